@@ -6,11 +6,15 @@ import { build } from "esbuild";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const common = { absWorkingDir: root, outdir: "dist", bundle: true, logLevel: "warning" };
-const forNode = { ...common, platform: "node", target: "node20.19", packages: "external" };
+const forNode = { ...common, platform: "node", target: "node20.19" };
+
+// The command is CommonJS, and these are published only as ES modules, so they are built into it.
+const BUILT_IN = ["env-paths", "markdown-table", "string-width"];
+const { dependencies } = JSON.parse(fs.readFileSync(`${root}package.json`, "utf8"));
 
 async function scanner() {
   const flags = "-O3 --enable simd --runtime stub --noAssert --use abort= --outFile dist/scanner.wasm".split(" ");
-  const { error } = await asc.main(["src/codex/scanner/scan.ts", "--baseDir", root, ...flags], {
+  const { error } = await asc.main(["src/codex/rollout/fast/scanner/scan.ts", "--baseDir", root, ...flags], {
     stderr: process.stderr,
   });
   if (error) throw error;
@@ -22,12 +26,14 @@ const command = () =>
     ...forNode,
     entryPoints: { cli: "src/cli/main.ts", worker: "src/session/worker.ts" },
     format: "cjs",
+    external: Object.keys(dependencies).filter((name) => !BUILT_IN.includes(name)),
     outExtension: { ".js": ".cjs" },
     define: { "import.meta.url": "moduleUrl" },
     banner: { js: '"use strict";\nconst moduleUrl = require("node:url").pathToFileURL(__filename).href;' },
   });
 
-const library = () => build({ ...forNode, entryPoints: ["src/index.ts"], format: "esm", splitting: true });
+const library = () =>
+  build({ ...forNode, entryPoints: ["src/index.ts"], packages: "external", format: "esm", splitting: true });
 
 const page = () =>
   build({

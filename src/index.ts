@@ -1,18 +1,18 @@
-import { expectation, parseExpected } from "./analysis/expect.ts";
-import { explain } from "./analysis/explain.ts";
-import { InspectError } from "./model/errors.ts";
+import { expectation, parseExpected } from "./analysis/explain/expect.ts";
+import { explain } from "./analysis/explain/explain.ts";
 import { Detail } from "./model/events.ts";
 import type { Session } from "./model/session.ts";
 import { codexHome, stateFolder } from "./session/folders.ts";
 import { loadSession } from "./session/load.ts";
+import { InspectError } from "./support/errors.ts";
 import { DEFAULT_PLAN, planSpans as plan } from "./trace/plan.ts";
 import type { PlannedSpan } from "./trace/span.ts";
-import { type ExplainDocument, explainDocument } from "./views/documents/explain.ts";
-import { type ReportDocument, reportDocument } from "./views/documents/report.ts";
+import { type ExplainDocument, explainDocument } from "./views/explain/document.ts";
+import { type ReportDocument, reportDocument } from "./views/report/document.ts";
 
 export type { Source } from "./model/source.ts";
 export type { Usage } from "./model/usage.ts";
-export type { RequestDocument, ThreadDocument, TurnDocument } from "./views/documents/report.ts";
+export type { RequestDocument, ThreadDocument, TurnDocument } from "./views/report/document.ts";
 export type { ExplainDocument, PlannedSpan, ReportDocument };
 export { InspectError };
 

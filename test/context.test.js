@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { apportion } from "../src/analysis/apportion.ts";
-import { analyseContext } from "../src/analysis/context.ts";
+import { apportion } from "../src/analysis/context/apportion.ts";
+import { analyseContext } from "../src/analysis/context/context.ts";
 import { Detail } from "../src/model/events.ts";
 import { loadSession } from "../src/session/load.ts";
 import { inspect, json, output, unwrapped } from "./support/cli.js";

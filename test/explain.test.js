@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { parseExpected } from "../src/analysis/expect.ts";
+import { parseExpected } from "../src/analysis/explain/expect.ts";
 import { json, output, unwrapped } from "./support/cli.js";
 import { add, EXAMPLE, example, fileWith, linesOf, recording, signal } from "./support/files.js";
 import { Rollout } from "./support/rollout.js";

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { LineSplitter, lineText } from "../src/codex/lines.ts";
-import { Skimmer } from "../src/codex/rollout/skim.ts";
+import { LineSplitter, lineText } from "../src/codex/files/lines.ts";
+import { Skimmer } from "../src/codex/rollout/fast/skim.ts";
 import { Detail } from "../src/model/events.ts";
 import { json, output } from "./support/cli.js";
 import { add, fileWith, folderWith, linesOf, RECORDINGS, readText, rolloutsIn, textOf } from "./support/files.js";

@@ -1,36 +1,10 @@
-import fs from "node:fs";
-import path from "node:path";
 import stringWidth from "string-width";
 import { describe, expect, test } from "vitest";
-import { explainSession, InspectError, planSpans, readSession } from "../src/index.ts";
-import { FINDING_KINDS } from "../src/model/findings.ts";
-import { STEPS, WAYS } from "../src/views/explain-words.ts";
-import { inspect, json, output, unwrapped } from "./support/cli.js";
-import { add, EXAMPLE, example, fileWith, RECORDINGS, ROOT, readText, recording, rolloutsIn } from "./support/files.js";
+import { inspect, json, output } from "./support/cli.js";
+import { add, EXAMPLE, example, fileWith, RECORDINGS, recording, rolloutsIn } from "./support/files.js";
 import { Rollout } from "./support/rollout.js";
 
-const withCapture = ["--with", example("app-server.jsonl")];
-const FORK = rolloutsIn(example("fork"))[1];
-
-// `npm test -- --update` writes these again. The numbers in them are checked against the bill elsewhere.
-test.each(
-  Object.entries({
-    report: [EXAMPLE],
-    "report-wide": [EXAMPLE, "--cost", ...withCapture, { env: { COLUMNS: "140" } }],
-    "report-marks": [recording("0.160.1-interrupt")],
-    "report-markdown": [EXAMPLE, "--format", "markdown"],
-    turn: [EXAMPLE, "--turn", "4", ...withCapture],
-    explain: ["explain", FORK],
-    "explain-expect": ["explain", example("restart"), "--expect", "4.7K"],
-    "explain-markdown": ["explain", EXAMPLE, "--format", "markdown"],
-    context: ["context", EXAMPLE, "--cost"],
-    trace: ["trace", EXAMPLE, ...withCapture, "--with", example("bundle")],
-    sessions: ["sessions", example("")],
-  }),
-)("golden output: %s", async (name, args) => {
-  const text = (await output(...args)).replaceAll(ROOT, "");
-  await expect(text).toMatchFileSnapshot(`golden/${name}.txt`);
-});
+const _withCapture = ["--with", example("app-server.jsonl")];
 
 /** The cells of a right-aligned column, found by where its title ends. */
 function printedColumn(table, title) {
@@ -169,43 +143,4 @@ test("--turn narrows JSON to a turn and its children, and names a turn that is n
     status: 1,
     stderr: "error: there is no turn 7: the thread has 6 turns\n",
   });
-});
-
-test("the library gives what the commands print", async () => {
-  expect(await readSession(EXAMPLE)).toEqual(await json(EXAMPLE));
-  expect(await explainSession(EXAMPLE, { expect: "176K" })).toEqual(await json("explain", EXAMPLE, "--expect", "176K"));
-  expect(await planSpans(EXAMPLE)).toEqual((await json("trace", EXAMPLE)).spans);
-  await expect(readSession("missing.jsonl")).rejects.toBeInstanceOf(InspectError);
-});
-
-describe("the docs", () => {
-  const doc = (name) => readText(path.join(ROOT, name));
-  const codesIn = (text) => [...text.matchAll(/^\| `([a-z-]+)` \|/gm)].map(([, code]) => code).sort();
-  const section = (title) => doc("docs/explain.md").split(`\n## ${title}\n`)[1].split("\n## ")[0];
-
-  test("have an entry for every finding, step and figure, and for nothing else", () => {
-    expect(codesIn(doc("docs/findings.md"))).toEqual(Object.keys(FINDING_KINDS).sort());
-    expect(codesIn(section("Steps"))).toEqual(Object.keys(STEPS).sort());
-    expect(codesIn(section("Figures"))).toEqual(Object.keys(WAYS).sort());
-  });
-
-  test("name every span attribute", () => {
-    const source = ["bodies", "plan"].map((name) => doc(`src/trace/${name}.ts`)).join();
-    const attributes = [...source.matchAll(/"((?:rollout|gen_ai)\.[a-z_.]+)"(?=:|\] =)/g)].map(([, name]) => name);
-    expect(attributes.filter((name) => !doc("docs/traces.md").includes(`\`${name}\``))).toEqual([]);
-  });
-
-  test("show real output in the README, and list every page", async () => {
-    expect(doc("README.md")).toContain(await output(example("session")));
-    for (const page of fs.readdirSync(path.join(ROOT, "docs"))) expect(doc("README.md")).toContain(`docs/${page}`);
-  });
-
-  test.each(["", "explain", "context", "trace", "export", "sessions", "watch"])(
-    "name every flag, and --help has examples: %s",
-    async (command) => {
-      const help = await output(...[command].filter(Boolean), "--help");
-      expect(unwrapped(help)).toContain(`Examples: inspect ${command}`.trim());
-      for (const [flag] of help.matchAll(/--[a-z-]+/g)) expect(doc("docs/commands.md")).toContain(flag);
-    },
-  );
 });

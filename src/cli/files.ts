@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { fileError, InspectError } from "../model/errors.ts";
 import type { Session } from "../model/session.ts";
 import { codexHome } from "../session/folders.ts";
+import { fileError, InspectError } from "../support/errors.ts";
 import type { Io } from "./io.ts";
 
 function realPath(file: string): string {

@@ -1,4 +1,4 @@
-import { errorCode } from "../model/errors.ts";
+import { errorCode } from "../support/errors.ts";
 import { Exit } from "./io.ts";
 import { run } from "./run.ts";
 

@@ -73,3 +73,8 @@ export function addOptions(command: Command, ...options: Option[]): Command {
 }
 
 export const formatOf = ({ json, format }: FormatFlags): Format => (json ? "json" : (format ?? "table"));
+
+export const sessionOptions = (): Option[] => [flags.with(), flags.noCaptures()];
+export const formatOptions = (): Option[] => [flags.json(), flags.format()];
+export const costOptions = (): Option[] => [flags.cost(), flags.prices()];
+export const deliveryOptions = (): Option[] => [flags.endpoint(), flags.header(), flags.serviceName(), flags.timeout()];

@@ -1,7 +1,7 @@
 import { type Finding, severityOf } from "../model/findings.ts";
-import { diagnostics } from "../views/diagnostics.ts";
-import { jsonLines } from "../views/json.ts";
-import type { Sheet } from "../views/sheets.ts";
+import { diagnostics } from "../views/kit/diagnostics.ts";
+import { jsonLines } from "../views/kit/json.ts";
+import type { Sheet } from "../views/kit/sheet.ts";
 import { type Io, print, screenOf } from "./io.ts";
 import type { Format } from "./options.ts";
 
@@ -15,7 +15,7 @@ export interface Renderings {
 export async function render(io: Io, format: Format, renderings: Renderings): Promise<void> {
   if (format === "table") return print(io.stdout, await renderings.table());
   if (format === "json") return print(io.stdout, jsonLines(renderings.json()));
-  const { toCsv, toMarkdown } = await import("../views/sheet-formats.ts");
+  const { toCsv, toMarkdown } = await import("../views/kit/sheet-formats.ts");
   return print(io.stdout, (format === "csv" ? toCsv : toMarkdown)(renderings.sheet()));
 }
 

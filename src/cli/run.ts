@@ -1,6 +1,6 @@
 import { CommanderError } from "commander";
-import { errorMessage, InspectError } from "../model/errors.ts";
-import { safe } from "../views/text.ts";
+import { errorMessage, InspectError } from "../support/errors.ts";
+import { safe } from "../views/kit/text.ts";
 import { Exit, type Io, UsageError } from "./io.ts";
 import { createProgram } from "./program.ts";
 

@@ -1,10 +1,10 @@
-import { InspectError } from "../model/errors.ts";
 import type { Detail } from "../model/events.ts";
 import { type PlacedTurn, turnsByOrigin, withDescendants } from "../model/family.ts";
 import type { Session } from "../model/session.ts";
-import { plural, shortId } from "../model/words.ts";
 import { codexHome, stateFolder } from "../session/folders.ts";
 import { loadSession } from "../session/load.ts";
+import { InspectError } from "../support/errors.ts";
+import { plural, shortId } from "../support/words.ts";
 import { type Io, say } from "./io.ts";
 import type { SessionFlags } from "./options.ts";
 import { withProgress } from "./progress.ts";

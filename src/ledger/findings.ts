@@ -1,8 +1,10 @@
 import type { CounterStep } from "../model/counter.ts";
 import type { Finding, FindingCode } from "../model/findings.ts";
-import type { Inheritance, MissingUsage, Request, Thread, Turn } from "../model/session.ts";
+import type { MissingUsage, Request } from "../model/request.ts";
+import type { Inheritance, Thread } from "../model/thread.ts";
+import type { Turn } from "../model/turn.ts";
 import { sum } from "../model/usage.ts";
-import { grouped, plural, shortId, signed } from "../model/words.ts";
+import { grouped, plural, shortId, signed } from "../support/words.ts";
 
 function counterFinding({ cause, source, inTotal, inLast }: CounterStep): Finding | null {
   const tokens = grouped(Math.abs(inTotal.total));

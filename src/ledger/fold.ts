@@ -1,15 +1,18 @@
-import type { Body, EventBody, EventSink, Header, ItemRole } from "../model/events.ts";
+import type { Body, EventBody, EventSink, Header } from "../model/events.ts";
 import type { Finding } from "../model/findings.ts";
 import { type HistoryEntry, UNKNOWN_SUMMARY } from "../model/history.ts";
-import type { Request, ToolCall, Turn } from "../model/session.ts";
+import type { ItemRole } from "../model/item-events.ts";
+import type { Request } from "../model/request.ts";
 import type { Source, Time } from "../model/source.ts";
+import type { ToolCall } from "../model/tool-call.ts";
+import type { Turn } from "../model/turn.ts";
 import { sameUsage } from "../model/usage.ts";
-import { Compactions } from "./compactions.ts";
-import { Counter, type CounterState } from "./counter.ts";
-import { moveRequest, untangle } from "./overlap.ts";
-import { Responses } from "./responses.ts";
-import { ToolCalls } from "./tool-calls.ts";
-import { type Draft, type Place, TurnBook, touch } from "./turns.ts";
+import { Counter, type CounterState } from "./counter/counter.ts";
+import { Compactions } from "./requests/compactions.ts";
+import { moveRequest, untangle } from "./requests/overlap.ts";
+import { Responses } from "./requests/responses.ts";
+import { ToolCalls } from "./tools/tool-calls.ts";
+import { type Draft, type Place, TurnBook, touch } from "./turns/turns.ts";
 
 /** Without turn records, a prompt this soon after a tool's result was typed into the running turn. */
 const STEER_MS = 1000;

@@ -1,11 +1,11 @@
 import type { Header } from "../model/events.ts";
 import type { Finding } from "../model/findings.ts";
 import type { HistoryEntry } from "../model/history.ts";
-import type { Inheritance, Thread } from "../model/session.ts";
 import type { Source } from "../model/source.ts";
+import type { Inheritance, Thread } from "../model/thread.ts";
 import { findingsIn } from "./findings.ts";
 import { Fold } from "./fold.ts";
-import { findBoundary, inheritSteps, needsParent, splitTurns, type Untrimmed } from "./inherited.ts";
+import { findBoundary, inheritSteps, needsParent, splitTurns, type Untrimmed } from "./lineage/inherited.ts";
 
 function markOwnWork(history: HistoryEntry[], isCopied: (source: Source) => boolean): HistoryEntry[] {
   const isOwn = (entry: HistoryEntry) =>

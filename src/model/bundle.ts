@@ -1,5 +1,5 @@
 import type { Finding } from "./findings.ts";
-import type { HistorySize, Request } from "./session.ts";
+import type { HistorySize, Request } from "./request.ts";
 import type { Source } from "./source.ts";
 
 /** What a Codex trace bundle adds to a rollout: true times, and the histories on either side of a compaction. */

@@ -1,8 +1,11 @@
-import type { NoticeContent } from "./capture.ts";
 import type { FindingCode } from "./findings.ts";
 import type { ItemSize } from "./history.ts";
-import type { AgentAddress, Identity, TurnStatus } from "./session.ts";
+import type { ItemDetail, ItemRole } from "./item-events.ts";
+import type { NoticeContent } from "./notice.ts";
 import type { Time } from "./source.ts";
+import type { Identity } from "./thread.ts";
+import type { AgentAddress } from "./tool-call.ts";
+import type { TurnStatus } from "./turn.ts";
 import type { Usage } from "./usage.ts";
 
 /**
@@ -26,36 +29,6 @@ export interface Header extends Identity {
   firstOwnOrdinal: number | null;
   /** The pre-envelope format, which has no usage and no times. */
   bare: boolean;
-}
-
-export interface CallDetail {
-  id: string | null;
-  name: string;
-  command: string | null;
-  /** The agent that the arguments address. */
-  target: string | null;
-  /** Run by the provider inside the request, so no result follows. */
-  hosted: boolean;
-  arguments: string | null;
-}
-
-export interface ResultDetail {
-  callId: string | null;
-  error: string | null;
-  durationMs: number | null;
-  /** The agent that the call started. */
-  spawned: string | null;
-  text: string | null;
-}
-
-/** The first three are written by the model, the other two for it. */
-export type ItemRole = "reasoning" | "answer" | "call" | "result" | "input";
-
-export interface ItemDetail {
-  sizes: ItemSize[];
-  call?: CallDetail;
-  result?: ResultDetail;
-  text?: string;
 }
 
 export type EventBody =

@@ -1,5 +1,6 @@
-import { groupBy } from "./collections.ts";
-import type { Identity, Thread, Turn } from "./session.ts";
+import { groupBy } from "../support/collections.ts";
+import type { Identity, Thread } from "./thread.ts";
+import type { Turn } from "./turn.ts";
 
 /** A subagent, review or guardian works for its parent. A fork only starts from it. */
 export const isChild = ({ relation }: Pick<Identity, "relation">): boolean =>

@@ -1,5 +1,7 @@
-import type { Request, ToolCall, Turn } from "./session.ts";
+import type { Request } from "./request.ts";
 import type { Source } from "./source.ts";
+import type { ToolCall } from "./tool-call.ts";
+import type { Turn } from "./turn.ts";
 
 export const CATEGORIES = [
   "instructions",

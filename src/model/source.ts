@@ -6,3 +6,11 @@ export interface Source {
 
 /** Milliseconds since 1970, or null where the file has no time. */
 export type Time = number | null;
+
+export type Timing = "recorded" | "inferred" | "unknown";
+
+export interface Interval {
+  startedAt: Time;
+  endedAt: Time;
+  timing: Timing;
+}

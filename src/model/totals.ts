@@ -1,5 +1,9 @@
 import type { Finding } from "./findings.ts";
-import type { Interval, Request, Session, Thread, Turn } from "./session.ts";
+import type { Request } from "./request.ts";
+import type { Session } from "./session.ts";
+import type { Interval } from "./source.ts";
+import type { Thread } from "./thread.ts";
+import type { Turn } from "./turn.ts";
 import { NO_USAGE, plus, type Usage } from "./usage.ts";
 
 export interface Totals {

@@ -1,5 +1,5 @@
 import uPlot from "uplot";
-import type { PageChart } from "../views/page-data.ts";
+import type { PageChart } from "../views/page/data.ts";
 
 const HEIGHT = 340;
 const MARK_WORDS = { compaction: "▼", notice: "◆" };

@@ -1,4 +1,4 @@
-import type { PageData } from "../views/page-data.ts";
+import type { PageData } from "../views/page/data.ts";
 import { drawChart } from "./chart.ts";
 import { chooser, element } from "./dom.ts";
 import { table } from "./table.ts";

@@ -1,4 +1,4 @@
-import type { PageRow, PageTable } from "../views/page-data.ts";
+import type { PageRow, PageTable } from "../views/page/data.ts";
 import { element } from "./dom.ts";
 
 /** A row's requests are built when it is first opened, which keeps a long session quick. */

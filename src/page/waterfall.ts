@@ -1,4 +1,4 @@
-import type { PageSpan } from "../views/page-data.ts";
+import type { PageSpan } from "../views/page/data.ts";
 import { element } from "./dom.ts";
 
 const percent = (share: number): string => `${(100 * share).toFixed(2)}%`;

@@ -1,7 +1,8 @@
 import { storedPath } from "../codex/captures/stored-path.ts";
-import { statOf } from "../codex/home.ts";
+import { statOf } from "../codex/files/home.ts";
 import type { Capture } from "../model/capture.ts";
-import type { Session, Thread } from "../model/session.ts";
+import type { Session } from "../model/session.ts";
+import type { Thread } from "../model/thread.ts";
 
 /** What `--with` named, read as far as it can be without knowing the session. */
 export interface Attachments {
@@ -34,7 +35,7 @@ export async function attach(session: Session, { captures, bundleFolders }: Atta
   if (bundleFolders.length > 0) {
     const [{ readBundles }, { applyBundle }] = await Promise.all([
       import("../codex/bundle/read.ts"),
-      import("../ledger/bundle.ts"),
+      import("../ledger/attach/bundle.ts"),
     ]);
     for (const bundle of await readBundles(bundleFolders, new Set(session.threads.map(({ id }) => id)))) {
       applyBundle(session.threads, bundle);
@@ -42,5 +43,5 @@ export async function attach(session: Session, { captures, bundleFolders }: Atta
       session.bundles.push(bundle);
     }
   }
-  if (captures.length > 0) (await import("../ledger/notices.ts")).applyCaptures(session, captures);
+  if (captures.length > 0) (await import("../ledger/attach/notices.ts")).applyCaptures(session, captures);
 }

@@ -1,16 +1,16 @@
 import path from "node:path";
-import { type Catalog, chooseFiles, type Entry, type ThreadFiles, unreadable } from "../codex/catalog.ts";
-import { statOf } from "../codex/home.ts";
-import { isOrphan, ranReviewFor } from "../ledger/tree.ts";
-import { groupBy, largest } from "../model/collections.ts";
+import { type Catalog, chooseFiles, type Entry, type ThreadFiles, unreadable } from "../codex/files/catalog.ts";
+import { statOf } from "../codex/files/home.ts";
+import { isOrphan, ranReviewFor } from "../ledger/lineage/tree.ts";
 import type { ReadOptions } from "../model/events.ts";
 import { isChild } from "../model/family.ts";
 import type { Finding } from "../model/findings.ts";
 import { timeInId } from "../model/ids.ts";
-import type { Identity, Thread } from "../model/session.ts";
+import type { Identity, Thread } from "../model/thread.ts";
 import { requestsOf } from "../model/totals.ts";
 import { sum } from "../model/usage.ts";
-import { shortId } from "../model/words.ts";
+import { groupBy, largest } from "../support/collections.ts";
+import { shortId } from "../support/words.ts";
 import { type Progress, ThreadReader } from "./threads.ts";
 
 /** A child's id is made a moment before or after the parent writes of it. */

@@ -1,12 +1,13 @@
-import { type Chunks, fileChunks } from "../codex/bytes.ts";
-import { statOf } from "../codex/home.ts";
+import { type Chunks, fileChunks } from "../codex/files/bytes.ts";
+import { statOf } from "../codex/files/home.ts";
 import { NotARolloutError } from "../codex/rollout/reader.ts";
-import { linkThreads } from "../ledger/tree.ts";
+import { linkThreads } from "../ledger/lineage/tree.ts";
 import type { Capture } from "../model/capture.ts";
-import { InspectError } from "../model/errors.ts";
 import type { ReadOptions } from "../model/events.ts";
 import type { Finding } from "../model/findings.ts";
-import type { Session, Thread } from "../model/session.ts";
+import type { Session } from "../model/session.ts";
+import type { Thread } from "../model/thread.ts";
+import { InspectError } from "../support/errors.ts";
 import { attach, readAttachments, storedCaptures } from "./attachments.ts";
 import { Gatherer } from "./family.ts";
 import { homeCatalog, locate, type Target } from "./locate.ts";
@@ -54,7 +55,7 @@ async function gather(target: Target, options: LoadOptions): Promise<Gathered> {
 }
 
 async function fromCapturesAlone(captures: readonly Capture[]): Promise<Gathered> {
-  const { threadsFromCapture } = await import("../ledger/from-capture.ts");
+  const { threadsFromCapture } = await import("../ledger/attach/from-capture.ts");
   const threads = captures
     .flatMap(threadsFromCapture)
     .filter((thread, index, all) => all.findIndex(({ id }) => id === thread.id) === index);

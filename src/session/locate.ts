@@ -1,9 +1,9 @@
 import fs from "node:fs";
-import { Catalog, type Entry, readEntry } from "../codex/catalog.ts";
-import { scopeAround, statOf } from "../codex/home.ts";
-import { groupBy } from "../model/collections.ts";
-import { fileError, InspectError } from "../model/errors.ts";
+import { Catalog, type Entry, readEntry } from "../codex/files/catalog.ts";
+import { scopeAround, statOf } from "../codex/files/home.ts";
 import { isChild } from "../model/family.ts";
+import { groupBy } from "../support/collections.ts";
+import { fileError, InspectError } from "../support/errors.ts";
 
 /** What the user's SESSION turned out to be. */
 export type Target =

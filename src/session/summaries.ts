@@ -1,10 +1,10 @@
-import { dayFormatter } from "../analysis/days.ts";
-import type { PriceList } from "../analysis/prices.ts";
-import { summarise, type ThreadSummary } from "../analysis/summary.ts";
-import { type Entry, type ThreadFiles, unreadable } from "../codex/catalog.ts";
-import { groupBy } from "../model/collections.ts";
+import type { PriceList } from "../analysis/cost/prices.ts";
+import { dayFormatter } from "../analysis/sessions/days.ts";
+import { summarise, type ThreadSummary } from "../analysis/sessions/summary.ts";
+import { type Entry, type ThreadFiles, unreadable } from "../codex/files/catalog.ts";
 import { Detail } from "../model/events.ts";
 import type { Finding } from "../model/findings.ts";
+import { groupBy } from "../support/collections.ts";
 import { ThreadReader } from "./threads.ts";
 
 /** The work of `sessions`, in a form that can be handed to worker threads. */
@@ -32,7 +32,7 @@ export async function summariseGroups(
   onRead: () => void = () => {},
 ): Promise<Summaries> {
   const dayOf = dayFormatter(timeZone);
-  const price = prices && (await import("../analysis/prices.ts")).createPricer(prices);
+  const price = prices && (await import("../analysis/cost/prices.ts")).createPricer(prices);
   const byThread = groupBy(entries, (entry) => entry.threadId);
   const reader = new ThreadReader(
     { detail: Detail.usage, content: false },

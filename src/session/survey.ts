@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
-import type { ThreadSummary } from "../analysis/summary.ts";
-import type { Catalog } from "../codex/catalog.ts";
-import { groupBy, maxBy } from "../model/collections.ts";
+import type { ThreadSummary } from "../analysis/sessions/summary.ts";
+import type { Catalog } from "../codex/files/catalog.ts";
 import { sum } from "../model/usage.ts";
+import { groupBy, maxBy } from "../support/collections.ts";
 import { bytesOf, groupsOf } from "./family.ts";
 import { type Job, KIBIBYTES_READ, type Summaries, summariseGroups } from "./summaries.ts";
 import type { Progress } from "./threads.ts";

@@ -1,12 +1,12 @@
-import type { Chunks } from "../codex/bytes.ts";
-import { chooseFiles, type Entry, type ThreadFiles } from "../codex/catalog.ts";
-import { idsInName } from "../codex/home.ts";
+import type { Chunks } from "../codex/files/bytes.ts";
+import { chooseFiles, type Entry, type ThreadFiles } from "../codex/files/catalog.ts";
+import { idsInName } from "../codex/files/home.ts";
 import { RolloutReader } from "../codex/rollout/reader.ts";
 import { Ledger, type RolloutFile } from "../ledger/ledger.ts";
 import type { ThreadLedger } from "../ledger/thread.ts";
 import { Detail, type ReadOptions } from "../model/events.ts";
 import type { Finding } from "../model/findings.ts";
-import type { Thread } from "../model/session.ts";
+import type { Thread } from "../model/thread.ts";
 
 /** Told how many more bytes are to be read, and how many more have been. */
 export interface Progress {

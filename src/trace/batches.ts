@@ -1,5 +1,5 @@
-import { entryOf } from "../model/collections.ts";
 import { totalsOf } from "../model/totals.ts";
+import { entryOf } from "../support/collections.ts";
 import type { SpanGroup } from "./plan.ts";
 import { approximateBytes, type PlannedSpan } from "./span.ts";
 

@@ -1,7 +1,10 @@
-import { type Notice, waitForTextMs } from "../model/capture.ts";
-import type { Compaction, Install, Interval, Request, Thread, ToolCall, Turn } from "../model/session.ts";
-import type { Source, Time } from "../model/source.ts";
+import { type Notice, waitForTextMs } from "../model/notice.ts";
+import type { Compaction, Install, Request } from "../model/request.ts";
+import type { Interval, Source, Time } from "../model/source.ts";
+import type { Thread } from "../model/thread.ts";
+import type { ToolCall } from "../model/tool-call.ts";
 import { type Totals, totalsOf } from "../model/totals.ts";
+import type { Turn } from "../model/turn.ts";
 import { attributes, MAX_ATTRIBUTE_BYTES, SHORTEST_MS, type SpanBody, type SpanEvent } from "./span.ts";
 
 /**

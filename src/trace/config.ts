@@ -1,6 +1,6 @@
 import { validateHeaderName, validateHeaderValue } from "node:http";
 import { unescape as percentDecoded } from "node:querystring";
-import { InspectError } from "../model/errors.ts";
+import { InspectError } from "../support/errors.ts";
 import { DEFAULT_RESOURCE, type SpanContext } from "./span.ts";
 
 type Environment = Readonly<Record<string, string | undefined>>;

@@ -1,7 +1,7 @@
 import diagnostics from "node:diagnostics_channel";
 import { IncomingMessage } from "node:http";
-import { errorCode } from "../model/errors.ts";
-import { plural } from "../model/words.ts";
+import { errorCode } from "../support/errors.ts";
+import { plural } from "../support/words.ts";
 import { type Destination, printable } from "./config.ts";
 import { type Answer, OtlpClient } from "./sdk.ts";
 import type { PlannedSpan } from "./span.ts";

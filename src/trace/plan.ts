@@ -1,5 +1,4 @@
 import { createHash } from "node:crypto";
-import { largest } from "../model/collections.ts";
 import {
   type Family,
   familiesOf,
@@ -9,8 +8,12 @@ import {
   turnsByOrigin,
   withDescendants,
 } from "../model/family.ts";
-import type { Session, Thread, ToolCall, Turn } from "../model/session.ts";
+import type { Session } from "../model/session.ts";
+import type { Thread } from "../model/thread.ts";
+import type { ToolCall } from "../model/tool-call.ts";
 import { treeTotals } from "../model/totals.ts";
+import type { Turn } from "../model/turn.ts";
+import { largest } from "../support/collections.ts";
 import { type Setting, type Sketch, TurnSketcher, usageValues } from "./bodies.ts";
 import { attributes, DEFAULT_RESOURCE, type PlannedSpan, SHORTEST_MS, type SpanContext } from "./span.ts";
 

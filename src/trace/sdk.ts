@@ -14,7 +14,7 @@ import { CompressionAlgorithm } from "@opentelemetry/otlp-exporter-base";
 import { JsonTraceSerializer } from "@opentelemetry/otlp-transformer";
 import { resourceFromAttributes } from "@opentelemetry/resources";
 import { AlwaysOnSampler, NodeTracerProvider, type ReadableSpan } from "@opentelemetry/sdk-trace-node";
-import { NAME, VERSION } from "../model/package.ts";
+import { NAME, VERSION } from "../support/package.ts";
 import type { Destination } from "./config.ts";
 import type { PlannedSpan, SpanContext } from "./span.ts";
 

@@ -1,15 +1,16 @@
 import path from "node:path";
-import { fileChunks } from "../codex/bytes.ts";
-import { type Entry, readEntry } from "../codex/catalog.ts";
-import { idsInName, isCompressed, listRollouts, statOf } from "../codex/home.ts";
+import { fileChunks } from "../codex/files/bytes.ts";
+import { type Entry, readEntry } from "../codex/files/catalog.ts";
+import { idsInName, isCompressed, listRollouts, statOf } from "../codex/files/home.ts";
 import { RolloutReader } from "../codex/rollout/reader.ts";
 import { Ledger } from "../ledger/ledger.ts";
-import { entryOf } from "../model/collections.ts";
-import { InspectError } from "../model/errors.ts";
 import type { ReadOptions } from "../model/events.ts";
 import { isChild } from "../model/family.ts";
-import type { Thread, Turn } from "../model/session.ts";
+import type { Thread } from "../model/thread.ts";
+import type { Turn } from "../model/turn.ts";
 import { rolloutFile, ThreadReader } from "../session/threads.ts";
+import { entryOf } from "../support/collections.ts";
+import { InspectError } from "../support/errors.ts";
 
 /** A rollout, known by its name: archiving moves a file and compression adds to its ending. */
 interface Rollout {

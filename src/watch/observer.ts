@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { decodeNotification, TextWait } from "../codex/captures/notifications.ts";
-import { type DaemonAddress, DaemonConnection } from "../codex/daemon.ts";
+import { type DaemonAddress, DaemonConnection } from "../codex/daemon/client.ts";
 import { asArray, asObject, asString, type JsonObject } from "../codex/json.ts";
-import type { NoticeContent } from "../model/capture.ts";
+import type { NoticeContent } from "../model/notice.ts";
 import type { CaptureStore } from "./store.ts";
 
 export interface LiveNotice extends NoticeContent {

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { DaemonAddress } from "../codex/daemon.ts";
+import type { DaemonAddress } from "../codex/daemon/client.ts";
 import { Detail } from "../model/events.ts";
 import { type PlacedTurn, placedTurns } from "../model/family.ts";
-import type { Session, Thread } from "../model/session.ts";
+import type { Session } from "../model/session.ts";
+import type { Thread } from "../model/thread.ts";
 import { attach, storedCaptures } from "../session/attachments.ts";
 import { sessionOf } from "../session/load.ts";
 import { Follower, turnKey } from "./follower.ts";

@@ -6,7 +6,7 @@ import os from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import markdownTable from "markdown-table";
+import { markdownTable } from "markdown-table";
 import { startReceiver } from "../support/otlp.js";
 import { manySessions, manyTurns, SHAPES } from "./homes.js";
 import { alternate, once, summary } from "./measure.js";

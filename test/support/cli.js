@@ -22,12 +22,12 @@ function capture(tty) {
 export function start(...args) {
   const { env, stdin = [], tty } = typeof args.at(-1) === "object" ? args.pop() : {};
   const [stdout, stderr, interrupt] = [capture(tty), capture(), new AbortController()];
-  const { CODEX_HOME, INSPECT_STATE_DIR } = process.env;
+  const { CODEX_HOME, INSPECT_STATE_DIR, INSPECT_CACHE_DIR } = process.env;
   const io = {
     stdout,
     stderr,
     stdin: () => stdin,
-    env: { CODEX_HOME, INSPECT_STATE_DIR, INSPECT_DEBUG: "1", ...env },
+    env: { CODEX_HOME, INSPECT_STATE_DIR, INSPECT_CACHE_DIR, INSPECT_DEBUG: "1", ...env },
     interruption: () => interrupt.signal,
   };
   const done = run(args, io).then((status) => ({ status, stdout: stdout.text, stderr: stderr.text }));

@@ -1,7 +1,7 @@
 import path from "node:path";
-import { entryOf } from "../../model/collections.ts";
-import { readUnpacked } from "../bytes.ts";
-import { statOf } from "../home.ts";
+import { entryOf } from "../../support/collections.ts";
+import { readUnpacked } from "../files/bytes.ts";
+import { statOf } from "../files/home.ts";
 import { asArray, asNumber, asObject, asString, type JsonObject, parseObject } from "../json.ts";
 
 const MAX_FILE_BYTES = 1024 * 1024 * 1024;

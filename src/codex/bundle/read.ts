@@ -1,13 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Bundle, BundleRequest } from "../../model/bundle.ts";
-import { InspectError } from "../../model/errors.ts";
-import type { HistorySize } from "../../model/session.ts";
+import type { HistorySize } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
-import { readUnpacked } from "../bytes.ts";
-import { statOf } from "../home.ts";
+import { InspectError } from "../../support/errors.ts";
+import { readUnpacked } from "../files/bytes.ts";
+import { statOf } from "../files/home.ts";
+import { readJsonLines } from "../files/json-lines.ts";
 import { asNumber, asObject, asString, asTime, type JsonObject, parseObject } from "../json.ts";
-import { readJsonLines } from "../json-lines.ts";
 import { Payloads } from "./payloads.ts";
 
 const MANIFEST = "manifest.json";

@@ -1,6 +1,6 @@
 import { type Capture, emptyCapture } from "../../model/capture.ts";
-import { InspectError } from "../../model/errors.ts";
 import type { Source } from "../../model/source.ts";
+import { InspectError } from "../../support/errors.ts";
 import { asArray, asNumber, asObject, asString, asTime, type JsonObject, parseObject } from "../json.ts";
 import { sseEvents } from "./sse.ts";
 import { addExchange, type Exchange, FASTER_MODEL_HEADER, TURN_METADATA_HEADER } from "./wire.ts";

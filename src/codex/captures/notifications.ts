@@ -1,6 +1,6 @@
-import type { NoticeContent } from "../../model/capture.ts";
-import type { TurnStatus } from "../../model/session.ts";
+import type { NoticeContent } from "../../model/notice.ts";
 import type { Time } from "../../model/source.ts";
+import type { TurnStatus } from "../../model/turn.ts";
 import type { Usage } from "../../model/usage.ts";
 import { asObject, asString, asStrings, asTime, type JsonObject } from "../json.ts";
 import { appServerUsage } from "../usage.ts";

@@ -1,8 +1,8 @@
 import type { Capture } from "../../model/capture.ts";
-import { InspectError } from "../../model/errors.ts";
-import { readUnpacked } from "../bytes.ts";
-import { kindOf } from "../file-kind.ts";
-import { statOf } from "../home.ts";
+import { InspectError } from "../../support/errors.ts";
+import { readUnpacked } from "../files/bytes.ts";
+import { kindOf } from "../files/file-kind.ts";
+import { statOf } from "../files/home.ts";
 import { readAppServer } from "./app-server.ts";
 import { readHar } from "./har.ts";
 import { readSse } from "./sse.ts";

@@ -1,8 +1,9 @@
 import path from "node:path";
-import { type Capture, emptyCapture, type Notice } from "../../model/capture.ts";
-import { InspectError } from "../../model/errors.ts";
+import { type Capture, emptyCapture } from "../../model/capture.ts";
+import type { Notice } from "../../model/notice.ts";
+import { InspectError } from "../../support/errors.ts";
+import { readJsonLines } from "../files/json-lines.ts";
 import { asNumber, asString, asStrings, asTime, type JsonObject } from "../json.ts";
-import { readJsonLines } from "../json-lines.ts";
 
 /** The files that `inspect watch` keeps. Every later release must open them: see docs/watch.md before a change. */
 export const FORMAT = "rollout-inspector-capture";

@@ -1,4 +1,5 @@
-import type { Capture, CapturedResponse, Notice, NoticeContent } from "../../model/capture.ts";
+import type { Capture, CapturedResponse } from "../../model/capture.ts";
+import type { Notice, NoticeContent } from "../../model/notice.ts";
 import type { Source, Time } from "../../model/source.ts";
 import { minorVersion } from "../../model/version.ts";
 import { asObject, asString, asStrings, isObject, type JsonObject, parseObject } from "../json.ts";

@@ -3,9 +3,9 @@ import { type ItemSize, UNKNOWN_SUMMARY } from "../../model/history.ts";
 import { asArray, asNumber, asObject, asString, asStrings, asTime, isObject, type JsonObject } from "../json.ts";
 import { rolloutUsage } from "../usage.ts";
 import { decodeHeader } from "./header.ts";
-import { contentText, decodeItem, isUserPrompt, promptEvent, sizesOf } from "./items.ts";
-import { textSize } from "./sizes.ts";
-import { exitError } from "./tools.ts";
+import { contentText, decodeItem, isUserPrompt, promptEvent, sizesOf } from "./items/items.ts";
+import { textSize } from "./items/sizes.ts";
+import { exitError } from "./tools/calls.ts";
 
 type Decode = (value: JsonObject, options: ReadOptions, outer: JsonObject) => EventBody | null;
 

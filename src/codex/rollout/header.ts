@@ -1,5 +1,5 @@
 import type { Header } from "../../model/events.ts";
-import type { Relation } from "../../model/session.ts";
+import type { Relation } from "../../model/thread.ts";
 import { asNumber, asObject, asString, asTime, type JsonObject } from "../json.ts";
 
 /** The field that makes up nearly all of a header's line. */

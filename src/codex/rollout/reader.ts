@@ -1,13 +1,13 @@
-import { InspectError } from "../../model/errors.ts";
 import type { EventSink, ReadOptions } from "../../model/events.ts";
 import type { Time } from "../../model/source.ts";
-import { ArchiveError, type Chunks, fileChunks, isPacked, unpacked } from "../bytes.ts";
-import { type FileKind, kindOf } from "../file-kind.ts";
+import { InspectError } from "../../support/errors.ts";
+import { ArchiveError, type Chunks, fileChunks, isPacked, unpacked } from "../files/bytes.ts";
+import { type FileKind, kindOf } from "../files/file-kind.ts";
+import { type Line, type LineSink, LineSplitter, lineText, timeOf } from "../files/lines.ts";
 import { asTime, parseObject } from "../json.ts";
-import { type Line, type LineSink, LineSplitter, lineText, timeOf } from "../lines.ts";
 import { decodeRecord, isEnvelope } from "./decode.ts";
+import { Skimmer } from "./fast/skim.ts";
 import { recover } from "./recover.ts";
-import { Skimmer } from "./skim.ts";
 
 /** A file that shows no record within this many lines is refused without being read to its end. */
 const LINES_TO_FIND_A_RECORD = 50;

@@ -1,5 +1,5 @@
 import type { Body } from "../../model/events.ts";
-import { plural } from "../../model/words.ts";
+import { plural } from "../../support/words.ts";
 import { type JsonObject, parseObject } from "../json.ts";
 import { isEnvelope } from "./decode.ts";
 

@@ -1,0 +1,40 @@
+import { Detail } from "../../model/events.ts";
+import { findingsOf } from "../../model/totals.ts";
+import { reportDocument } from "../../views/report/document.ts";
+import { requestsSheet, turnsSheet } from "../../views/report/sheet.ts";
+import { report } from "../../views/report/table.ts";
+import { turnReport } from "../../views/report/turn.ts";
+import { Exit, type Io, screenOf } from "../io.ts";
+import { type CostFlags, type FormatFlags, formatOf, type SessionFlags } from "../options.ts";
+import { pricerOf } from "../prices.ts";
+import { render, warnOf } from "../render.ts";
+import { chosenTurn, openSession } from "../session.ts";
+
+interface Flags extends SessionFlags, FormatFlags, CostFlags {
+  turn?: number;
+  html?: string;
+}
+
+function detailFor(flags: Flags): Detail {
+  if (flags.html !== undefined) return Detail.items;
+  // JSON gives each request's times, and in the oldest files only a tool's result says where its request ended.
+  return flags.turn !== undefined || formatOf(flags) === "json" ? Detail.tools : Detail.turns;
+}
+
+export async function run(io: Io, [name]: string[], flags: Flags): Promise<Exit> {
+  const options = { content: flags.content ?? false, price: await pricerOf(flags) };
+  const session = await openSession(io, name, flags, detailFor(flags));
+  const only = flags.turn === undefined ? null : chosenTurn(session, flags.turn);
+  const screen = screenOf(io, io.stdout);
+  if (flags.html !== undefined) {
+    await (await import("../page/write.ts")).writePage(io, flags.html, session, options);
+  } else {
+    await render(io, formatOf(flags), {
+      table: () => (only ? turnReport(screen, only, options.price) : report(screen, session, options.price)),
+      json: () => reportDocument(session, options, only),
+      sheet: () => (only ? requestsSheet(only, options.price) : turnsSheet(session, options)),
+    });
+  }
+  await warnOf(io, findingsOf(session));
+  return Exit.done;
+}

@@ -1,0 +1,47 @@
+import type { Interval, Source } from "./source.ts";
+import type { ToolCall } from "./tool-call.ts";
+import type { Usage } from "./usage.ts";
+
+/** Why a request that left traces has no numbers. */
+export type MissingUsage = "compaction" | "cut-short" | "interrupted" | "no-usage" | "unfinished";
+
+/** What was in force when a request was sent. Requests share one object until something changes. */
+export interface Settings {
+  readonly model: string | null;
+  readonly effort: string | null;
+  readonly serviceTier: string | null;
+}
+
+export interface Request extends Interval {
+  phase: "sample" | "compact";
+  settings: Settings;
+  usage: Usage | null;
+  missing: MissingUsage | null;
+  /** The size of the context before an unrecorded request: an estimate of its input, which enters no total. */
+  estimatedInput: number | null;
+  responseId: string | null;
+  /** The line with its usage, or else its first trace. */
+  source: Source;
+  toolCalls: readonly ToolCall[];
+}
+
+export interface HistorySize {
+  items: number;
+  bytes: number;
+}
+
+export interface Compaction {
+  /** The compact phase: the provider turns the history that was sent into a summary. */
+  request: Request;
+  /** The install phase: Codex replaces its history. Null if the compaction failed. */
+  install: Install | null;
+  contextBefore: number | null;
+  sent: HistorySize | null;
+}
+
+export interface Install extends Interval {
+  source: Source;
+  /** Codex's own guess at the size of what it installed. */
+  estimatedTokens: number | null;
+  installed: HistorySize | null;
+}

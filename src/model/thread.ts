@@ -1,0 +1,43 @@
+import type { CounterReading } from "./counter.ts";
+import type { Finding } from "./findings.ts";
+import type { HistoryEntry } from "./history.ts";
+import type { Source, Time } from "./source.ts";
+import type { AgentAddress } from "./tool-call.ts";
+import type { Turn } from "./turn.ts";
+
+export type Relation = "root" | "fork" | "subagent" | "review" | "guardian";
+
+/** Who a thread is, as the first line of its file says. */
+export interface Identity {
+  id: string;
+  parentId: string | null;
+  relation: Relation;
+  createdAt: Time;
+  /** A subagent's task name, else its nickname. */
+  agentName: string | null;
+  agentPath: string | null;
+  cwd: string | null;
+  codexVersion: string | null;
+}
+
+export interface Thread extends Identity {
+  source: Source;
+  files: string[];
+  /** The turns that the thread ran itself. */
+  turns: Turn[];
+  /** Where its own work begins, if it starts from another thread's history. */
+  inheritance: Inheritance | null;
+  /** Null if the files hold no running total. */
+  counter: CounterReading | null;
+  /** Empty unless the thread was read in full detail. */
+  history: HistoryEntry[];
+  /** The subagents that it started. */
+  spawned: (AgentAddress & { source: Source })[];
+  findings: Finding[];
+}
+
+export interface Inheritance {
+  evidence: "reference" | "marker" | "turn-ids" | "parent-file" | "timing";
+  /** The turns copied into the file. None where the file only refers to its parent's. */
+  turns: Turn[];
+}

@@ -1,0 +1,19 @@
+export interface CallDetail {
+  id: string | null;
+  name: string;
+  command: string | null;
+  /** The agent that the arguments address. */
+  target: string | null;
+  /** Run by the provider inside the request, so no result follows. */
+  hosted: boolean;
+  arguments: string | null;
+}
+
+export interface ResultDetail {
+  callId: string | null;
+  error: string | null;
+  durationMs: number | null;
+  /** The agent that the call started. */
+  spawned: string | null;
+  text: string | null;
+}

@@ -1,0 +1,58 @@
+import type { Coverage, Notice } from "./notice.ts";
+import type { Compaction, Request } from "./request.ts";
+import type { Source, Time, Timing } from "./source.ts";
+import type { ToolCall } from "./tool-call.ts";
+
+export type TurnStatus = "completed" | "failed" | "interrupted" | "unfinished";
+
+export interface Turn {
+  /** From 1. */
+  index: number;
+  id: string | null;
+  kind: "prompt" | "compact" | "review";
+  status: TurnStatus;
+  /** Whether the file shows that nothing more will be added to the turn. */
+  settled: boolean;
+  error: string | null;
+  rolledBack: boolean;
+  realtime: boolean;
+  /** Those since the start of the turn before. */
+  realtimeChanges: RealtimeChange[];
+  source: Source;
+  startedAt: Time;
+  promptedAt: Time;
+  endedAt: Time;
+  prompt: string | null;
+  answer: string | null;
+  requests: Request[];
+  compactions: Compaction[];
+  /** The context as Codex last saw it in this turn. */
+  context: ContextSize | null;
+  /** For a review: the id of the turn that the reviewer ran in its own thread. */
+  delegateTurnId: string | null;
+  /** For a child thread's turn: its place in the parent. */
+  origin: Origin | null;
+  notices: Notice[];
+  noticeCoverage: Coverage;
+}
+
+export interface Origin {
+  turn: Turn;
+  call: ToolCall | null;
+  /** False if the parent's turn is merely the one that was running at the time. */
+  prompted: boolean;
+}
+
+export interface ContextSize {
+  tokens: number;
+  reasoningTokens: number;
+  /** The effective window, which is what Codex records. */
+  window: number | null;
+  source: Source;
+}
+
+export interface RealtimeChange {
+  active: boolean;
+  at: Time;
+  timing: Timing;
+}

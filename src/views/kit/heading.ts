@@ -1,0 +1,47 @@
+import { homedir } from "node:os";
+import { agentLabel } from "../../model/family.ts";
+import type { Thread } from "../../model/thread.ts";
+import { modelsOf, requestsOf } from "../../model/totals.ts";
+import type { Turn } from "../../model/turn.ts";
+import { shortId } from "../../support/words.ts";
+import { localTime, oneLine, paint, type Screen, safe, truncate, widthOf } from "./text.ts";
+
+export function shortFolder(folder: string): string {
+  const home = homedir();
+  return safe(folder === home || folder.startsWith(`${home}/`) ? `~${folder.slice(home.length)}` : folder);
+}
+
+/** "subagent tester of 62ce57ae" */
+export function relationLabel(thread: Thread): string {
+  if (thread.relation === "root") return "";
+  return `${agentLabel(thread)}${thread.parentId ? ` of ${shortId(thread.parentId)}` : ""}`;
+}
+
+/** Says which thread is shown, by an id that `inspect` accepts. */
+export function threadHeading(screen: Screen, thread: Thread): string[] {
+  const id = safe(shortId(thread.id));
+  const folder = thread.cwd ? shortFolder(thread.cwd) : "";
+  const facts = [
+    relationLabel(thread),
+    modelsOf(requestsOf(thread.turns)).join(", "),
+    folder.length > 24 ? `…/${folder.split(/[\\/]/).at(-1)}` : folder,
+    thread.codexVersion ? `Codex ${thread.codexVersion}` : "",
+    thread.createdAt === null ? "" : localTime(thread.createdAt),
+  ];
+  const lines = [paint(screen, "bold", id)];
+  for (const fact of facts.filter(Boolean).map((one) => truncate(safe(one), screen.width - id.length - 2))) {
+    const last = lines.pop() ?? "";
+    lines.push(
+      ...(widthOf(last) + 2 + widthOf(fact) <= screen.width
+        ? [`${last}  ${fact}`]
+        : [last, `${" ".repeat(id.length)}  ${fact}`]),
+    );
+  }
+  return lines;
+}
+
+export function turnLabel({ kind, prompt }: Turn): string {
+  const text = oneLine(prompt ?? "");
+  if (kind === "review") return `(review) ${text}`.trim();
+  return text || (kind === "compact" ? "(compact)" : "(no prompt)");
+}

@@ -1,0 +1,25 @@
+import { stringify } from "csv-stringify/sync";
+import { markdownTable } from "markdown-table";
+import { grouped } from "../../support/words.ts";
+import type { Sheet } from "./sheet.ts";
+import { oneLine, safe } from "./text.ts";
+
+export function toCsv(sheet: Sheet): string[] {
+  const rows = sheet.rows.map((row) => row.map((cell) => (typeof cell === "string" ? safe(cell).trim() : cell)));
+  return [stringify([sheet.columns, ...rows], { escape_formulas: true, eof: false, cast: { boolean: String } })];
+}
+
+/** Text stays text: it opens no tag, link or emphasis, ends no cell, and mentions nobody. */
+export const markdownText = (text: string): string =>
+  oneLine(text)
+    .replace(/[\\`*_[\]<>|~&$#]/g, "\\$&")
+    .replaceAll("@", "@&#8203;");
+
+export function toMarkdown({ columns, rows }: Sheet): string[] {
+  const align = columns.map((_, index) => (rows.some((row) => typeof row[index] === "number") ? "r" : "l"));
+  const text = (cell: Sheet["rows"][number][number]) =>
+    typeof cell === "number" && Number.isInteger(cell) ? grouped(cell) : markdownText(String(cell ?? ""));
+  return [
+    markdownTable([columns.map((title) => title.replaceAll("_", " ")), ...rows.map((row) => row.map(text))], { align }),
+  ];
+}

@@ -1,0 +1,103 @@
+import Table from "cli-table3";
+import { sum } from "../../model/usage.ts";
+import { largest } from "../../support/collections.ts";
+import { paint, type Screen, type Style, safe, truncate, widthOf } from "./text.ts";
+
+export interface Column<Row> {
+  title: string;
+  /** `width` is given only to a column that stretches. */
+  cell(row: Row, width: number): string;
+  align?: "right";
+  /** A column of text takes the room that is left, from this much up, and is cut to fit. */
+  least?: number;
+  /** A drawing takes as much as it may have, whatever is in it. */
+  most?: number;
+  /** Where there is not room for all, columns are dropped from the highest rank down. Without one, a column stays. */
+  rank?: number;
+  style?: Style;
+}
+
+const GAP = 2;
+
+/** A column of this rank or higher also gives way until the text has this much more than its least. */
+const LUXURY_RANK = 4;
+const COMFORT = 6;
+
+/** cli-table3 takes 30 µs a cell, and more with every row. Rows past these are only padded to the same widths. */
+const MOST_ROWS_FOR_CLI_TABLE = 100;
+
+const BORDERS =
+  "top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid";
+const CHARS = { ...Object.fromEntries(BORDERS.split(" ").map((name) => [name, ""])), middle: " ".repeat(GAP) };
+const STYLE = { head: [], border: [], "padding-left": 0, "padding-right": 0 };
+
+interface Measured<Row> {
+  column: Column<Row>;
+  cells: string[] | null;
+  natural: number;
+  width: number;
+}
+
+function measure<Row>(column: Column<Row>, rows: readonly Row[]): Measured<Row> {
+  const cells = column.most ? null : rows.map((row) => safe(column.cell(row, 0)));
+  const content = cells ? largest(cells, widthOf) : (column.most ?? 0);
+  const natural = content === 0 ? 0 : Math.max(content, widthOf(column.title));
+  return { column, cells, natural, width: Math.min(natural, column.least ?? natural) };
+}
+
+/** Drops columns until the rest fit, then gives what is left to those that stretch. A number is never cut. */
+function fitColumns<Row>(measured: Measured<Row>[], width: number): Measured<Row>[] {
+  let kept = measured.filter(({ natural }) => natural > 0);
+  const spare = () => width - sum(kept, (one) => one.width + GAP) + GAP;
+  const comfort = sum(kept, ({ natural, width }) => Math.min(natural - width, COMFORT));
+  for (const optional of kept
+    .filter(({ column }) => column.rank)
+    .sort((a, b) => (b.column.rank ?? 0) - (a.column.rank ?? 0))) {
+    if (spare() < ((optional.column.rank ?? 0) >= LUXURY_RANK ? comfort : 0))
+      kept = kept.filter((one) => one !== optional);
+  }
+  for (const one of kept) {
+    if (one.column.least) one.width = Math.min(one.natural, Math.max(8, one.width + spare()));
+  }
+  return kept;
+}
+
+function padded(cell: string, { column, width }: Measured<never>): string {
+  const blanks = " ".repeat(Math.max(0, width - widthOf(cell)));
+  return column.align ? blanks + cell : cell + blanks;
+}
+
+function layOut(columns: readonly Measured<never>[], rows: readonly string[][]): string[] {
+  const top = new Table({
+    chars: CHARS,
+    style: STYLE,
+    colWidths: columns.map(({ width }) => width),
+    colAligns: columns.map(({ column }) => column.align ?? "left"),
+  });
+  top.push(...rows.slice(0, MOST_ROWS_FOR_CLI_TABLE));
+  const rest = rows
+    .slice(MOST_ROWS_FOR_CLI_TABLE)
+    .map((row) => columns.map((column, index) => padded(row[index] ?? "", column)).join(CHARS.middle));
+  return [...top.toString().split("\n"), ...rest].map((line) => line.trimEnd());
+}
+
+/** A table without rules that fits the screen. Columns whose cells are all empty are left out. */
+export function table<Row>(
+  screen: Screen,
+  columns: readonly Column<Row>[],
+  rows: readonly Row[],
+  styleOf?: (row: Row) => Style | undefined,
+): string[] {
+  const kept = fitColumns(
+    columns.map((column) => measure(column, rows)),
+    screen.width,
+  );
+  const head = kept.map(({ column, width }) => paint(screen, "bold", truncate(column.title, width)));
+  const body = rows.map((row, index) =>
+    kept.map(({ column, cells, width }) =>
+      paint(screen, column.style ?? styleOf?.(row), truncate(cells?.[index] ?? column.cell(row, width), width)),
+    ),
+  );
+  const all = kept.some(({ column }) => column.title) ? [head, ...body] : body;
+  return kept.length > 0 ? layOut(kept, all) : [];
+}

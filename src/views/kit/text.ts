@@ -1,0 +1,106 @@
+import { stripVTControlCharacters, styleText } from "node:util";
+import stringWidth from "string-width";
+import type { Source } from "../../model/source.ts";
+import { grouped } from "../../support/words.ts";
+
+export interface Screen {
+  width: number;
+  colour: boolean;
+}
+
+export type Style = "bold" | "dim" | "red" | "yellow" | "green" | "cyan" | "magenta" | "blue";
+
+export function paint({ colour }: Screen, style: Style | undefined, text: string): string {
+  return colour && style && text !== "" ? styleText(style, text, { validateStream: false }) : text;
+}
+
+const PLAIN = /^[ -~]*$/;
+
+/** Control characters, line separators, and the marks that reverse the direction of text. */
+const UNPRINTABLE = /[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]+/gu;
+
+/** Text from a file, made into one line that cannot steer a terminal. */
+export function safe(text: string): string {
+  return PLAIN.test(text) ? text : stripVTControlCharacters(text).replace(UNPRINTABLE, " ");
+}
+
+export const oneLine = (text: string): string => safe(text).replace(/\s+/g, " ").trim();
+
+export const widthOf = (text: string): number => (PLAIN.test(text) ? text.length : stringWidth(text));
+
+export function truncate(text: string, width: number): string {
+  if (widthOf(text) <= width) return text;
+  let kept = text.slice(0, Math.max(0, width - 1));
+  while (kept !== "" && (widthOf(kept) >= width || /[\ud800-\udbff]$/.test(kept))) kept = kept.slice(0, -1);
+  return `${kept}…`;
+}
+
+/** Prose is hard to read in longer lines than these, however wide the terminal. */
+const PROSE_WIDTH = 100;
+
+/** Breaks a paragraph at blanks. `lead` begins the first line, and the other lines are indented as far. */
+export function wrap(screen: Screen, text: string, lead = ""): string[] {
+  const indent = widthOf(lead);
+  const room = Math.max(20, Math.min(screen.width, PROSE_WIDTH) - indent);
+  const lines: string[] = [];
+  for (const word of safe(text).split(" ")) {
+    const last = lines.at(-1);
+    if (last !== undefined && widthOf(last) + 1 + widthOf(word) <= room) lines[lines.length - 1] = `${last} ${word}`;
+    else lines.push(word);
+  }
+  return lines.map((line, index) => (index === 0 ? lead : " ".repeat(indent)) + line);
+}
+
+/** Joins blocks of lines with a blank line between those that have any. */
+export function paragraphs(...blocks: readonly (readonly string[])[]): string[] {
+  return blocks.filter((block) => block.length > 0).flatMap((block, index) => (index === 0 ? block : ["", ...block]));
+}
+
+export function percent(part: number, whole: number): string {
+  if (whole <= 0) return "";
+  const share = (100 * part) / whole;
+  return share > 0 && share < 0.5 ? "<1%" : `${Math.round(share)}%`;
+}
+
+export function duration(ms: number | null): string {
+  if (ms === null) return "";
+  if (ms < 1000) return `${Math.round(ms)}ms`;
+  if (ms < 59_950) return `${(ms / 1000).toFixed(1)}s`;
+  const pair = (large: number, small: number, units: string) =>
+    `${Math.floor(large)}${units[0]}${String(Math.floor(small)).padStart(2, "0")}${units[1]}`;
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 3600) return pair(seconds / 60, seconds % 60, "ms");
+  return seconds < 172_800
+    ? pair(seconds / 3600, (seconds / 60) % 60, "hm")
+    : pair(seconds / 86_400, (seconds / 3600) % 24, "dh");
+}
+
+export function localTime(time: number): string {
+  return new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
+}
+
+export function bytes(count: number): string {
+  return count < 1e6 ? `${grouped(Math.ceil(count / 1000))} kB` : `${(count / 1e6).toFixed(1)} MB`;
+}
+
+export function dollars(usd: number): string {
+  if (usd > 0 && usd < 0.005) return "<$0.01";
+  const cents = Math.round(usd * 100);
+  return `$${grouped(Math.floor(cents / 100))}.${String(cents % 100).padStart(2, "0")}`;
+}
+
+const EIGHTHS = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
+
+export function bar(share: number, width: number): string {
+  const eighths = share > 0 ? Math.max(1, Math.round(Math.min(1, share) * width * 8)) : 0;
+  return "█".repeat(eighths >> 3) + EIGHTHS[eighths % 8];
+}
+
+export const place = ({ file, line }: Source): string => `${safe(file)}:${line}`;
+
+/** "lines 12, 16, 20 and 35 more" */
+export function lineList(sources: readonly Source[], most: number): string {
+  const lines = [...new Set(sources.map(({ line }) => line))];
+  const more = lines.length > most ? ` and ${grouped(lines.length - most)} more` : "";
+  return `${lines.length === 1 ? "line" : "lines"} ${lines.slice(0, most).join(", ")}${more}`;
+}
