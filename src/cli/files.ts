@@ -1,20 +1,70 @@
 import fs from "node:fs";
 import path from "node:path";
+import { pipeline } from "node:stream/promises";
+import { evidenceIn } from "../codex/files/evidence.ts";
+import { statOf } from "../codex/files/home.ts";
 import type { Session } from "../model/session.ts";
 import { codexHome } from "../session/folders.ts";
 import { fileError, InspectError } from "../support/errors.ts";
 import type { Io } from "./io.ts";
 
+type Pieces = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
+
+/** Where a write to this path would land. The file need not exist yet, not even at the end of a link. */
 function realPath(file: string): string {
-  const absolute = path.resolve(file);
-  if (fs.existsSync(absolute)) return fs.realpathSync(absolute);
-  return path.join(realPath(path.dirname(absolute)), path.basename(absolute));
+  if (fs.statSync(file, { throwIfNoEntry: false })) return fs.realpathSync.native(file);
+  const folder = realPath(path.dirname(file));
+  const place = path.join(folder, path.basename(file));
+  const isLink = fs.lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink();
+  return isLink ? realPath(path.resolve(folder, fs.readlinkSync(place))) : place;
 }
 
 export function refuseInsideHome(io: Io, target: string): void {
   const home = codexHome(io.env);
-  if (`${realPath(target)}${path.sep}`.startsWith(`${realPath(home)}${path.sep}`)) {
-    throw new InspectError(`will not write ${target}: nothing is ever written inside the Codex home, ${home}`);
+  // People move old sessions to another disk and leave a link.
+  const folders = [home, path.join(home, "sessions"), path.join(home, "archived_sessions")];
+  try {
+    const place = realPath(target) + path.sep;
+    if (!folders.some((folder) => place.startsWith(realPath(folder) + path.sep))) return;
+  } catch (error) {
+    throw fileError("write", target, error);
+  }
+  throw new InspectError(`will not write ${target}: nothing is ever written inside the Codex home, ${home}`);
+}
+
+async function refuseEvidence(file: string): Promise<void> {
+  const evidence = statOf(file)?.isFile() && (await evidenceIn(realPath(file)));
+  if (evidence) throw new InspectError(`will not write ${file}: it is ${evidence}. Choose another name`);
+}
+
+/** A full disk or Ctrl-C leaves the old file as it was, because the new one takes its name only when it is whole. */
+async function replace(file: string, pieces: Pieces, signal: AbortSignal): Promise<void> {
+  const old = statOf(file);
+  if (old) fs.accessSync(file, fs.constants.W_OK);
+  const partial = path.join(path.dirname(file), `.inspect-${crypto.randomUUID()}.partial`);
+  const fd = fs.openSync(partial, "wx", old?.mode);
+  try {
+    await pipeline(pieces, fs.createWriteStream("", { fd, flush: true }), { signal });
+    fs.renameSync(partial, file);
+  } finally {
+    fs.rmSync(partial, { force: true });
+  }
+}
+
+/** A pipe or a device, such as `/dev/stdout`, has no name that could be replaced. */
+const isStream = (file: string): boolean =>
+  /^\/dev\/(?:stdout|stderr|fd\/\d+)$/.test(file) || statOf(file)?.isFile() === false;
+
+/** Writes a result to a file: whole or not at all, and never over a rollout, a capture or a bundle's file. */
+export async function writeOutput(io: Io, file: string, pieces: Pieces): Promise<void> {
+  if (statOf(file)?.isFile() ?? true) refuseInsideHome(io, file);
+  await refuseEvidence(file);
+  const signal = io.interruption();
+  try {
+    if (isStream(file)) await pipeline(pieces, fs.createWriteStream(file, { flags: "a" }), { signal });
+    else await replace(realPath(file), pieces, signal);
+  } catch (error) {
+    throw signal.aborted ? new InspectError(`interrupted; ${file} was not written`) : fileError("write", file, error);
   }
 }
 

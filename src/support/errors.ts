@@ -23,3 +23,6 @@ export function fileError(action: "read" | "write", path: string, error: unknown
   if (!(error instanceof Error && "syscall" in error)) return error;
   return new InspectError(`cannot ${action} ${path}: ${SYSTEM_REASONS[errorCode(error) ?? ""] ?? error.message}`);
 }
+
+/** The word that was given as a session names no file and no thread. It may be a mistyped command. */
+export class UnknownSessionError extends InspectError {}
