@@ -1,15 +1,48 @@
 import type { Source, Time } from "./source.ts";
 
+/**
+ * How a call went. `not-run` is a call that was refused, or that Codex could not start. `unknown` is a call whose
+ * result is not in the file.
+ */
+export type ToolOutcome = "completed" | "failed" | "aborted" | "not-run" | "unknown";
+
+/**
+ * One call of a tool. After the model has written it, a call can queue behind the other calls of its response, then
+ * wait for a person, and then it runs:
+ *
+ *     calledAt ── queuedMs ──┬── the rest of waitedMs ──┬── running ── endedAt
+ *                                                   startedAt
+ */
 export interface ToolCall {
   id: string | null;
   name: string;
-  /** The program, if the call runs one. */
+  /** The group that the tool belongs to, as Codex names it: `mcp__github` for a tool of the MCP server `github`. */
+  namespace: string | null;
+  /** The MCP server, if the tool is one of its. */
+  server: string | null;
+  /**
+   * What did the work: the program of a command line, that of the process which a call polls, or the tool that a
+   * script calls. It comes from the conversation, so it leaves the machine only with `--content`.
+   */
   command: string | null;
   source: Source;
+  /** Run by the provider inside the request, as a web search is. */
+  hosted: boolean;
+  /** When the model had written the call. */
+  calledAt: Time;
+  /** When it began to run. The same as `calledAt` where the file does not tell waiting from running. */
   startedAt: Time;
   endedAt: Time;
-  /** Whether a trace bundle gave the times. Otherwise they are those of the call's and the result's lines. */
+  /** From `calledAt` to `startedAt`. Null where the file does not tell waiting from running. */
+  waitedMs: number | null;
+  /** The first part of `waitedMs`, in which other calls of the same response had their turn. */
+  queuedMs: number;
+  /** Whether the rest of `waitedMs` was a wait for a person, who had to approve the call or to answer it. */
+  waitedForPerson: boolean;
+  /** Whether a trace bundle gave the times. Otherwise they are worked out from the call's lines. */
   timed: boolean;
+  outcome: ToolOutcome;
+  /** Why the call did not complete, such as `exit code 1` or `rejected`. Never text from the conversation. */
   error: string | null;
   /** The agents that it started or wrote to. */
   agents: readonly AgentAddress[];
@@ -22,3 +55,15 @@ export interface AgentAddress {
   address: string;
   spawned: boolean;
 }
+
+/** The tool with its MCP server, if it has one: `github/search`. Fit to leave the machine. */
+export const toolName = ({ server, name }: Pick<ToolCall, "server" | "name">): string =>
+  server === null ? name : `${server}/${name}`;
+
+/** The tool and what did the work: `exec_command npm`. Only for the terminal, or with `--content`. */
+export const toolLabel = (call: Pick<ToolCall, "server" | "name" | "command">): string =>
+  call.command === null ? toolName(call) : `${toolName(call)} ${call.command}`;
+
+/** How long the call waited for a person. */
+export const personWaitMs = ({ waitedMs, queuedMs, waitedForPerson }: ToolCall): number =>
+  waitedForPerson ? (waitedMs ?? 0) - queuedMs : 0;

@@ -1,3 +1,5 @@
+import type { AgentAddress } from "./tool-call.ts";
+
 export interface CallDetail {
   id: string | null;
   name: string;
@@ -17,3 +19,8 @@ export interface ResultDetail {
   spawned: string | null;
   text: string | null;
 }
+
+/** What the events beside a call's two items say about it. */
+export type ToolEvent =
+  | { kind: "tool-ended"; callId: string; error: string | null }
+  | { kind: "agent-contact"; callId: string; agent: AgentAddress };

@@ -1,13 +1,21 @@
+import type { EventBody } from "../../model/events.ts";
+import type { Request } from "../../model/request.ts";
 import type { Source, Time } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
 import type { AgentAddress, ToolCall } from "../../model/tool-call.ts";
 import type { CallDetail, ResultDetail } from "../../model/tool-events.ts";
-import type { Response } from "../requests/responses.ts";
+import type { Place } from "../place.ts";
 
 const NO_AGENTS: readonly AgentAddress[] = [];
 
 /** The tool that runs a script. What the script calls has ids of its own, which begin with `exec-`. */
 const SCRIPT_TOOL = "exec";
+
+/** The request that made a call, and whether its `token_count` stood before its items. */
+interface Response {
+  request: Request;
+  countFirst: boolean;
+}
 
 interface Running {
   call: ToolCall;
@@ -20,12 +28,31 @@ export class ToolCalls {
   private readonly running = new Map<string, Running>();
   private script: Running | undefined;
 
+  /** Takes every event of the thread. Gives the call that an item makes or answers. */
+  accept(event: EventBody, place: Place): ToolCall | null {
+    if (event.kind === "tool-ended") this.ended(event.callId, event.error, place.at);
+    if (event.kind === "agent-contact") this.contact(event.callId, event.agent, place.source);
+    if (event.kind !== "item" || !event.detail) return null;
+    const { call, result } = event.detail;
+    if (result) return this.result(result, place.source, place.at);
+    if (!call || !place.writtenBy) return null;
+    return this.call(call, { request: place.writtenBy, countFirst: place.usageFirst }, place.source, place.at);
+  }
+
   call(detail: CallDetail, response: Response, source: Source, at: Time): ToolCall {
     const call: ToolCall = {
       id: detail.id,
       name: detail.name,
+      namespace: null,
+      server: null,
       command: detail.command,
       source,
+      hosted: detail.hosted,
+      calledAt: response.countFirst ? response.request.endedAt : at,
+      waitedMs: null,
+      queuedMs: 0,
+      waitedForPerson: false,
+      outcome: "unknown",
       startedAt: response.countFirst ? response.request.endedAt : at,
       endedAt: detail.hosted ? at : null,
       timed: false,

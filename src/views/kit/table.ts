@@ -1,6 +1,6 @@
 import Table from "cli-table3";
 import { sum } from "../../model/usage.ts";
-import { largest } from "../../support/collections.ts";
+import { entryOf, largest } from "../../support/collections.ts";
 import { paint, type Screen, type Style, safe, truncate, widthOf } from "./text.ts";
 
 export interface Column<Row> {
@@ -22,9 +22,6 @@ const GAP = 2;
 /** A column of this rank or higher also gives way until the text has this much more than its least. */
 const LUXURY_RANK = 4;
 const COMFORT = 6;
-
-/** cli-table3 takes 30 µs a cell, and more with every row. Rows past these are only padded to the same widths. */
-const MOST_ROWS_FOR_CLI_TABLE = 100;
 
 const BORDERS =
   "top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid";
@@ -62,23 +59,34 @@ function fitColumns<Row>(measured: Measured<Row>[], width: number): Measured<Row
   return kept;
 }
 
-function padded(cell: string, { column, width }: Measured<never>): string {
-  const blanks = " ".repeat(Math.max(0, width - widthOf(cell)));
-  return column.align ? blanks + cell : cell + blanks;
-}
-
-function layOut(columns: readonly Measured<never>[], rows: readonly string[][]): string[] {
-  const top = new Table({
+/**
+ * Gives the blanks before each cell that is not empty, in a row whose cells have these widths. cli-table3 lays out a
+ * stand-in for the row, since it takes 30 µs a cell and measures emoji by an older standard than terminals do.
+ */
+function blanksOf(columns: readonly Measured<never>[], widths: readonly number[]): string[] {
+  const standIn = new Table({
     chars: CHARS,
     style: STYLE,
     colWidths: columns.map(({ width }) => width),
     colAligns: columns.map(({ column }) => column.align ?? "left"),
   });
-  top.push(...rows.slice(0, MOST_ROWS_FOR_CLI_TABLE));
-  const rest = rows
-    .slice(MOST_ROWS_FOR_CLI_TABLE)
-    .map((row) => columns.map((column, index) => padded(row[index] ?? "", column)).join(CHARS.middle));
-  return [...top.toString().split("\n"), ...rest].map((line) => line.trimEnd());
+  standIn.push(widths.map((width) => "x".repeat(width)));
+  return standIn.toString().split(/x+/);
+}
+
+/** Makes the line of a row. Rows whose cells have the same widths share one layout, so that a long table stays quick. */
+function lineMaker(screen: Screen, columns: readonly Measured<never>[]) {
+  const layouts = new Map<string, string[]>();
+  return (cells: readonly string[], styleAt: (index: number) => Style | undefined): string => {
+    const widths = cells.map(widthOf);
+    const blanks = entryOf(layouts, String.fromCharCode(...widths), () => blanksOf(columns, widths));
+    let line = "";
+    let filled = 0;
+    cells.forEach((cell, index) => {
+      if (widths[index]) line += blanks[filled++] + paint(screen, styleAt(index), cell);
+    });
+    return line.trimEnd();
+  };
 }
 
 /** A table without rules that fits the screen. Columns whose cells are all empty are left out. */
@@ -92,12 +100,17 @@ export function table<Row>(
     columns.map((column) => measure(column, rows)),
     screen.width,
   );
-  const head = kept.map(({ column, width }) => paint(screen, "bold", truncate(column.title, width)));
+  if (kept.length === 0) return [];
+  const lineOf = lineMaker(screen, kept);
   const body = rows.map((row, index) =>
-    kept.map(({ column, cells, width }) =>
-      paint(screen, column.style ?? styleOf?.(row), truncate(cells?.[index] ?? column.cell(row, width), width)),
+    lineOf(
+      kept.map(({ column, cells, natural, width }) => {
+        const cell = cells?.[index] ?? column.cell(row, width);
+        return cells && natural <= width ? cell : truncate(cell, width);
+      }),
+      (at) => kept[at]?.column.style ?? styleOf?.(row),
     ),
   );
-  const all = kept.some(({ column }) => column.title) ? [head, ...body] : body;
-  return kept.length > 0 ? layOut(kept, all) : [];
+  const titles = kept.map(({ column, width }) => truncate(column.title, width));
+  return titles.some(Boolean) ? [lineOf(titles, () => "bold"), ...body] : body;
 }

@@ -1,5 +1,5 @@
+import { createRequire } from "node:module";
 import { stripVTControlCharacters, styleText } from "node:util";
-import stringWidth from "string-width";
 import type { Source } from "../../model/source.ts";
 import { grouped } from "../../support/words.ts";
 
@@ -26,7 +26,20 @@ export function safe(text: string): string {
 
 export const oneLine = (text: string): string => safe(text).replace(/\s+/g, " ").trim();
 
-export const widthOf = (text: string): number => (PLAIN.test(text) ? text.length : stringWidth(text));
+/** Characters that take one column each: Latin, Greek and Cyrillic letters, dashes, quotes, and what we draw with. */
+const NARROW =
+  /^[ -~\u00a0-\u00ac\u00ae-\u02ff\u0370-\u0482\u2010-\u2027\u2190-\u2193\u2212\u22ef\u2500-\u25fc\u2717]*$/;
+
+let stringWidth: ((text: string) => number) | undefined;
+
+/** How many columns a text takes. Loading string-width takes as long as a small report, so it waits until it is needed. */
+export function widthOf(text: string): number {
+  if (NARROW.test(text)) return text.length;
+  const bare = stripVTControlCharacters(text);
+  if (NARROW.test(bare)) return bare.length;
+  stringWidth ??= (createRequire(import.meta.url)("string-width") as typeof import("string-width")).default;
+  return stringWidth(bare);
+}
 
 export function truncate(text: string, width: number): string {
   if (widthOf(text) <= width) return text;
@@ -63,7 +76,7 @@ export function percent(part: number, whole: number): string {
 }
 
 export function duration(ms: number | null): string {
-  if (ms === null) return "";
+  if (ms === null || ms < 0) return "";
   if (ms < 1000) return `${Math.round(ms)}ms`;
   if (ms < 59_950) return `${(ms / 1000).toFixed(1)}s`;
   const pair = (large: number, small: number, units: string) =>
