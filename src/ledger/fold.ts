@@ -2,6 +2,7 @@ import type { Body, EventBody, EventSink, Header } from "../model/events.ts";
 import type { Finding } from "../model/findings.ts";
 import { type HistoryEntry, UNKNOWN_SUMMARY } from "../model/history.ts";
 import type { ItemRole } from "../model/item-events.ts";
+import { CURRENT_TRAITS } from "../model/origin.ts";
 import type { Request } from "../model/request.ts";
 import type { Source, Time } from "../model/source.ts";
 import type { ToolCall } from "../model/tool-call.ts";
@@ -123,7 +124,7 @@ export class Fold implements EventSink {
         return this.notice(event);
       case "damage":
         return this.findings.push({ code: event.code, message: event.message, source: this.source });
-      case "header":
+      default:
         return undefined;
     }
   }
@@ -241,7 +242,7 @@ export class Fold implements EventSink {
       turn.promptedAt = this.at;
       if (turn.kind === "compact") turn.kind = "prompt";
       this.claimPromptItems(turn);
-    }
+    } else turn.steering = [...turn.steering, text];
     if (!draft.marked) turn.settled = false;
     touch(draft, this.at);
     this.responses.input(this.at);
@@ -353,7 +354,8 @@ export class Fold implements EventSink {
     if (verdict.is !== "overflow") responses.contextTokens = tokens;
     const draft = verdict.is === "request" ? responses.last?.draft : this.turns.latest;
     const rollsBack = verdict.is === "estimate" && draft?.turn.settled;
-    if (draft && !rollsBack) draft.turn.context = { tokens, reasoningTokens, window: count.window, source };
+    if (draft && !rollsBack)
+      draft.turn.context = { tokens, reasoningTokens, window: count.window, screen: CURRENT_TRAITS.screen, source };
   }
 
   private usageRecord({ usage, threadId, turnId, responseId, model }: Body<"usage-record">): void {

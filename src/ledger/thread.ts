@@ -1,6 +1,7 @@
 import type { Header } from "../model/events.ts";
 import type { Finding } from "../model/findings.ts";
 import type { HistoryEntry } from "../model/history.ts";
+import { CURRENT_TRAITS, UNKNOWN_ORIGIN } from "../model/origin.ts";
 import type { Source } from "../model/source.ts";
 import type { Inheritance, Thread } from "../model/thread.ts";
 import { findingsIn } from "./findings.ts";
@@ -88,6 +89,8 @@ export class ThreadLedger {
       agentPath: header.agentPath,
       cwd: header.cwd,
       codexVersion: header.codexVersion,
+      origin: UNKNOWN_ORIGIN,
+      traits: CURRENT_TRAITS,
       source: this.source,
       files: this.files,
       turns: own,

@@ -1,20 +1,23 @@
 import type { Source } from "./source.ts";
 import type { Usage } from "./usage.ts";
 
-/** Why a line makes Codex's own figures differ from the thread's recorded usage. */
-export type CounterCause =
-  | "repeated-count"
-  | "context-estimate"
-  | "inherited"
-  | "counter-restart"
-  | "counter-rewind"
-  | "second-writer"
-  | "stale-count"
-  | "stale-last"
-  | "overflow-fill"
-  | "outside-counter"
-  | "only-in-total"
-  | "review-copy";
+/** Why a line makes Codex's own figures differ from the thread's recorded usage, in the words that `explain` prints. */
+export const COUNTER_CAUSES = {
+  "repeated-count": "token_count lines that Codex wrote again",
+  "context-estimate": "Codex's guesses at the context's size",
+  inherited: "the parent's usage, inherited",
+  "counter-restart": "dropped when a resume restarted the counter",
+  "counter-rewind": "dropped when the counter went back",
+  "second-writer": "the counter switched to another process's",
+  "stale-count": "the last token_count repeats an older total",
+  "stale-last": "a token_count kept the previous last usage",
+  "overflow-fill": "made up after a context overflow",
+  "outside-counter": "requests only in a token_usage_record",
+  "only-in-total": "requests that have no token_count of their own",
+  "review-copy": "the reviewer's token_count lines, copied here",
+} as const;
+
+export type CounterCause = keyof typeof COUNTER_CAUSES;
 
 /** One decision of the ledger. */
 export interface CounterStep {

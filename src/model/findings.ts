@@ -26,6 +26,8 @@ export const FINDING_KINDS = {
   "possibly-related": warning("inspect the folder to count every thread in it"),
   "inferred-boundary": warning("put the parent's rollout beside this file for an exact boundary"),
   "unmatched-notice": warning("check that the capture and the rollout are of the same session"),
+  "unknown-usage": warning("the totals may be short; upgrade inspect, or report the record's type"),
+  "odd-usage": note("the provider's total is kept; tools that add input and output show less"),
   "unrecorded-compaction": note("the bill is higher than any total here; Codex 0.160 records these"),
   "cut-short-request": note("the model ran, so the bill may be higher than any total here"),
   "unrecorded-request": note("the bill may be higher than any total here"),

@@ -1,6 +1,7 @@
 import type { CounterReading } from "./counter.ts";
 import type { Finding } from "./findings.ts";
 import type { HistoryEntry } from "./history.ts";
+import type { Origin, Traits } from "./origin.ts";
 import type { Source, Time } from "./source.ts";
 import type { AgentAddress } from "./tool-call.ts";
 import type { Turn } from "./turn.ts";
@@ -21,6 +22,8 @@ export interface Identity {
 }
 
 export interface Thread extends Identity {
+  origin: Origin;
+  traits: Traits;
   source: Source;
   files: string[];
   /** The turns that the thread ran itself. */

@@ -1,3 +1,4 @@
+import type { ContextSize } from "./context-window.ts";
 import type { Coverage, Notice } from "./notice.ts";
 import type { Compaction, Request } from "./request.ts";
 import type { Source, Time, Timing } from "./source.ts";
@@ -23,6 +24,10 @@ export interface Turn {
   promptedAt: Time;
   endedAt: Time;
   prompt: string | null;
+  /** What the user typed while the turn was running. */
+  steering: readonly string[];
+  /** Whether it ran in plan mode, which Codex leaves out of a goal's counter. */
+  planMode: boolean;
   answer: string | null;
   requests: Request[];
   compactions: Compaction[];
@@ -31,24 +36,16 @@ export interface Turn {
   /** For a review: the id of the turn that the reviewer ran in its own thread. */
   delegateTurnId: string | null;
   /** For a child thread's turn: its place in the parent. */
-  origin: Origin | null;
+  origin: TurnOrigin | null;
   notices: Notice[];
   noticeCoverage: Coverage;
 }
 
-export interface Origin {
+export interface TurnOrigin {
   turn: Turn;
   call: ToolCall | null;
   /** False if the parent's turn is merely the one that was running at the time. */
   prompted: boolean;
-}
-
-export interface ContextSize {
-  tokens: number;
-  reasoningTokens: number;
-  /** The effective window, which is what Codex records. */
-  window: number | null;
-  source: Source;
 }
 
 export interface RealtimeChange {

@@ -2,7 +2,7 @@ import { isChild } from "../../model/family.ts";
 import type { Finding } from "../../model/findings.ts";
 import type { Thread } from "../../model/thread.ts";
 import type { AgentAddress, ToolCall } from "../../model/tool-call.ts";
-import type { Origin, Turn } from "../../model/turn.ts";
+import type { Turn, TurnOrigin } from "../../model/turn.ts";
 import { groupBy } from "../../support/collections.ts";
 import { shortId } from "../../support/words.ts";
 
@@ -32,7 +32,7 @@ const startOf = ({ startedAt }: { startedAt: number | null }): number => started
 /** The parent writes a call's line a moment after it has made the call. */
 const WRITE_DELAY_MS = 20;
 
-function originOf(turn: Turn, child: Thread, parent: Thread, contacts: PlacedCall[]): Origin | null {
+function originOf(turn: Turn, child: Thread, parent: Thread, contacts: PlacedCall[]): TurnOrigin | null {
   const start = startOf(turn) + WRITE_DELAY_MS;
   const prompting = contacts.splice(0, contacts.findLastIndex(({ call }) => startOf(call) <= start) + 1);
   const contact =

@@ -68,6 +68,8 @@ export class TurnBook {
       promptedAt: null,
       endedAt: place.at,
       prompt: null,
+      steering: [],
+      planMode: false,
       answer: null,
       requests: [],
       compactions: [],
