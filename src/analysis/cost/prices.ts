@@ -1,83 +1,55 @@
 import { calcPrice, findProvider, type Provider } from "@pydantic/genai-prices";
+import type { Time } from "../../model/source.ts";
 import type { Usage } from "../../model/usage.ts";
 import { entryOf } from "../../support/collections.ts";
-import { InspectError } from "../../support/errors.ts";
-import type { Pricer } from "./cost.ts";
+import { type Price, type Pricer, tierOf, UNNAMED_MODEL } from "./cost.ts";
+import { listedPrice, type PriceList } from "./price-list.ts";
 
-/** US dollars for a million tokens. Cached input and cache writes cost as much as other input unless they are given. */
-interface Rates {
-  input: number;
-  output: number;
-  cachedInput?: number;
-  cacheWriteInput?: number;
-}
-
-export type PriceList = ReadonlyMap<string, Rates>;
-
-const RATE_NAMES = ["input", "output", "cachedInput", "cacheWriteInput"];
-
-function isRates(value: unknown): value is Rates {
-  if (typeof value !== "object" || value === null || !("input" in value && "output" in value)) return false;
-  return Object.entries(value).every(
-    ([name, rate]) => RATE_NAMES.includes(name) && typeof rate === "number" && rate >= 0,
-  );
-}
-
-export function parsePriceList(text: string, file: string): PriceList {
-  const example = '{"gpt-6.3-astra": {"input": 10, "cachedInput": 1, "output": 50}}';
-  let list: unknown;
-  try {
-    list = JSON.parse(text);
-  } catch {
-    list = null;
-  }
-  if (typeof list !== "object" || list === null || Array.isArray(list))
-    throw new InspectError(`${file} is no JSON price list such as ${example}`);
-  const entries = Object.entries(list).map(([model, rates]: [string, unknown]) => {
-    if (isRates(rates)) return [model, rates] as const;
-    throw new InspectError(
-      `${file}: ${model} needs input and output, and may have cachedInput and cacheWriteInput, as dollars for a million tokens`,
-    );
-  });
-  return new Map(entries);
-}
-
-function atRates({ input, output, cachedInput = input, cacheWriteInput = input }: Rates, usage: Usage): number {
-  const plain = usage.input - usage.cachedInput - usage.cacheWriteInput;
-  return (
-    (plain * input +
-      usage.cachedInput * cachedInput +
-      usage.cacheWriteInput * cacheWriteInput +
-      usage.output * output) /
-    1e6
-  );
-}
+export type { PriceList };
 
 /** A provider of just this model, so that the library does not search all of them for each request. */
-function providerOf(model: string): Provider | false {
+function sellerOf(model: string): Provider | false {
   const provider = findProvider({ modelId: model }) ?? findProvider({ providerId: "openai" });
   const found = provider && calcPrice({}, model, { provider });
   return found ? { ...found.provider, models: [found.model] } : false;
 }
 
-/** Uses the data bundled in @pydantic/genai-prices, and never updates it. */
-export function createPricer(overrides: PriceList): Pricer {
-  const providers = new Map<string, Provider | false>();
-  return (model, usage, at) => {
-    // Such a count contradicts itself, and the library throws on it.
+/** The library falls back on standard rates without a word, so its data is asked whether it has the tier's. */
+function hasRatesFor({ models: [model] }: Provider, tier: string, at: Time): boolean {
+  return (model?.price_variants ?? []).some(
+    ({ when, constraint }) =>
+      when.service_tier === tier &&
+      (at === null || constraint?.type !== "start_date" || Date.parse(constraint.start_date) <= at),
+  );
+}
+
+function bundledPrice(provider: Provider, model: string, tier: string | null, usage: Usage, at: Time): Price | null {
+  const tokens = {
+    input_tokens: usage.input,
+    cache_read_tokens: usage.cachedInput,
+    cache_write_tokens: usage.cacheWriteInput,
+    output_tokens: usage.output,
+  };
+  const price = calcPrice(tokens, model, {
+    provider,
+    timestamp: at === null ? undefined : new Date(at),
+    priceContext: tier === null ? undefined : { service_tier: tier },
+  });
+  const rates = tier === null ? "standard" : hasRatesFor(provider, tier, at) ? "tier" : "standard-instead";
+  return price && { usd: price.total_price, rates };
+}
+
+/** Prices by the user's list, else by the data bundled in @pydantic/genai-prices, which is never updated. */
+export function createPricer(list: PriceList): Pricer {
+  const sellers = new Map<string, Provider | false>();
+  return (settings, usage, at) => {
+    // Such usage contradicts itself, and the library throws on it.
     if (usage.cachedInput + usage.cacheWriteInput > usage.input) return null;
-    const rates = overrides.get(model);
-    if (rates) return atRates(rates, usage);
-    const provider = entryOf(providers, model, () => providerOf(model));
-    if (!provider) return null;
-    const tokens = {
-      input_tokens: usage.input,
-      cache_read_tokens: usage.cachedInput,
-      cache_write_tokens: usage.cacheWriteInput,
-      output_tokens: usage.output,
-    };
-    return (
-      calcPrice(tokens, model, { provider, timestamp: at === null ? undefined : new Date(at) })?.total_price ?? null
-    );
+    const { model } = settings;
+    const rates = list.get(model ?? UNNAMED_MODEL);
+    if (rates) return listedPrice(rates, tierOf(settings), usage);
+    if (model === null) return null;
+    const seller = entryOf(sellers, model, () => sellerOf(model));
+    return seller ? bundledPrice(seller, model, tierOf(settings), usage, at) : null;
   };
 }

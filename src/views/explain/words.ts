@@ -32,7 +32,7 @@ export const WAYS: Record<WayName, string> = {
   output: "recorded output alone",
 };
 
-export const STEPS: Record<StepCode, string> = {
+export const STEPS: Partial<Record<StepCode, string>> = {
   "repeated-count": "counts that Codex wrote again",
   "context-estimate": "Codex's guesses at the context's size",
   inherited: "the parent's usage, inherited",
@@ -80,7 +80,7 @@ export function accountLines(figure: Figure<WayName>, recorded: number): Account
     ...figure.steps.map(({ code, tokens, sources }) => ({
       amount: signed(tokens),
       code,
-      text: STEPS[code],
+      text: STEPS[code] ?? code,
       sources: code === "other-threads" ? [] : sources,
     })),
     ...(figure.unexplained !== 0 || breaks.length > 0
