@@ -1,5 +1,6 @@
 import { Detail } from "../../model/events.ts";
 import { findingsOf } from "../../model/totals.ts";
+import { forPosting } from "../../views/kit/posting.ts";
 import { reportDocument } from "../../views/report/document.ts";
 import { requestsSheet, turnsSheet } from "../../views/report/sheet.ts";
 import { report } from "../../views/report/table.ts";
@@ -23,7 +24,8 @@ function detailFor(flags: Flags): Detail {
 
 export async function run(io: Io, [name]: string[], flags: Flags): Promise<Exit> {
   const options = { content: flags.content ?? false, price: await pricerOf(flags) };
-  const session = await openSession(io, name, flags, detailFor(flags));
+  const opened = await openSession(io, name, flags, detailFor(flags));
+  const session = formatOf(flags) === "markdown" ? forPosting(opened, options.content) : opened;
   const only = flags.turn === undefined ? null : chosenTurn(session, flags.turn);
   const screen = screenOf(io, io.stdout);
   if (flags.html !== undefined) {

@@ -2,6 +2,7 @@ import type { Cost } from "../../analysis/cost/cost.ts";
 import type { Totals } from "../../model/totals.ts";
 import type { Usage } from "../../model/usage.ts";
 import { grouped, listed, plural } from "../../support/words.ts";
+import { requestCount } from "./requests.ts";
 import type { Column } from "./table.ts";
 import { bar, dollars, percent } from "./text.ts";
 
@@ -26,7 +27,7 @@ export function costCell(cost: Cost | null): string {
 export const requestsColumn: Column<Counted> = {
   title: "Req",
   align: "right",
-  cell: ({ totals }) => grouped(totals.recordedRequests + totals.unrecordedRequests),
+  cell: ({ totals }) => grouped(requestCount(totals)),
 };
 
 /** The columns that every table of usage has. Reasoning and cache writes appear where there are any and there is room. */

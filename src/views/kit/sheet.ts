@@ -1,5 +1,6 @@
 import type { Cost } from "../../analysis/cost/cost.ts";
 import type { Totals } from "../../model/totals.ts";
+import { requestCount } from "./requests.ts";
 
 type Cell = string | number | boolean | null;
 
@@ -17,7 +18,7 @@ export function sheet<Row>(rows: readonly Row[], fields: Fields<Row>): Sheet {
 
 export function usageFields<Row extends { totals: Totals }>(): Fields<Row> {
   return {
-    requests: ({ totals }) => totals.recordedRequests + totals.unrecordedRequests,
+    requests: ({ totals }) => requestCount(totals),
     unrecorded_requests: ({ totals }) => totals.unrecordedRequests,
     input: ({ totals }) => totals.usage.input,
     cached_input: ({ totals }) => totals.usage.cachedInput,

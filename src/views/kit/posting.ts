@@ -1,0 +1,26 @@
+import type { Session } from "../../model/session.ts";
+import type { Thread } from "../../model/thread.ts";
+
+/** A file without a header has no thread id, so its name stands in for one. */
+const isNamedByFile = ({ id, source }: Thread): boolean => source.file.split(/[\\/]/).at(-1) === id;
+
+/**
+ * The same threads with nothing private in their names, for output that is meant for posting. The model takes a
+ * subagent's task name from the conversation, and a file's name is the user's, so both are numbered instead:
+ * `subagent 2`, `unnamed-1`. The turns are the same objects as before.
+ */
+export function numberedThreads(threads: readonly Thread[]): Thread[] {
+  let subagents = 0;
+  let unnamed = 0;
+  return threads.map((thread) => ({
+    ...thread,
+    id: isNamedByFile(thread) ? `unnamed-${++unnamed}` : thread.id,
+    agentName: thread.relation === "subagent" ? String(++subagents) : null,
+    agentPath: null,
+    cwd: null,
+  }));
+}
+
+/** The session to show in Markdown or on a page: as it is with `--content`, and otherwise with numbered threads. */
+export const forPosting = (session: Session, content: boolean): Session =>
+  content ? session : { ...session, threads: numberedThreads(session.threads) };

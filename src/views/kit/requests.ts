@@ -1,0 +1,26 @@
+import type { Request } from "../../model/request.ts";
+import type { Totals } from "../../model/totals.ts";
+import type { Turn } from "../../model/turn.ts";
+import { grouped, plural } from "../../support/words.ts";
+
+/** Every view counts all requests: compactions too, and those that left no usage. */
+export const requestCount = ({ recordedRequests, unrecordedRequests }: Totals): number =>
+  recordedRequests + unrecordedRequests;
+
+/** "142 requests", or "142 requests (1 without usage)". */
+export function requestsInWords(totals: Totals): string {
+  const lacking = totals.unrecordedRequests > 0 ? ` (${grouped(totals.unrecordedRequests)} without usage)` : "";
+  return plural(requestCount(totals), "request") + lacking;
+}
+
+/** A request is known in every view by its turn and its place in that turn, from 1: `4.2`. */
+export const requestNumber = (turn: Turn, position: number): string => `${turn.index}.${position + 1}`;
+
+/** The number of each request of some turns. */
+export function requestNumbers(turns: readonly Turn[]): Map<Request, string> {
+  const numbers = new Map<Request, string>();
+  for (const turn of turns) {
+    for (const [position, request] of turn.requests.entries()) numbers.set(request, requestNumber(turn, position));
+  }
+  return numbers;
+}
