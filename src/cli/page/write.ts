@@ -6,7 +6,7 @@ import { DEFAULT_PLAN, planSpans } from "../../trace/plan.ts";
 import type { ReportOptions } from "../../views/kit/document.ts";
 import { pageData, pageHtml } from "../../views/page/page.ts";
 import { timelines } from "../../views/trace/timeline.ts";
-import { writeResult } from "../files.ts";
+import { writeOutput } from "../files.ts";
 import { type Io, say, write } from "../io.ts";
 
 /** The build puts these beside this module. */
@@ -24,6 +24,6 @@ export async function writePage(io: Io, file: string, session: Session, options:
     style: await asset("browser.css"),
   });
   if (file === "-") return write(io.stdout, html);
-  writeResult(io, file, session, [html]);
+  await writeOutput(io, file, [html]);
   say(io, `Wrote ${file}. It works offline${options.content ? ", and holds text from the conversation" : ""}.`);
 }
