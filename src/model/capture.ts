@@ -1,5 +1,5 @@
 import type { Finding } from "./findings.ts";
-import type { Notice } from "./notice.ts";
+import type { Notice, NoticeContent } from "./notice.ts";
 import type { Request } from "./request.ts";
 import type { Source, Time } from "./source.ts";
 import type { TurnStatus } from "./turn.ts";
@@ -57,6 +57,20 @@ export interface Capture {
   updates: UsageUpdate[];
   findings: Finding[];
 }
+
+/** A notice as `inspect watch` hears it, before its turn has ended. */
+export interface LiveNotice extends NoticeContent {
+  threadId: string;
+  turnId: string;
+  at: number;
+}
+
+/** What happens on the connection between `inspect watch` and Codex's daemon. */
+export type ObserverEvent =
+  | { is: "attached"; codexVersion: string | null; testedVersion: string }
+  | { is: "detached" }
+  | { is: "notice"; notice: LiveNotice }
+  | { is: "problem"; message: string };
 
 export function emptyCapture(kind: Capture["kind"], file: string): Capture {
   return { kind, file, notices: [], turns: [], responses: [], periods: [], updates: [], findings: [] };

@@ -5,7 +5,7 @@ import type { Thread } from "../model/thread.ts";
 import type { ToolCall } from "../model/tool-call.ts";
 import { type Totals, totalsOf } from "../model/totals.ts";
 import type { Turn } from "../model/turn.ts";
-import { attributes, MAX_ATTRIBUTE_BYTES, SHORTEST_MS, type SpanBody, type SpanEvent } from "./span.ts";
+import { attributes, MAX_ATTRIBUTE_BYTES, SHORTEST_MS, type SpanBody, type SpanEvent, type Subject } from "./span.ts";
 
 /**
  * What each span says. Only what a finished turn already knows may go in: whether it is later rolled back, or what the
@@ -19,13 +19,7 @@ export interface Setting {
   shiftMs: number;
 }
 
-/** A span's body, and the thing in the turn that it stands for. */
-export type Sketch = { body: SpanBody } & (
-  | { of: "turn" }
-  | { of: "request"; request: Request }
-  | { of: "install"; compaction: Compaction }
-  | { of: "tool"; call: ToolCall }
-);
+export type Sketch = { body: SpanBody } & Subject;
 
 type Values = Parameters<typeof attributes>[0];
 

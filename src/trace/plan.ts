@@ -15,7 +15,7 @@ import { treeTotals } from "../model/totals.ts";
 import type { Turn } from "../model/turn.ts";
 import { largest } from "../support/collections.ts";
 import { type Setting, type Sketch, TurnSketcher, usageValues } from "./bodies.ts";
-import { attributes, DEFAULT_RESOURCE, type PlannedSpan, SHORTEST_MS, type SpanContext } from "./span.ts";
+import { attributes, DEFAULT_RESOURCE, type PlannedSpan, SHORTEST_MS, type SpanContext, type Subject } from "./span.ts";
 
 export interface PlanOptions {
   tracePer: "turn" | "session";
@@ -41,6 +41,8 @@ export interface SpanGroup {
   thread: Thread;
   turn: Turn | null;
   spans: PlannedSpan[];
+  /** What each of the spans stands for. Empty for a session's span. */
+  subjects: readonly Subject[];
   /** In a trace of its own, because something in it can still change. */
   provisional: boolean;
 }
@@ -116,7 +118,7 @@ class FamilyPlanner {
     const [thread] = this.family;
     const session = this.options.tracePer === "session" && !this.options.parent ? this.sessionSpan() : null;
     const provisional = placedTurns(this.family).some(({ turn }) => !turn.settled);
-    if (session) yield { thread, turn: null, spans: [session], provisional };
+    if (session) yield { thread, turn: null, spans: [session], subjects: [], provisional };
     for (const placed of this.byOrigin.get(undefined) ?? []) {
       for (const one of withDescendants(placed, this.byOrigin)) {
         const under = session && (this.promptingSpan(one.turn) ?? session);
@@ -254,7 +256,7 @@ class FamilyPlanner {
       };
     });
     this.planned.set(turn, { root, calls, place, unusedInstall });
-    return { thread, turn, spans, provisional: place.provisional };
+    return { thread, turn, spans, subjects: sketches, provisional: place.provisional };
   }
 }
 

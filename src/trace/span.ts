@@ -1,3 +1,6 @@
+import type { Compaction, Request } from "../model/request.ts";
+import type { ToolCall } from "../model/tool-call.ts";
+
 export type AttributeValue = string | number | boolean | string[];
 export type Attributes = Record<string, AttributeValue>;
 
@@ -23,6 +26,13 @@ export interface SpanBody {
   /** The message of an error status. */
   error: string | null;
 }
+
+/** The thing in a turn that a span stands for. */
+export type Subject =
+  | { of: "turn" }
+  | { of: "request"; request: Request }
+  | { of: "install"; compaction: Compaction }
+  | { of: "tool"; call: ToolCall };
 
 export interface PlannedSpan extends SpanBody, SpanContext {
   parentSpanId: string | null;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { DaemonAddress } from "../codex/daemon/client.ts";
+import type { DaemonAddress } from "../codex/daemon/address.ts";
+import type { ObserverEvent } from "../model/capture.ts";
 import { Detail } from "../model/events.ts";
 import { type PlacedTurn, placedTurns } from "../model/family.ts";
 import type { Session } from "../model/session.ts";
@@ -7,17 +8,19 @@ import type { Thread } from "../model/thread.ts";
 import { attach, storedCaptures } from "../session/attachments.ts";
 import { sessionOf } from "../session/load.ts";
 import { Follower, turnKey } from "./follower.ts";
-import { Observer, type ObserverEvents } from "./observer.ts";
-import { CaptureStore } from "./store.ts";
+import { detachWhileSuspended } from "./observer/suspension.ts";
+import { ObserverThread } from "./observer/thread.ts";
 
 export interface WatchOptions {
   home: string;
   stateFolder: string;
-  daemon: DaemonAddress;
+  /** Null to follow the files only. */
+  daemon: DaemonAddress | null;
   content: boolean;
 }
 
-export interface WatchEvents extends ObserverEvents {
+export interface WatchEvents {
+  observed(event: ObserverEvent): void;
   /** `isNew` is false for the turns that had ended before the watch began. */
   turnsEnded(ended: PlacedTurn[], session: Session, isNew: (placed: PlacedTurn) => boolean): void;
   started(): void;
@@ -29,18 +32,14 @@ const POLL_MS = 200;
 /** Looking at every file of a large home takes a while, so only every few polls does. */
 const POLLS_A_SWEEP = 5;
 
-/** A turn's last notice can reach the socket a moment after its end has reached the file. */
-const LAST_NOTICE_MS = 250;
-
 /** Reports each turn as it ends, through the same ledger and the same captures as a later `inspect`. */
 export async function watch(
   { home, stateFolder, daemon, content }: WatchOptions,
   events: WatchEvents,
   signal: AbortSignal,
 ): Promise<void> {
-  const store = new CaptureStore(stateFolder, (reason) => events.problem(`cannot keep a capture: ${reason}`));
   const follower = new Follower(home, { detail: Detail.tools, content }, (error) => events.problem(error.message));
-  const observer = new Observer(daemon, store, events);
+  const observer = daemon && new ObserverThread({ daemon, stateFolder }, events.observed);
   const reported = new Set<string>();
   const keyOf = ({ thread, turn }: PlacedTurn) => `${thread.id} ${turnKey(turn)}`;
   const isNew = ({ thread, turn }: PlacedTurn) => !follower.isOld(thread, turn);
@@ -51,9 +50,7 @@ export async function watch(
     const threads = await follower.sessionOf(threadId);
     const ended = endedIn(threads);
     if (ended.length === 0) return;
-    if (ended.some(({ thread }) => observer.isSubscribed(thread.id))) await sleep(LAST_NOTICE_MS);
-    for (const id of new Set(ended.map(({ thread }) => thread.id))) observer.checkpoint(id);
-    await store.flush();
+    await observer?.tell({ to: "checkpoint", threadIds: [...new Set(ended.map(({ thread }) => thread.id))] });
     const session = sessionOf({ threads, findings: [] });
     await attach(session, { captures: await storedCaptures(threads, stateFolder), bundleFolders: [] });
     for (const placed of ended) reported.add(keyOf(placed));
@@ -69,8 +66,8 @@ export async function watch(
   }
 
   events.started();
-  const stop = new AbortController();
-  const observing = observer.run(stop.signal);
+  const restoreSignals = observer && detachWhileSuspended(observer);
+  void observer?.tell({ to: "attach" });
   try {
     for (let polls = 1; !signal.aborted; polls++) {
       await sleep(POLL_MS, undefined, { signal }).catch(() => {});
@@ -78,8 +75,7 @@ export async function watch(
     }
     await poll(true);
   } finally {
-    stop.abort();
-    await observing;
-    await store.flush();
+    restoreSignals?.();
+    await observer?.close();
   }
 }

@@ -19,7 +19,7 @@ import { type PlanOptions, planSpans } from "../../trace/plan.ts";
 import { SpanRecorder } from "../../trace/sdk.ts";
 import type { PlannedSpan } from "../../trace/span.ts";
 import { type ExportSummary, exportNotes, spansInTraces, traceLinks, undelivered } from "../../views/export/summary.ts";
-import { writeResult } from "../files.ts";
+import { writeOutput } from "../files.ts";
 import { Exit, type Io, print, say, screenOf, UsageError, write } from "../io.ts";
 import type { DeliveryFlags, SessionFlags } from "../options.ts";
 import { withProgress } from "../progress.ts";
@@ -132,7 +132,7 @@ export async function run(io: Io, [name]: string[], flags: Flags): Promise<Exit>
   } else if (flags.out === "-") {
     for (const piece of jsonRequests(batches, options)) await write(io.stdout, piece);
   } else if (flags.out !== undefined) {
-    writeResult(io, flags.out, session, jsonRequests(batches, options));
+    await writeOutput(io, flags.out, jsonRequests(batches, options));
     say(io, `Wrote ${spansInTraces(tally)} to ${flags.out}.`);
   }
   await print(io.stderr, exportNotes(screenOf(io, io.stderr), summary, destination ? Date.now() : 0));

@@ -6,6 +6,9 @@ export function defineWatch(program: Command, action: Action): void {
   addOptions(
     program.command("watch"),
     new Option("--app-server <url>", "ws://host:port or unix://path (default: Codex's shared daemon)"),
+    new Option("--no-attach", "follow the files only: never connect to Codex, and capture no notices").conflicts(
+      "appServer",
+    ),
     new Option("--export", "send each finished turn, as `inspect export` would"),
     ...deliveryOptions().map((option) => option.implies({ export: true })),
     flags.json(),

@@ -1,12 +1,12 @@
-import type { DaemonAddress } from "../../codex/daemon/client.ts";
-import { daemonSocket, statOf } from "../../codex/files/home.ts";
+import { type DaemonAddress, isReachable, parseAddress } from "../../codex/daemon/address.ts";
+import { statOf } from "../../codex/files/home.ts";
 import { codexHome, stateFolder } from "../../session/folders.ts";
 import { InspectError } from "../../support/errors.ts";
 import { printable, resolveDestination, resolveResource, WITHHELD_HEADERS } from "../../trace/config.ts";
 import type { LiveExport } from "../../trace/live.ts";
-import { isoTime } from "../../views/kit/document.ts";
-import { turnDocument } from "../../views/report/document.ts";
+import { endedTurnDocument, noticeDocument } from "../../views/watch/document.ts";
 import { noticeLines, turnLine, watchHeading } from "../../views/watch/lines.ts";
+import { FILES_ONLY, NO_SOCKET_ON_WINDOWS, observerRemarks } from "../../views/watch/remarks.ts";
 import { type WatchEvents, watch } from "../../watch/watch.ts";
 import { refuseInsideHome } from "../files.ts";
 import { Exit, type Io, say, screenOf, UsageError } from "../io.ts";
@@ -14,17 +14,18 @@ import type { DeliveryFlags } from "../options.ts";
 
 interface Flags extends DeliveryFlags {
   appServer?: string;
+  attach: boolean;
   export?: boolean;
   json?: boolean;
   content?: boolean;
 }
 
-function addressOf(url: string | undefined, home: string): DaemonAddress {
-  if (url === undefined) return { socketPath: daemonSocket(home) };
-  if (url.startsWith("unix://")) return { socketPath: url.slice("unix://".length) || daemonSocket(home) };
-  if (!/^wss?:\/\//.test(url) || !URL.canParse(url))
-    throw new UsageError("--app-server takes ws://host:port, wss://host:port or unix://path");
-  return { url };
+function daemonOf(io: Io, { appServer = "unix://", attach }: Flags, home: string): DaemonAddress | null {
+  const address = parseAddress(appServer, home);
+  if (!address) throw new UsageError("--app-server takes ws://host:port, wss://host:port or unix://path");
+  if (attach && isReachable(address, process.platform)) return address;
+  say(io, attach ? NO_SOCKET_ON_WINDOWS : FILES_ONLY);
+  return null;
 }
 
 async function liveExport(io: Io, flags: Flags): Promise<LiveExport> {
@@ -43,37 +44,28 @@ export async function run(io: Io, _: string[], flags: Flags): Promise<Exit> {
   const options = {
     home,
     stateFolder: stateFolder(io.env),
-    daemon: addressOf(flags.appServer, home),
+    daemon: daemonOf(io, flags, home),
     content: flags.content ?? false,
   };
   if (!statOf(home)?.isDirectory()) throw new InspectError(`there is no Codex home at ${home}. Set CODEX_HOME`);
   refuseInsideHome(io, options.stateFolder);
   const live = flags.export ? await liveExport(io, flags) : null;
   const screen = () => screenOf(io, io.stdout);
-  const emit = (type: string, fields: object, lines: () => string[]) =>
-    io.stdout.write(`${flags.json ? JSON.stringify({ schemaVersion: 1, type, ...fields }) : lines().join("\n")}\n`);
+  const emit = (document: object, lines: () => string[]) =>
+    io.stdout.write(`${flags.json ? JSON.stringify(document) : lines().join("\n")}\n`);
 
   const events: WatchEvents = {
     started() {
       say(io, `Watching ${home}. Ctrl-C stops.`);
       if (!flags.json) io.stdout.write(`${watchHeading(screen())}\n`);
     },
-    attached: (attached) =>
-      say(
-        io,
-        attached
-          ? "Attached to Codex's app server: notices are being captured."
-          : "No app server answers: notices are not being captured. Still trying.",
-      ),
+    observed(event) {
+      if (event.is === "notice") emit(noticeDocument(event.notice), () => noticeLines(screen(), event.notice));
+      else for (const remark of observerRemarks(event)) say(io, remark);
+    },
     problem: (message) => say(io, `warning: ${message}`),
-    notice: (notice) => emit("notice", { ...notice, at: isoTime(notice.at) }, () => noticeLines(screen(), notice)),
     turnsEnded(ended, session, isNew) {
-      for (const { thread, turn } of ended) {
-        const document = turnDocument(turn, { content: options.content, price: null });
-        emit("turn", { threadId: thread.id, relation: thread.relation, turn: document }, () => [
-          turnLine(screen(), { thread, turn }),
-        ]);
-      }
+      for (const placed of ended) emit(endedTurnDocument(placed, options.content), () => [turnLine(screen(), placed)]);
       live?.send(session, isNew);
     },
   };

@@ -1,10 +1,10 @@
 import fs from "node:fs/promises";
 import path from "node:path";
 import { lock } from "proper-lockfile";
-import { FORMAT, identityOf, type StoredRecord, VERSION } from "../codex/captures/stored.ts";
-import { storedPath } from "../codex/captures/stored-path.ts";
-import { parseObject } from "../codex/json.ts";
-import { errorMessage } from "../support/errors.ts";
+import { FORMAT, identityOf, type StoredRecord, VERSION } from "../../codex/captures/stored.ts";
+import { storedPath } from "../../codex/captures/stored-path.ts";
+import { parseObject } from "../../codex/json.ts";
+import { errorMessage } from "../../support/errors.ts";
 
 /** A lock that a killed watcher left is taken over after the shortest time that the library allows. */
 const LOCKING = {

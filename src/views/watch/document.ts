@@ -1,0 +1,25 @@
+import type { LiveNotice } from "../../model/capture.ts";
+import type { PlacedTurn } from "../../model/family.ts";
+import { isoTime } from "../kit/document.ts";
+import { turnDocument } from "../report/document.ts";
+
+export const endedTurnDocument = ({ thread, turn }: PlacedTurn, content: boolean) => ({
+  schemaVersion: 1,
+  type: "turn",
+  threadId: thread.id,
+  relation: thread.relation,
+  turn: turnDocument(turn, { content, price: null }),
+});
+
+export const noticeDocument = (notice: LiveNotice) => ({
+  schemaVersion: 1,
+  type: "notice",
+  useCases: notice.useCases,
+  reasons: notice.reasons,
+  model: notice.model,
+  fasterModel: notice.fasterModel,
+  fasterModelFrom: notice.fasterModelFrom,
+  threadId: notice.threadId,
+  turnId: notice.turnId,
+  at: isoTime(notice.at),
+});
