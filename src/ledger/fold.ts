@@ -1,14 +1,13 @@
 import type { Body, EventBody, EventSink, Header } from "../model/events.ts";
 import type { Finding } from "../model/findings.ts";
-import { type HistoryEntry, UNKNOWN_SUMMARY } from "../model/history.ts";
+import { UNKNOWN_SUMMARY } from "../model/history.ts";
 import type { ItemRole } from "../model/item-events.ts";
 import { CURRENT_TRAITS } from "../model/origin.ts";
 import type { Request } from "../model/request.ts";
 import type { Source, Time } from "../model/source.ts";
-import type { ToolCall } from "../model/tool-call.ts";
-import type { Turn } from "../model/turn.ts";
 import { sameUsage } from "../model/usage.ts";
 import { Counter, type CounterState } from "./counter/counter.ts";
+import { History } from "./history/history.ts";
 import { Compactions } from "./requests/compactions.ts";
 import { moveRequest, untangle } from "./requests/overlap.ts";
 import { Responses } from "./requests/responses.ts";
@@ -24,14 +23,13 @@ const PRE_TURN_MS = 50;
 /** An interrupt after this much silence found a request in flight. */
 const IN_FLIGHT_MS = 500;
 
-const MOST_PARTS_OF_A_PROMPT = 64;
-
 /** Folds one thread's events into turns and requests. Copied history is folded too, and is taken off afterwards. */
 export class Fold implements EventSink {
   readonly counter = new Counter();
   readonly turns = new TurnBook();
   readonly tools = new ToolCalls();
-  readonly history: HistoryEntry[] = [];
+  readonly history: History | null;
+  private writtenBy: Request | null = null;
   readonly findings: Finding[] = [];
   /** The first line that can be the thread's own, by what the file marks. */
   markedLine = 0;
@@ -43,6 +41,7 @@ export class Fold implements EventSink {
   private readonly rolloutIds: string[] = [];
   private file = "";
   private line = 0;
+  private source: Source = { file: "", line: 0 };
   private at: Time = null;
   private checkpoints = 0;
   private contextBeforeRequest: number | null = null;
@@ -52,8 +51,10 @@ export class Fold implements EventSink {
 
   constructor(
     private readonly header: Header,
-    private readonly keepsHistory: boolean,
-  ) {}
+    keepsHistory: boolean,
+  ) {
+    this.history = keepsHistory ? new History() : null;
+  }
 
   /** Begins the thread's first file, or the next one after a revert. */
   openRollout({ base }: Header, rolloutId: string, file: string): void {
@@ -61,7 +62,8 @@ export class Fold implements EventSink {
     if (base) {
       this.counter.expectBaseline();
       const known = this.rolloutIds.indexOf(base.rolloutId);
-      this.remember({ kind: "rollback", turns: this.turns.revert(known, base.endOrdinal) });
+      const undone = this.turns.revert(known, base.endOrdinal);
+      this.history?.rolledBack(undone);
     }
     this.rolloutIds.push(rolloutId);
   }
@@ -73,10 +75,29 @@ export class Fold implements EventSink {
 
   accept(event: EventBody, line: number, at: Time): void {
     this.line = line;
+    this.source = { file: this.file, line };
     // Clocks step back. Within a turn, the order of the file wins.
     const opensTurn = event.kind === "turn-started" || (event.kind === "prompt" && !this.turns.current?.marked);
     if (at !== null) this.at = opensTurn ? at : Math.max(at, this.at ?? at);
+    this.writtenBy = null;
     this.apply(event);
+    this.passOn(event);
+  }
+
+  private passOn(event: EventBody): void {
+    const { source, at, writtenBy } = this;
+    const { last } = this.responses;
+    const turn = this.turns.current?.turn ?? null;
+    const place = {
+      source,
+      at,
+      turn,
+      request: last?.request ?? null,
+      writtenBy,
+      usageFirst: last?.countFirst ?? false,
+    };
+    const call = this.tools.accept(event, place);
+    this.history?.accept(event, place, call);
   }
 
   private apply(event: EventBody): unknown {
@@ -103,16 +124,14 @@ export class Fold implements EventSink {
         return this.checkpoint();
       case "prompt":
         return this.prompt(event);
-      case "tool-ended":
-        return this.tools.ended(event.callId, event.error, this.at);
-      case "agent-contact":
-        return this.tools.contact(event.callId, event.agent, this.source);
       case "compacted":
         return this.compacted(event);
       case "compaction-ended":
         return this.compactionEnded(event);
-      case "rollback":
-        return this.remember({ kind: "rollback", turns: this.turns.rollBack(event.turns) });
+      case "rollback": {
+        const undone = this.turns.rollBack(event.turns);
+        return this.history?.rolledBack(undone);
+      }
       case "review-started":
         this.responses.close(this.at);
         return this.turns.startReview(event.turnId, this.place);
@@ -139,10 +158,6 @@ export class Fold implements EventSink {
     request.missing = "no-usage";
   }
 
-  private get source(): Source {
-    return { file: this.file, line: this.line };
-  }
-
   private get place(): Place {
     return {
       source: this.source,
@@ -156,17 +171,13 @@ export class Fold implements EventSink {
     return this.turns.current ?? this.turns.begin(this.place);
   }
 
-  private remember(entry: HistoryEntry): void {
-    if (this.keepsHistory) this.history.push(entry);
-  }
-
   private requestBegan(request: Request): void {
     this.contextBeforeRequest = this.responses.contextTokens;
     this.askedAt = null;
     const draft = this.turns.current;
     if (draft?.open) draft.turn.settled = false;
     this.compactions.requestBegan();
-    if (this.keepsHistory) this.history.push({ kind: "request", request });
+    this.history?.requestBegan(request);
   }
 
   private turnStarted(event: Body<"turn-started">): void {
@@ -241,7 +252,7 @@ export class Fold implements EventSink {
       turn.prompt = text;
       turn.promptedAt = this.at;
       if (turn.kind === "compact") turn.kind = "prompt";
-      this.claimPromptItems(turn);
+      this.history?.prompted(turn);
     } else turn.steering = [...turn.steering, text];
     if (!draft.marked) turn.settled = false;
     touch(draft, this.at);
@@ -256,15 +267,6 @@ export class Fold implements EventSink {
     if (draft.reviewing) return true;
     if (draft.turn.kind === "compact") return since(draft.turn.endedAt) < PRE_TURN_MS;
     return !draft.answered && since(this.resultAt) < STEER_MS;
-  }
-
-  /** The prompt's item stands before the event that opens its turn. */
-  private claimPromptItems(turn: Turn): void {
-    const line = this.history.at(-1);
-    if (line?.kind !== "item" || line.writtenBy || line.call) return;
-    for (const entry of this.history.slice(-MOST_PARTS_OF_A_PROMPT)) {
-      if (entry.kind === "item" && entry.source === line.source) entry.turn = turn;
-    }
   }
 
   private reviewEnded(): void {
@@ -285,27 +287,19 @@ export class Fold implements EventSink {
   }
 
   private item({ role, detail }: Body<"item">): void {
-    let call: ToolCall | null = null;
-    let writtenBy: Request | null = null;
     if (role === "result") {
       this.responses.result(this.at);
       this.askedAt = this.resultAt = this.at;
       if (this.responses.last) touch(this.responses.last.draft, this.at);
-      if (detail?.result) call = this.tools.result(detail.result, this.source, this.at);
     } else if (role === "input") {
       this.responses.input(this.at);
     } else if (!isDelegated(this.draft)) {
       const response = this.responses.streaming ?? this.responses.begin(this.draft, this.source, this.at);
       this.responses.output(response, role, this.at);
       this.guessStatus(response.draft, role);
-      writtenBy = response.request;
-      if (detail?.call) call = this.tools.call(detail.call, response, this.source, this.at);
+      this.writtenBy = response.request;
       if (detail?.text) response.draft.turn.answer = detail.text;
     }
-    if (!detail || detail.sizes.length === 0) return;
-    const { source } = this;
-    const turn = this.turns.current?.turn ?? null;
-    for (const size of detail.sizes) this.remember({ kind: "item", size, source, turn, writtenBy, call });
   }
 
   /** A turn without an end record is taken as completed once the model has answered. */
@@ -419,14 +413,15 @@ export class Fold implements EventSink {
     const contextBefore = summarising ? this.contextBeforeRequest : this.responses.contextTokens;
     this.compactions.install(summarising, draft, source, this.at, contextBefore);
     touch(draft, this.at);
-    this.remember({ kind: "install", items: event.items, source, turn: draft.turn });
   }
 
   private compactionEnded({ startedAt }: Body<"compaction-ended">): void {
     // Codex 0.34 writes no `compacted` record, and a migration drops those above 16 MiB.
     if (!this.compactions.isInstalling) {
       const local = this.responses.last?.hasOutput === false;
-      this.compacted({ kind: "compacted", local, responseId: null, items: [UNKNOWN_SUMMARY] });
+      const event: EventBody = { kind: "compacted", local, responseId: null, items: [UNKNOWN_SUMMARY] };
+      this.compacted(event);
+      this.passOn(event);
       if (!this.responses.last?.request.usage) this.counter.expectSilentRequest();
     }
     this.compactions.ended(startedAt, this.at);

@@ -1,4 +1,4 @@
-import type { EventBody, EventSink, Header } from "../model/events.ts";
+import { Detail, type EventBody, type EventSink, type Header } from "../model/events.ts";
 import type { Source, Time } from "../model/source.ts";
 import { ThreadLedger } from "./thread.ts";
 
@@ -28,7 +28,11 @@ export class Ledger {
   readonly threads = new Map<string, ThreadLedger>();
   private readonly rollouts = new Map<string, Rollout>();
 
-  constructor(private readonly keepsHistory: boolean) {}
+  private readonly keepsHistory: boolean;
+
+  constructor(detail: Detail | boolean) {
+    this.keepsHistory = typeof detail === "boolean" ? detail : detail >= Detail.turns;
+  }
 
   open(file: RolloutFile): FileSink {
     return new FileSink(this, file);

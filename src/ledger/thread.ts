@@ -1,23 +1,11 @@
 import type { Header } from "../model/events.ts";
 import type { Finding } from "../model/findings.ts";
-import type { HistoryEntry } from "../model/history.ts";
 import { CURRENT_TRAITS, UNKNOWN_ORIGIN } from "../model/origin.ts";
 import type { Source } from "../model/source.ts";
 import type { Inheritance, Thread } from "../model/thread.ts";
 import { findingsIn } from "./findings.ts";
 import { Fold } from "./fold.ts";
 import { findBoundary, inheritSteps, needsParent, splitTurns, type Untrimmed } from "./lineage/inherited.ts";
-
-function markOwnWork(history: HistoryEntry[], isCopied: (source: Source) => boolean): HistoryEntry[] {
-  const isOwn = (entry: HistoryEntry) =>
-    entry.kind === "request"
-      ? !isCopied(entry.request.source)
-      : "source" in entry && !isCopied(entry.turn?.source ?? entry.source);
-  const first = history.findIndex(isOwn);
-  return history.length === 0
-    ? history
-    : history.toSpliced(first === -1 ? history.length : first, 0, { kind: "own-work" });
-}
 
 /** One thread, from one file or several. It can be asked for its state, then fed more, and asked again. */
 export class ThreadLedger {
@@ -96,7 +84,7 @@ export class ThreadLedger {
       turns: own,
       inheritance: evidence ? { evidence, turns: copied } : null,
       counter,
-      history: boundary ? markOwnWork(fold.history, isCopied) : fold.history,
+      history: fold.history?.entries(boundary ? isCopied : null) ?? [],
       spawned: fold.tools.spawned.filter(({ source }) => !isCopied(source)),
       findings: [...fold.findings, ...this.missingFiles],
     };

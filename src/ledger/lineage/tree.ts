@@ -1,5 +1,6 @@
 import { isChild } from "../../model/family.ts";
 import type { Finding } from "../../model/findings.ts";
+import { timeInId } from "../../model/ids.ts";
 import type { Thread } from "../../model/thread.ts";
 import type { AgentAddress, ToolCall } from "../../model/tool-call.ts";
 import type { Turn, TurnOrigin } from "../../model/turn.ts";
@@ -56,7 +57,7 @@ function missingChildren(parent: Thread, children: readonly Thread[]): Finding[]
     .filter((agent) => !children.some((child) => reaches(agent, child)))
     .map(({ address, source }) => ({
       source,
-      what: `subagent ${address.includes("/") ? address.split("/").at(-1) : shortId(address)}`,
+      what: timeInId(address) === null ? "a subagent" : `subagent ${shortId(address)}`,
     }));
   const reviews = parent.turns
     .filter(
