@@ -9,7 +9,7 @@ const common = { absWorkingDir: root, outdir: "dist", bundle: true, logLevel: "w
 const forNode = { ...common, platform: "node", target: "node20.19" };
 
 // The command is CommonJS, and these are published only as ES modules, so they are built into it.
-const BUILT_IN = ["env-paths", "markdown-table", "string-width"];
+const BUILT_IN = ["env-paths", "markdown-table"];
 const { dependencies } = JSON.parse(fs.readFileSync(`${root}package.json`, "utf8"));
 
 async function scanner() {
@@ -24,7 +24,7 @@ async function scanner() {
 const command = () =>
   build({
     ...forNode,
-    entryPoints: { cli: "src/cli/main.ts", worker: "src/session/worker.ts" },
+    entryPoints: { cli: "src/cli/main.ts", worker: "src/session/worker.ts", observer: "src/watch/observer/worker.ts" },
     format: "cjs",
     external: Object.keys(dependencies).filter((name) => !BUILT_IN.includes(name)),
     outExtension: { ".js": ".cjs" },

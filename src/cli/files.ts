@@ -3,7 +3,6 @@ import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { evidenceIn } from "../codex/files/evidence.ts";
 import { statOf } from "../codex/files/home.ts";
-import type { Session } from "../model/session.ts";
 import { codexHome } from "../session/folders.ts";
 import { fileError, InspectError } from "../support/errors.ts";
 import type { Io } from "./io.ts";
@@ -65,25 +64,5 @@ export async function writeOutput(io: Io, file: string, pieces: Pieces): Promise
     else await replace(realPath(file), pieces, signal);
   } catch (error) {
     throw signal.aborted ? new InspectError(`interrupted; ${file} was not written`) : fileError("write", file, error);
-  }
-}
-
-/** Writes a result to a file, but never over what was read. */
-export function writeResult(io: Io, file: string, session: Session, pieces: Iterable<string | Uint8Array>): void {
-  refuseInsideHome(io, file);
-  const inputs = [
-    ...session.threads.flatMap((thread) => thread.files),
-    ...session.captures.map((capture) => capture.file),
-  ];
-  if (inputs.map(realPath).includes(realPath(file)))
-    throw new InspectError(`will not write ${file}: it is one of the files that were read`);
-  let descriptor: number | undefined;
-  try {
-    descriptor = fs.openSync(file, "w");
-    for (const piece of pieces) fs.writeFileSync(descriptor, piece);
-  } catch (error) {
-    throw fileError("write", file, error);
-  } finally {
-    if (descriptor !== undefined) fs.closeSync(descriptor);
   }
 }

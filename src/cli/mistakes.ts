@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { Command } from "commander";
 import { UsageError } from "./io.ts";
 
@@ -20,7 +21,8 @@ export function similarCommand(program: Command, word: string): string | null {
   const speller = new Command().exitOverride().configureOutput({ outputError: (text) => messages.push(text) });
   for (const command of program.commands) speller.command(command.name());
   try {
-    if (/^[a-z]+$/i.test(word) && word !== "help") speller.parse([word.toLowerCase()], { from: "user" });
+    if (/^[a-z]+$/i.test(word) && word !== "help" && !fs.existsSync(word))
+      speller.parse([word.toLowerCase()], { from: "user" });
   } catch {
     return /Did you mean (?:one of )?(\w+)/.exec(messages.join())?.[1] ?? null;
   }
