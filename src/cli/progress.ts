@@ -6,14 +6,18 @@ import type { Io } from "./io.ts";
 /** Anything quicker is over before a bar could be read. */
 const QUIET_MS = 400;
 
-/** Runs a job with a bar on standard error, if that is a terminal and the job takes a while. */
-export async function withProgress<T>(
-  { stderr }: Io,
-  verb: string,
-  job: (progress?: Progress) => Promise<T>,
-): Promise<T> {
-  if (!stderr.isTTY) return job();
-  const startedAt = Date.now();
+/** A bar that was hidden, so that something could be printed, comes back no sooner than this. */
+const REDRAW_MS = 100;
+
+export interface ProgressBar extends Progress {
+  /** Clears the bar from the screen until there is more progress. */
+  hide(): void;
+}
+
+/** A bar on standard error, if that is a terminal. It appears once the job has taken a while. */
+export function progressOf({ stderr }: Io, verb: string): ProgressBar | undefined {
+  if (!stderr.isTTY) return undefined;
+  let showsAt = Date.now() + QUIET_MS;
   let bar: SingleBar | undefined;
   let expected = 0;
   let done = 0;
@@ -27,22 +31,33 @@ export async function withProgress<T>(
       library.Presets.shades_classic,
     );
     started.start(expected, done);
+    showsAt = Date.now() + REDRAW_MS;
     return started;
   }
 
+  return {
+    expect(amount) {
+      expected += amount;
+      bar?.setTotal(expected);
+    },
+    advance(amount) {
+      done += amount;
+      if (Date.now() >= showsAt) bar ??= start();
+      bar?.update(done);
+    },
+    hide() {
+      bar?.stop();
+      bar = undefined;
+    },
+  };
+}
+
+/** Runs a job with a bar, and clears it at the end. */
+export async function withProgress<T>(io: Io, verb: string, job: (progress?: Progress) => Promise<T>): Promise<T> {
+  const progress = progressOf(io, verb);
   try {
-    return await job({
-      expect(amount) {
-        expected += amount;
-        bar?.setTotal(expected);
-      },
-      advance(amount) {
-        done += amount;
-        if (Date.now() - startedAt >= QUIET_MS) bar ??= start();
-        bar?.update(done);
-      },
-    });
+    return await job(progress);
   } finally {
-    bar?.stop();
+    progress?.hide();
   }
 }

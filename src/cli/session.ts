@@ -2,36 +2,64 @@ import type { Detail } from "../model/events.ts";
 import { type PlacedTurn, turnsByOrigin, withDescendants } from "../model/family.ts";
 import type { Session } from "../model/session.ts";
 import { codexHome, stateFolder } from "../session/folders.ts";
-import { loadSession } from "../session/load.ts";
+import { existingHome } from "../session/locate.ts";
+import { type Selection, select, wholeSession } from "../session/selection.ts";
+import type { Selector } from "../session/selector.ts";
 import { InspectError } from "../support/errors.ts";
 import { plural, shortId } from "../support/words.ts";
 import { type Io, say } from "./io.ts";
 import type { SessionFlags } from "./options.ts";
-import { withProgress } from "./progress.ts";
+import { progressOf } from "./progress.ts";
+import { isSelecting, type SelectorFlags, selectorOf } from "./selector.ts";
 
-export async function openSession(
+/** What a command covers, with the selector that chose it. */
+export interface OpenSelection extends Selection {
+  selector: Selector;
+}
+
+/**
+ * The families that a command's arguments and flags select. Nothing is read until `sessions()` is walked.
+ * Pass a `selector` to cover other families than the flags say, such as those of a longer period.
+ */
+export function openSelection(
   io: Io,
-  name: string | undefined,
-  flags: SessionFlags,
+  names: readonly string[],
+  flags: SessionFlags & SelectorFlags,
   detail: Detail,
-): Promise<Session> {
+  selector: Selector = selectorOf(flags),
+): OpenSelection {
   const home = codexHome(io.env);
-  const options = {
+  const progress = progressOf(io, "Reading");
+  const named = names.length === 0 && isSelecting(flags) ? [existingHome(home)] : names;
+  const selection = select(named, selector, {
     home,
     detail,
     content: flags.content ?? false,
     with: flags.with ?? [],
     stateFolder: flags.captures ? stateFolder(io.env) : null,
-  };
-  const session = await withProgress(io, "Reading", (progress) =>
-    loadSession(name, { ...options, progress, stdin: name === "-" ? io.stdin() : undefined }),
-  );
-  const [thread] = session.threads;
-  if (name === undefined && thread && session.captures.every(({ kind }) => kind === "watch")) {
-    say(io, `Session ${shortId(thread.id)}, the one written to last in ${home}.`);
+    stdin: named[0] === "-" ? io.stdin() : undefined,
+    progress,
+  });
+  async function* sessions(): AsyncGenerator<Session> {
+    try {
+      for await (const session of selection.sessions()) {
+        // The command may print now, or show a bar of its own.
+        progress?.hide();
+        const [thread] = session.threads;
+        if (named.length === 0 && thread && session.captures.every(({ kind }) => kind === "watch"))
+          say(io, `Session ${shortId(thread.id)}, the one written to last in ${home}.`);
+        yield session;
+      }
+    } finally {
+      progress?.hide();
+    }
   }
-  return session;
+  return { folders: selection.folders, findings: selection.findings, selector, sessions };
 }
+
+/** What the user called SESSION, all at once. */
+export const openSession = (io: Io, name: string | undefined, flags: SessionFlags, detail: Detail): Promise<Session> =>
+  wholeSession(openSelection(io, name === undefined ? [] : [name], flags, detail));
 
 /** A turn of the first thread, then the child turns under it. */
 export function chosenTurn({ threads }: Session, index: number): [PlacedTurn, ...PlacedTurn[]] {

@@ -3,22 +3,38 @@ import { Catalog, type Entry, readEntry } from "../codex/files/catalog.ts";
 import { scopeAround, statOf } from "../codex/files/home.ts";
 import { isChild } from "../model/family.ts";
 import { groupBy } from "../support/collections.ts";
-import { fileError, InspectError } from "../support/errors.ts";
+import { fileError, InspectError, UnknownSessionError } from "../support/errors.ts";
 
 /** What the user's SESSION turned out to be. */
 export type Target =
   | { kind: "thread"; catalog: Catalog; entry: Entry; named: boolean }
-  | { kind: "folder"; catalog: Catalog; folder: string }
   /** Standard input or a pipe, which can be read only once and lies in no folder. */
   | { kind: "stream"; path: string };
+
+export interface Folders {
+  folders: readonly string[];
+  catalog: Catalog;
+}
 
 const LOOKS_LIKE_PATH = /[\\/.]/;
 const MATCHES_SHOWN = 3;
 
-export function homeCatalog(home: string): Catalog {
-  if (!statOf(home)?.isDirectory())
-    throw new InspectError(`there is no Codex home at ${home}. Name a rollout file, or set CODEX_HOME`);
-  return new Catalog({ folder: home, deep: true });
+export const isFolder = (name: string): boolean => statOf(name)?.isDirectory() ?? false;
+
+export function existingHome(home: string): string {
+  if (isFolder(home)) return home;
+  throw new InspectError(`there is no Codex home at ${home}. Name a rollout file, or set CODEX_HOME`);
+}
+
+export const homeCatalog = (home: string): Catalog => Catalog.of([{ folder: existingHome(home), deep: true }]);
+
+export function locateFolders(folders: readonly string[]): Folders {
+  for (const folder of folders) {
+    const stats = statOf(folder);
+    if (!stats) throw new InspectError(`cannot read ${folder}: no such folder`);
+    if (!stats.isDirectory()) throw new InspectError(`${folder} is no folder; \`inspect ${folder}\` reads one file`);
+  }
+  return { folders, catalog: Catalog.of(folders.map((folder) => ({ folder, deep: true }))) };
 }
 
 /** The newest file is often a subagent's, and the user means the session that it works for. */
@@ -33,8 +49,8 @@ async function writtenLast(home: string): Promise<Target> {
 }
 
 async function withId(part: string, home: string): Promise<Target> {
-  const notFound = new InspectError(`${part} is no file, and no thread in ${home} has it in its id`);
-  if (!statOf(home)?.isDirectory()) throw notFound;
+  const notFound = new UnknownSessionError(`${part} is no file, and no thread in ${home} has it in its id`);
+  if (!isFolder(home)) throw notFound;
   const catalog = homeCatalog(home);
   const matches = groupBy(
     await catalog.withId((id) => id.toLowerCase().includes(part.toLowerCase())),
@@ -61,9 +77,7 @@ export async function locate(session: string | undefined, home: string): Promise
     if (LOOKS_LIKE_PATH.test(session)) throw fileError("read", session, error);
     return withId(session, home);
   }
-  if (stats.isDirectory())
-    return { kind: "folder", folder: session, catalog: new Catalog({ folder: session, deep: true }) };
   if (!stats.isFile() || session.startsWith("/dev/fd/") || session === "/dev/stdin")
     return { kind: "stream", path: session };
-  return { kind: "thread", entry: await readEntry(session), catalog: new Catalog(scopeAround(session)), named: true };
+  return { kind: "thread", entry: await readEntry(session), catalog: Catalog.of([scopeAround(session)]), named: true };
 }

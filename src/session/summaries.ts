@@ -1,5 +1,5 @@
 import type { PriceList } from "../analysis/cost/prices.ts";
-import { dayFormatter } from "../analysis/sessions/days.ts";
+import { Calendar } from "../analysis/sessions/calendar.ts";
 import { summarise, type ThreadSummary } from "../analysis/sessions/summary.ts";
 import { type Entry, type ThreadFiles, unreadable } from "../codex/files/catalog.ts";
 import { Detail } from "../model/events.ts";
@@ -31,7 +31,7 @@ export async function summariseGroups(
   { groups, entries, timeZone, prices, counters }: Job,
   onRead: () => void = () => {},
 ): Promise<Summaries> {
-  const dayOf = dayFormatter(timeZone);
+  const dayOf = new Calendar(timeZone).day;
   const price = prices && (await import("../analysis/cost/prices.ts")).createPricer(prices);
   const byThread = groupBy(entries, (entry) => entry.threadId);
   const reader = new ThreadReader(

@@ -2,10 +2,11 @@ import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import type { ThreadSummary } from "../analysis/sessions/summary.ts";
-import type { Catalog } from "../codex/files/catalog.ts";
+import { type Catalog, chooseFiles } from "../codex/files/catalog.ts";
 import { sum } from "../model/usage.ts";
 import { groupBy, maxBy } from "../support/collections.ts";
-import { bytesOf, groupsOf } from "./family.ts";
+import { startingPoints } from "./families.ts";
+import { bytesOf } from "./family.ts";
 import { type Job, KIBIBYTES_READ, type Summaries, summariseGroups } from "./summaries.ts";
 import type { Progress } from "./threads.ts";
 
@@ -35,9 +36,10 @@ export async function survey(
   settings: Pick<Job, "timeZone" | "prices">,
   progress?: Progress,
 ): Promise<Summaries> {
-  const entries = await catalog.all();
-  const sized = groupsOf(entries)
-    .map((files) => ({ files, bytes: bytesOf(files) }))
+  const entries = await startingPoints(catalog);
+  const sized = [...groupBy(entries, (entry) => entry.threadId).values()]
+    .map((group) => chooseFiles(group))
+    .map((files) => ({ files, bytes: bytesOf(files.paths) }))
     .sort((a, b) => b.bytes - a.bytes);
   const bytes = sum(sized, (group) => group.bytes);
   const job: Job = {

@@ -1,4 +1,4 @@
-import { dayFormatter } from "../../analysis/sessions/days.ts";
+import { Calendar } from "../../analysis/sessions/calendar.ts";
 import { type Grouping, type Order, type SessionRow, sessionRows } from "../../analysis/sessions/sessions.ts";
 import { Catalog } from "../../codex/files/catalog.ts";
 import { statOf } from "../../codex/files/home.ts";
@@ -31,7 +31,7 @@ const DAY_MS = 86_400_000;
 
 function daysIn(timeZone: string | undefined): (time: number) => string {
   try {
-    return dayFormatter(timeZone);
+    return new Calendar(timeZone).day;
   } catch {
     throw new UsageError(`--timezone takes a name such as UTC or Europe/Paris, not ${timeZone}`);
   }
@@ -54,7 +54,7 @@ function catalogOf(folder: string): Catalog {
     throw new InspectError(
       stats ? `${folder} is no folder; \`inspect ${folder}\` reads one file` : `cannot read ${folder}: no such folder`,
     );
-  return new Catalog({ folder, deep: true });
+  return Catalog.of([{ folder, deep: true }]);
 }
 
 export async function run(io: Io, [given]: string[], flags: Flags): Promise<Exit> {

@@ -12,7 +12,7 @@ import { idsInName, isCompressed, isNamedAsRollout, listRollouts, type Scope, st
 
 export interface Entry {
   path: string;
-  /** Null if the file has no header, or if it was not needed. */
+  /** Null if the file has no header. */
   identity: Identity | null;
   threadId: string;
 }
@@ -76,64 +76,83 @@ export function chooseFiles(entries: readonly Entry[], named?: string): ThreadFi
   return { paths: ranked.flatMap((paths) => paths.slice(0, 1)), copies: ranked.flatMap((paths) => paths.slice(1)) };
 }
 
-/** The rollouts in a scope. Names answer what they can; a header is read only when it is needed, and only once. */
+/** The rollouts in some folders. Names answer what they can; a header is read only when it is needed, and only once. */
 export class Catalog {
-  readonly paths: string[];
-  /** Files that should have been rollouts and could not be read. */
+  /** Files and folders that should have held rollouts and could not be read. */
   readonly findings: Finding[] = [];
-  private readonly entries = new Map<string, Promise<Entry | null>>();
-  private readonly namedIds: Map<string, string | undefined>;
+  private readonly entries = new Map<string, Entry | null>();
+  /** Files whose name gives no id stand under `undefined`. */
+  private readonly byNamedId: Map<string | undefined, string[]>;
+  private readonly byId = new Map<string, Entry[]>();
+  private readonly byParentId = new Map<string | null, Set<string>>();
+  private unread: string[];
 
-  constructor(scope: Scope | null) {
-    this.paths = scope ? listRollouts(scope, (folder, error) => this.findings.push(unreadable(folder, error))) : [];
-    this.namedIds = new Map(this.paths.map((path) => [path, idsInName(path)?.threadId]));
+  static of(scopes: readonly Scope[]): Catalog {
+    const findings: Finding[] = [];
+    const onError = (folder: string, error: unknown) => findings.push(unreadable(folder, error));
+    const catalog = new Catalog(scopes.flatMap((scope) => listRollouts(scope, onError)));
+    catalog.findings.push(...findings);
+    return catalog;
   }
 
-  /** Every rollout. A file that is the only one with its id needs no header to be placed, so none is read. */
-  async all(): Promise<Entry[]> {
-    const entries: Entry[] = [];
-    for (const [threadId, paths] of groupBy(this.paths, (path) => this.namedIds.get(path))) {
-      if (threadId && paths.length === 1) entries.push({ path: paths[0], identity: null, threadId });
-      else for (const entry of await this.read(paths)) entries.push(entry);
-    }
-    return entries;
+  constructor(readonly paths: string[]) {
+    this.byNamedId = groupBy(paths, (path) => idsInName(path)?.threadId);
+    this.unread = paths;
+  }
+
+  /** Reads the headers of at least those threads that were made between two times. */
+  async readMadeBetween(from: number, to: number): Promise<void> {
+    const isBetween = (path: string) => {
+      const made = timeInId(idsInName(path)?.threadId ?? null);
+      return made === null || (from <= made && made <= to);
+    };
+    await this.read(this.unread.filter(isBetween));
+    this.unread = this.unread.filter((path) => !this.entries.has(path));
+  }
+
+  /** The files of one thread. */
+  async filesOf(threadId: string): Promise<Entry[]> {
+    await this.read(this.byNamedId.get(undefined) ?? []);
+    this.byNamedId.delete(undefined);
+    await this.read(this.byNamedId.get(threadId) ?? []);
+    return this.byId.get(threadId) ?? [];
   }
 
   async withId(matches: (threadId: string) => boolean): Promise<Entry[]> {
-    const entries = await this.read(this.pathsWhere((id) => id === undefined || matches(id)));
-    return entries.filter((entry) => matches(entry.threadId));
+    for (const [id, paths] of this.byNamedId) if (id === undefined || matches(id)) await this.read(paths);
+    return [...this.byId].flatMap(([id, entries]) => (matches(id) ? entries : []));
   }
 
-  /** At least the threads that were made between two times. */
-  madeBetween(from: number, to: number): Promise<Entry[]> {
-    return this.read(
-      this.pathsWhere((id) => {
-        const made = timeInId(id ?? null);
-        return made === null || (from <= made && made <= to);
-      }),
-    );
+  /** Of the threads whose headers have been read, those that name this parent: its forks and its children. */
+  startedFrom(parentId: string | null): Identity[] {
+    return [...(this.byParentId.get(parentId) ?? [])].flatMap((id) => this.byId.get(id)?.[0]?.identity ?? []);
   }
 
-  entry(path: string): Promise<Entry | null> {
-    return entryOf(this.entries, path, () =>
-      readEntry(path).catch((error) => {
-        if (isNamedAsRollout(path) || !(error instanceof NotARolloutError)) this.findings.push(unreadable(path, error));
-        return null;
-      }),
-    );
+  /** Null if the file is no rollout or cannot be read. */
+  async entry(path: string): Promise<Entry | null> {
+    if (!this.entries.has(path)) this.add(path, await this.tryEntry(path));
+    return this.entries.get(path) ?? null;
   }
 
-  private pathsWhere(mayMatch: (namedId: string | undefined) => boolean): string[] {
-    return this.paths.filter((path) => mayMatch(this.namedIds.get(path)));
-  }
-
-  private async read(paths: readonly string[]): Promise<Entry[]> {
-    const entries: Entry[] = [];
-    for (const path of paths) {
-      const entry = await this.entry(path);
+  private async tryEntry(path: string): Promise<Entry | null> {
+    try {
+      const entry = await readEntry(path);
       // An empty file is a rollout only if its name says so.
-      if (entry && (entry.identity || isNamedAsRollout(path) || statOf(path)?.size)) entries.push(entry);
+      return entry.identity || isNamedAsRollout(path) || statOf(path)?.size ? entry : null;
+    } catch (error) {
+      if (isNamedAsRollout(path) || !(error instanceof NotARolloutError)) this.findings.push(unreadable(path, error));
+      return null;
     }
-    return entries;
+  }
+
+  private add(path: string, entry: Entry | null): void {
+    this.entries.set(path, entry);
+    if (!entry) return;
+    entryOf(this.byId, entry.threadId, () => []).push(entry);
+    if (entry.identity) entryOf(this.byParentId, entry.identity.parentId, () => new Set()).add(entry.threadId);
+  }
+
+  private async read(paths: readonly string[]): Promise<void> {
+    for (const path of paths) if (!this.entries.has(path)) await this.entry(path);
   }
 }

@@ -1,0 +1,37 @@
+import type { Request } from "./request.ts";
+import type { Time } from "./source.ts";
+import type { Thread } from "./thread.ts";
+import type { Turn } from "./turn.ts";
+
+/** From `from` up to, but not including, `to`, in milliseconds since 1970. An open end is infinite. */
+export interface Period {
+  readonly from: number;
+  readonly to: number;
+}
+
+export const ALL_TIME: Period = { from: Number.NEGATIVE_INFINITY, to: Number.POSITIVE_INFINITY };
+
+export const isBounded = ({ from, to }: Period): boolean => Number.isFinite(from) || Number.isFinite(to);
+
+/** Something whose time is unknown lies only in the period that has no bounds. */
+export function inPeriod(period: Period, time: Time): boolean {
+  return time === null ? !isBounded(period) : period.from <= time && time < period.to;
+}
+
+type Dated = Pick<Thread, "createdAt">;
+
+/** Usage belongs to the moment when its request ended. The oldest files give only the time of the thread. */
+export const timeOfRequest = ({ endedAt }: Request, thread: Dated): Time => endedAt ?? thread.createdAt;
+
+export const requestInPeriod = (period: Period, request: Request, thread: Dated): boolean =>
+  inPeriod(period, timeOfRequest(request, thread));
+
+/** A turn lies in a period if one of its requests does. A turn that made no request lies where it began. */
+export function turnInPeriod(period: Period, turn: Turn, thread: Dated): boolean {
+  return turn.requests.length === 0
+    ? inPeriod(period, turn.startedAt ?? thread.createdAt)
+    : turn.requests.some((request) => requestInPeriod(period, request, thread));
+}
+
+export const threadInPeriod = (period: Period, thread: Thread): boolean =>
+  inPeriod(period, thread.createdAt) || thread.turns.some((turn) => turnInPeriod(period, turn, thread));
