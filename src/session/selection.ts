@@ -54,11 +54,11 @@ function selectInFolders({ folders, catalog }: Folders, selector: Selector | nul
   const findings: Finding[] = [];
   async function* bare(): AsyncGenerator<Session> {
     let isEmpty = true;
-    for await (const threads of familiesIn(catalog, options, findings, options.progress)) {
+    for await (const threads of familiesIn(catalog, selector, options, findings, options.progress)) {
       isEmpty = false;
       if (isSelected(selector, threads)) yield { threads, findings: [], captures: [], bundles: [], strayNotices: [] };
     }
-    if (isEmpty) throw noRollout(folders, findings);
+    if (isEmpty && !selector?.threadIds) throw noRollout(folders, findings);
   }
   async function* sessions(): AsyncGenerator<Session> {
     const { captures, bundleFolders } = await readAttachments(options.with);

@@ -10,6 +10,8 @@ export interface Selector {
   project: string | null;
   /** Text that one of the family's prompts must hold, or null. */
   grep: string | null;
+  /** If given, only the families that hold one of these threads. */
+  threadIds?: ReadonlySet<string>;
 }
 
 const holds = (text: string | null, part: string): boolean => text?.toLowerCase().includes(part.toLowerCase()) ?? false;

@@ -1,4 +1,4 @@
-import type { PriceList } from "../analysis/cost/prices.ts";
+import type { PriceList } from "../analysis/cost/price-list.ts";
 import { Calendar } from "../analysis/sessions/calendar.ts";
 import { summarise, type ThreadSummary } from "../analysis/sessions/summary.ts";
 import { type Entry, type ThreadFiles, unreadable } from "../codex/files/catalog.ts";

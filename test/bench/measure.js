@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -30,3 +31,10 @@ export async function alternate(programs, runs) {
     for (const [index, program] of programs.entries()) results[index].push(await once(program));
   return results.map(summary);
 }
+
+export const seconds = (result) => `${result.seconds.toFixed(2)} s`;
+export const memory = (result) => `${Math.round(result.megabytes)} MB`;
+export const ratio = (a, b) => (a.seconds / b.seconds).toFixed(2);
+
+/** Brings a home into the page cache. Timed, it is the least that any reader in Node must do. */
+export const readingAlone = ({ node }, home) => node(fileURLToPath(new URL("floor.js", import.meta.url)), home);
