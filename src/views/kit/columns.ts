@@ -1,8 +1,8 @@
-import type { Cost } from "../../analysis/cost/cost.ts";
+import { type Cost, wholeCost } from "../../analysis/cost/cost.ts";
 import type { Totals } from "../../model/totals.ts";
 import type { Usage } from "../../model/usage.ts";
 import { grouped, listed, plural } from "../../support/words.ts";
-import { requestCount } from "./requests.ts";
+import { isUnknown, requestCount } from "./requests.ts";
 import type { Column } from "./table.ts";
 import { bar, dollars, percent } from "./text.ts";
 
@@ -11,17 +11,14 @@ export interface Counted {
   cost: Cost | null;
 }
 
-/** Requests without usage are unknown, not zero. */
-export function tokensCell(
-  { usage, recordedRequests, unrecordedRequests }: Totals,
-  amountOf: (usage: Usage) => number,
-): string {
-  return recordedRequests === 0 && unrecordedRequests > 0 ? "?" : grouped(amountOf(usage));
-}
+export const tokensCell = (totals: Totals, amountOf: (usage: Usage) => number): string =>
+  isUnknown(totals) ? "?" : grouped(amountOf(totals.usage));
 
+/** The sum of the requests that have a price would read as the whole cost, so it is never shown in its place. */
 export function costCell(cost: Cost | null): string {
   if (!cost || cost.pricedTokens + cost.unpricedTokens === 0) return "";
-  return cost.pricedTokens === 0 ? "unpriced" : dollars(cost.usd) + (cost.unpricedTokens > 0 ? "+" : "");
+  const usd = wholeCost(cost);
+  return usd === null ? "unpriced" : dollars(usd);
 }
 
 export const requestsColumn: Column<Counted> = {
@@ -58,9 +55,24 @@ export function barColumn<Row>(shareOf: (row: Row) => number, width: number): Co
   return { title: "", most: width, rank: 4, style: "cyan", cell: (row) => bar(shareOf(row), width) };
 }
 
+function unpricedNote({ usd, pricedTokens, unpricedTokens, unpricedModels }: Cost): string {
+  const rest = pricedTokens > 0 ? `; the other ${plural(pricedTokens, "token")} cost ${dollars(usd)}` : "";
+  const example = `{${JSON.stringify(unpricedModels[0])}: {"input": 10, "cachedInput": 1, "output": 50}}`;
+  return (
+    `No price is known for ${listed(unpricedModels)} (${plural(unpricedTokens, "token")}), so the cost is unknown${rest}. ` +
+    `To price it, pass --prices FILE with your own rates in dollars for a million tokens, such as ${example}.`
+  );
+}
+
 export function costNote(cost: Cost): string {
-  const unpriced = `${plural(cost.unpricedTokens, "token is", "tokens are")} unpriced (${listed(cost.unpricedModels)}); --prices FILE gives a model a price.`;
-  const tiered = `${plural(cost.tieredRequests, "priority or flex request is", "priority or flex requests are")} priced at standard rates.`;
-  const notes = [cost.unpricedTokens > 0 && unpriced, cost.tieredRequests > 0 && tiered];
-  return ["Cost is an API-price equivalent, not a subscription's bill.", ...notes.filter(Boolean)].join(" ");
+  const { unpricedTokens, tieredAtStandardRates, localTokens } = cost;
+  const tiered = plural(tieredAtStandardRates, "priority or flex request is", "priority or flex requests are");
+  const notes = [
+    "Cost is an API-price equivalent, not a subscription's bill.",
+    unpricedTokens > 0 && unpricedNote(cost),
+    tieredAtStandardRates > 0 &&
+      `${tiered} priced at standard rates, since no rate is known for that tier on that date.`,
+    localTokens > 0 && `${plural(localTokens, "token")} ran on a local model and cost nothing.`,
+  ];
+  return notes.filter(Boolean).join(" ");
 }

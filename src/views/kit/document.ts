@@ -1,12 +1,41 @@
-import { type Cost, costOf, type Pricer } from "../../analysis/cost/cost.ts";
+// The shapes that every command's JSON shares. Each field is named here, so that renaming one inside the program
+// cannot change what programs were promised. See docs/json.md.
+import { type Cost, costOf, type Pricer, wholeCost } from "../../analysis/cost/cost.ts";
 import { type Finding, type FindingCode, type Severity, severityOf } from "../../model/findings.ts";
 import type { Request } from "../../model/request.ts";
 import type { Source, Time } from "../../model/source.ts";
 import { totalsOf } from "../../model/totals.ts";
 import type { Usage } from "../../model/usage.ts";
 
+export interface UsageDocument {
+  input: number;
+  cachedInput: number;
+  cacheWriteInput: number;
+  output: number;
+  reasoningOutput: number;
+  total: number;
+}
+
+export interface SourceDocument {
+  file: string;
+  line: number;
+}
+
+export interface CostDocument {
+  /** For the tokens that have a price, which are all of them if `complete` is true. */
+  usd: number;
+  complete: boolean;
+  pricedTokens: number;
+  unpricedTokens: number;
+  unpricedModels: string[];
+  tieredRequests: number;
+  tieredAtStandardRates: number;
+  localTokens: number;
+}
+
 export interface UsageTotal {
-  usage: Usage;
+  usage: UsageDocument;
+  /** Requests whose usage is unknown. They are in no figure of `usage`. */
   unrecordedRequests: number;
   /** With `--cost`. */
   cost?: Cost;
@@ -16,7 +45,7 @@ export interface FindingDocument {
   code: FindingCode;
   severity: Severity;
   message: string;
-  source: Source;
+  source: SourceDocument;
 }
 
 export interface ReportOptions {
@@ -26,11 +55,34 @@ export interface ReportOptions {
 
 export const isoTime = (time: Time): string | null => (time === null ? null : new Date(time).toISOString());
 
+export const sourceDocument = ({ file, line }: Source): SourceDocument => ({ file, line });
+
+export function usageDocument(usage: Usage): UsageDocument {
+  const { input, cachedInput, cacheWriteInput, output, reasoningOutput, total } = usage;
+  return { input, cachedInput, cacheWriteInput, output, reasoningOutput, total };
+}
+
+export function costDocument(cost: Cost): CostDocument {
+  return {
+    usd: cost.usd,
+    complete: wholeCost(cost) !== null,
+    pricedTokens: cost.pricedTokens,
+    unpricedTokens: cost.unpricedTokens,
+    unpricedModels: cost.unpricedModels,
+    tieredRequests: cost.tieredRequests,
+    tieredAtStandardRates: cost.tieredAtStandardRates,
+    localTokens: cost.localTokens,
+  };
+}
+
 export function findingDocument(finding: Finding): FindingDocument {
-  return { code: finding.code, severity: severityOf(finding), message: finding.message, source: finding.source };
+  const { code, message, source } = finding;
+  return { code, severity: severityOf(finding), message, source: sourceDocument(source) };
 }
 
 export function usageTotal(requests: readonly Request[], price: Pricer | null): UsageTotal {
   const { usage, unrecordedRequests } = totalsOf(requests);
-  return { usage, unrecordedRequests, ...(price && { cost: costOf(requests, price) }) };
+  const total: UsageTotal = { usage: usageDocument(usage), unrecordedRequests };
+  if (price) total.cost = costDocument(costOf(requests, price));
+  return total;
 }

@@ -7,6 +7,10 @@ import { grouped, plural } from "../../support/words.ts";
 export const requestCount = ({ recordedRequests, unrecordedRequests }: Totals): number =>
   recordedRequests + unrecordedRequests;
 
+/** Whether there were requests and none of them left usage. Their tokens are unknown, and must not read as zero. */
+export const isUnknown = ({ recordedRequests, unrecordedRequests }: Totals): boolean =>
+  recordedRequests === 0 && unrecordedRequests > 0;
+
 /** "142 requests", or "142 requests (1 without usage)". */
 export function requestsInWords(totals: Totals): string {
   const lacking = totals.unrecordedRequests > 0 ? ` (${grouped(totals.unrecordedRequests)} without usage)` : "";

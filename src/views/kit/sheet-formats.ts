@@ -1,11 +1,12 @@
 import { stringify } from "csv-stringify/sync";
 import { markdownTable } from "markdown-table";
 import { grouped } from "../../support/words.ts";
-import type { Sheet } from "./sheet.ts";
+import { type Cell, type Sheet, UNKNOWN } from "./sheet.ts";
 import { oneLine, safe } from "./text.ts";
 
 export function toCsv(sheet: Sheet): string[] {
-  const rows = sheet.rows.map((row) => row.map((cell) => (typeof cell === "string" ? safe(cell).trim() : cell)));
+  const value = (cell: Cell) => (cell === UNKNOWN ? null : typeof cell === "string" ? safe(cell).trim() : cell);
+  const rows = sheet.rows.map((row) => row.map(value));
   return [stringify([sheet.columns, ...rows], { escape_formulas: true, eof: false, cast: { boolean: String } })];
 }
 
@@ -17,8 +18,10 @@ export const markdownText = (text: string): string =>
 
 export function toMarkdown({ columns, rows }: Sheet): string[] {
   const align = columns.map((_, index) => (rows.some((row) => typeof row[index] === "number") ? "r" : "l"));
-  const text = (cell: Sheet["rows"][number][number]) =>
-    typeof cell === "number" && Number.isInteger(cell) ? grouped(cell) : markdownText(String(cell ?? ""));
+  const text = (cell: Cell) => {
+    if (cell === UNKNOWN) return "?";
+    return typeof cell === "number" && Number.isInteger(cell) ? grouped(cell) : markdownText(String(cell ?? ""));
+  };
   return [
     markdownTable([columns.map((title) => title.replaceAll("_", " ")), ...rows.map((row) => row.map(text))], { align }),
   ];

@@ -1,4 +1,4 @@
-import { type Cost, costOf } from "../../analysis/cost/cost.ts";
+import { costOf } from "../../analysis/cost/cost.ts";
 import { contextLeft } from "../../model/context-window.ts";
 import type { PlacedTurn } from "../../model/family.ts";
 import type { Coverage, Notice, NoticeContent } from "../../model/notice.ts";
@@ -11,6 +11,8 @@ import { findingsOf, requestsOf } from "../../model/totals.ts";
 import type { Turn, TurnStatus } from "../../model/turn.ts";
 import { tokensUsed, type Usage } from "../../model/usage.ts";
 import {
+  type CostDocument,
+  costDocument,
   type FindingDocument,
   findingDocument,
   isoTime,
@@ -57,7 +59,7 @@ export interface RequestDocument extends Times {
   source: Source;
   /** Only where `usage` is null. */
   unrecorded?: { reason: MissingUsage; estimatedInput: number | null };
-  cost?: Cost;
+  cost?: CostDocument;
   /** With `--turn` or `--content`. */
   toolCalls?: ToolCallDocument[];
 }
@@ -155,7 +157,7 @@ function requestDocument(request: Request, { content, price }: ReportOptions, wi
     ...timesOf(request),
   };
   if (missing) document.unrecorded = { reason: missing, estimatedInput };
-  if (price) document.cost = costOf([request], price);
+  if (price) document.cost = costDocument(costOf([request], price));
   if (withTools || content) document.toolCalls = request.toolCalls.map((call) => toolCallDocument(call, content));
   return document;
 }

@@ -4,7 +4,7 @@ import { type PlacedTurn, placedTurns } from "../../model/family.ts";
 import type { Session } from "../../model/session.ts";
 import { durationMs, modelsOf, totalsOf } from "../../model/totals.ts";
 import { isoTime, type ReportOptions } from "../kit/document.ts";
-import { costFields, type Sheet, sheet, usageFields } from "../kit/sheet.ts";
+import { costFields, type Sheet, sheet, tokenFields, usageFields } from "../kit/sheet.ts";
 
 export function turnsSheet(session: Session, { content, price }: ReportOptions): Sheet {
   const rows = placedTurns(session.threads).map((placed) => ({
@@ -41,12 +41,6 @@ export function requestsSheet(turns: readonly PlacedTurn[], price: Pricer | null
       cost: price && costOf([request], price),
     })),
   );
-  type Row = (typeof rows)[number];
-  const { requests: _, unrecorded_requests: __, ...tokens } = usageFields<Row>();
-  const ifRecorded = Object.entries(tokens).map(([name, field]) => [
-    name,
-    (row: Row) => row.request.usage && field(row),
-  ]);
   return sheet(rows, {
     thread_id: ({ thread }) => thread.id,
     turn: ({ turn }) => turn.index,
@@ -55,7 +49,7 @@ export function requestsSheet(turns: readonly PlacedTurn[], price: Pricer | null
     model: ({ request }) => request.settings.model,
     line: ({ request }) => request.source.line,
     duration_ms: ({ request }) => durationMs(request),
-    ...Object.fromEntries(ifRecorded),
+    ...tokenFields(),
     tool_calls: ({ request }) => request.toolCalls.map((call) => call.name).join(" "),
     ...costFields(price !== null),
   });
