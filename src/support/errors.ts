@@ -9,6 +9,9 @@ const SYSTEM_REASONS: Record<string, string> = {
   EACCES: "permission denied",
   EISDIR: "it is a folder",
   ENOSPC: "the disk is full",
+  EDQUOT: "the disk quota is used up",
+  EFBIG: "the file would be larger than the system allows",
+  ELOOP: "its links lead in a circle",
   EROFS: "the file system is read-only",
 };
 
