@@ -23,6 +23,11 @@ export function asTime(value: unknown): Time {
   return time !== null && time >= 0 && time <= LAST_MS_OF_YEAR_2500 ? Math.round(time) : null;
 }
 
+export function secondsAsTime(value: unknown): Time {
+  const seconds = asNumber(value);
+  return seconds === null ? null : asTime(1000 * seconds);
+}
+
 export function parseObject(text: string): JsonObject | null {
   try {
     const value: unknown = JSON.parse(text);

@@ -1,10 +1,12 @@
 import type { FindingCode } from "./findings.ts";
 import type { ItemSize } from "./history.ts";
 import type { ItemDetail, ItemRole } from "./item-events.ts";
+import type { RateLimits } from "./limits.ts";
 import type { NoticeContent } from "./notice.ts";
+import type { Origin, Traits } from "./origin.ts";
 import type { Time } from "./source.ts";
 import type { Identity } from "./thread.ts";
-import type { AgentAddress } from "./tool-call.ts";
+import type { ToolEvent } from "./tool-events.ts";
 import type { TurnStatus } from "./turn.ts";
 import type { Usage } from "./usage.ts";
 
@@ -22,6 +24,8 @@ export interface ReadOptions {
 }
 
 export interface Header extends Identity {
+  origin?: Origin;
+  traits?: Traits;
   forkedFromId: string | null;
   /** Set if the file continues another one without copying it. */
   base: { rolloutId: string; endOrdinal: number } | null;
@@ -31,10 +35,38 @@ export interface Header extends Identity {
   bare: boolean;
 }
 
+/** A thread's goal (`/goal`) as it stood when Codex last wrote it. Its objective is conversation, and is left out. */
+export interface GoalUpdate {
+  /** In Codex's words, such as `active`, `paused` or `complete`. */
+  status: string;
+  /** Whether requests add to the goal's counter in this status. */
+  counting: boolean;
+  tokensUsed: number | null;
+  tokenBudget: number | null;
+  createdAt: Time;
+}
+
 export type EventBody =
   | { kind: "header"; header: Header }
-  | { kind: "turn-started"; turnId: string | null; ordinal: number | null }
-  | { kind: "turn-ended"; turnId: string | null; status: TurnStatus; error: string | null; inCompaction: boolean }
+  | {
+      kind: "turn-started";
+      turnId: string | null;
+      ordinal: number | null;
+      /** In whole seconds. It can lie well before the time on the line. */
+      startedAt?: Time;
+      planMode?: boolean;
+      /** Taken over from another agent's session, so Codex made no request for it. */
+      imported?: boolean;
+    }
+  | {
+      kind: "turn-ended";
+      turnId: string | null;
+      status: TurnStatus;
+      error: string | null;
+      /** The error came from a compaction. */
+      inCompaction: boolean;
+      durationMs?: number | null;
+    }
   | { kind: "turn-context"; model: string | null; effort: string | null; realtime: boolean }
   | { kind: "service-tier"; serviceTier: string | null }
   /** The pre-envelope format writes one after each batch of items. */
@@ -43,11 +75,13 @@ export type EventBody =
   | { kind: "item"; role: ItemRole; detail: ItemDetail | null }
   /** A sign that a response is streaming, in versions that write its items only when it has ended. */
   | { kind: "progress" }
-  | { kind: "tool-ended"; callId: string; error: string | null }
-  | { kind: "agent-contact"; callId: string; agent: AgentAddress }
-  | { kind: "count"; total: Usage; last: Usage; window: number | null }
-  /** A count written before the process had any usage. */
-  | { kind: "empty-count" }
+  | ToolEvent
+  /** A `token_count`. Its usage is as the file has it, even where the provider's numbers do not add up. */
+  | { kind: "count"; total: Usage; last: Usage; window: number | null; limits: RateLimits | null }
+  /** A `token_count` without `info`, written before the process had any usage. */
+  | { kind: "empty-count"; limits: RateLimits | null }
+  /** Null when the goal was cleared. */
+  | { kind: "goal"; goal: GoalUpdate | null }
   | {
       kind: "usage-record";
       usage: Usage;

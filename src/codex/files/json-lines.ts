@@ -1,7 +1,7 @@
 import type { Finding, FindingCode } from "../../model/findings.ts";
 import type { Source } from "../../model/source.ts";
 import { type JsonObject, parseObject } from "../json.ts";
-import { ArchiveError, fileChunks, unpacked } from "./bytes.ts";
+import { ArchiveError, type Chunks, fileChunks, unpacked } from "./bytes.ts";
 import { LineSplitter, lineText } from "./lines.ts";
 
 /** Reads a file of JSON lines that is no rollout. Gives a finding with `code` for each line that is no JSON object. */
@@ -9,6 +9,7 @@ export async function readJsonLines(
   file: string,
   code: FindingCode,
   onRecord: (record: JsonObject, source: Source) => void,
+  chunks: Chunks = fileChunks(file),
 ): Promise<Finding[]> {
   const findings: Finding[] = [];
   const splitter = new LineSplitter(file, {
@@ -22,7 +23,7 @@ export async function readJsonLines(
     },
   });
   try {
-    for await (const chunk of unpacked(fileChunks(file))) splitter.push(chunk);
+    for await (const chunk of unpacked(chunks)) splitter.push(chunk);
   } catch (error) {
     if (!(error instanceof ArchiveError)) throw error;
     findings.push({ code, source: { file, line: splitter.lines + 1 }, message: "the archive is cut short or corrupt" });

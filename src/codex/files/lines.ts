@@ -15,6 +15,7 @@ export interface Line {
   /** What the scanner made of it stands in `rows`, from `row` on. */
   rows: Float64Array;
   row: number;
+  scanner: Scanner;
 }
 
 export interface LineSink {
@@ -29,6 +30,8 @@ interface Scanner {
   scan(length: number): number;
   keepOpenLine(length: number): number;
   reset(): void;
+  abridgement: { value: number };
+  abridge(start: number, end: number, textBytes: number, depth: number): number;
 }
 
 /** Node's types leave this global out. */
@@ -61,6 +64,7 @@ export class LineSplitter {
     end: 0,
     rows: new Float64Array(),
     row: 0,
+    scanner: this.scanner,
   };
   /** The length of the line that is still open. */
   private open = 0;
@@ -135,6 +139,13 @@ export class LineSplitter {
 
 /** Trimming also takes off a CR, and a byte order mark, which `cat` can leave in the middle of a file. */
 export const lineText = ({ bytes, start, end }: Line): string => bytes.toString("utf8", start, end).trim();
+
+/** The line's JSON with every text cut to `textBytes`, and nothing deeper than `depth`. Null if that is still long. */
+export function abridgedText({ bytes, start, end, scanner }: Line, textBytes: number, depth: number): string | null {
+  if (end - start <= textBytes) return bytes.toString("utf8", start, end);
+  const length = scanner.abridge(bytes.byteOffset + start, bytes.byteOffset + end, textBytes, depth);
+  return length < 0 ? null : Buffer.from(bytes.buffer, scanner.abridgement.value, length).toString();
+}
 
 /** The time that the scanner read, if it knew the line's kind. */
 export const timeOf = ({ rows, row }: Line): Time => (rows[row + KIND] === UNUSUAL ? null : (rows[row + TIME] ?? null));

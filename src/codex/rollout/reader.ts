@@ -101,7 +101,8 @@ export class RolloutReader implements LineSink {
       return;
     }
     this.recognised = true;
-    if (skimmed !== "skip") this.sink.accept(skimmed, line.number, at);
+    if (Array.isArray(skimmed)) for (const event of skimmed) this.sink.accept(event, line.number, at);
+    else if (skimmed) this.sink.accept(skimmed, line.number, at);
   }
 
   private parse(text: string, line: number, scannedTime: Time): void {

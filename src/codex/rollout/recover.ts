@@ -1,4 +1,6 @@
+// A crash, a full disk or two writers can leave a line that is not one record. This finds the whole records in it.
 import type { Body } from "../../model/events.ts";
+import { sum } from "../../model/usage.ts";
 import { plural } from "../../support/words.ts";
 import { type JsonObject, parseObject } from "../json.ts";
 import { isEnvelope } from "./decode.ts";
@@ -7,6 +9,13 @@ const RECORD_START = /\{\s*"(?:timestamp|ordinal|type|payload|record_type|id)"\s
 
 /** Each start that never closes costs a pass over the rest of the line. */
 const MAX_UNCLOSED_STARTS = 64;
+
+/** A whole record, and where it stands in its line. */
+interface Found {
+  record: JsonObject;
+  start: number;
+  end: number;
+}
 
 function closingIndex(text: string, start: number): number {
   let depth = 0;
@@ -21,9 +30,8 @@ function closingIndex(text: string, start: number): number {
   return -1;
 }
 
-function salvage(text: string): { records: JsonObject[]; lostCharacters: number } {
-  const records: JsonObject[] = [];
-  let lostCharacters = 0;
+function recordsIn(text: string, offset: number): Found[] {
+  const found: Found[] = [];
   let covered = 0;
   let unclosed = 0;
   for (const { index } of text.matchAll(RECORD_START)) {
@@ -31,32 +39,32 @@ function salvage(text: string): { records: JsonObject[]; lostCharacters: number 
     const end = closingIndex(text, index);
     if (end === -1 && ++unclosed > MAX_UNCLOSED_STARTS) break;
     const record = end === -1 ? null : parseObject(text.slice(index, end));
-    const lost = text.slice(covered, index).trim().length;
     // Behind a tear, an object without an envelope is a part of the torn record.
-    if (!record || (lost > 0 && !isEnvelope(record))) continue;
-    records.push(record);
-    lostCharacters += lost;
+    if (!record || (!isEnvelope(record) && text.slice(covered, index).trim() !== "")) continue;
+    found.push({ record, start: offset + index, end: offset + end });
     covered = end;
   }
-  return { records, lostCharacters: lostCharacters + text.slice(covered).trim().length };
+  return found;
+}
+
+/** The whole records of a damaged line. No record reaches across NUL bytes, which stand for data that was lost. */
+export function wholeRecords(line: string): Found[] {
+  return [...line.matchAll(/[^\0]+/g)].flatMap((piece) => recordsIn(piece[0], piece.index));
+}
+
+function damageOf(line: string, found: Found[]): Body<"damage"> {
+  const kept = plural(found.length, "whole record");
+  const nuls = line.length - line.replace(/\0+/g, "").length;
+  if (nuls > 0) return { kind: "damage", code: "nul-bytes", message: `${plural(nuls, "NUL byte")} and ${kept}` };
+  const gaps = [...found, { start: line.length }].map(({ start }, index) => line.slice(found[index - 1]?.end, start));
+  const lost = sum(gaps, (gap) => gap.trim().length);
+  if (lost === 0) return { kind: "damage", code: "joined-records", message: `${kept} share one line` };
+  const message = `${plural(lost, "character")} form no whole record${found.length > 0 ? `, beside ${kept}` : ""}`;
+  return { kind: "damage", code: "torn-line", message };
 }
 
 /** Takes every whole record from a line that is not one JSON object, and says what was wrong with the line. */
 export function recover(line: string): { records: JsonObject[]; damage: Body<"damage"> } {
-  const pieces = line.split(/\0+/);
-  const salvaged = pieces.map(salvage);
-  const records = salvaged.flatMap((piece) => piece.records);
-  const kept = plural(records.length, "whole record");
-  if (pieces.length > 1) {
-    const nuls = line.length - pieces.join("").length;
-    return {
-      records,
-      damage: { kind: "damage", code: "nul-bytes", message: `${plural(nuls, "NUL byte")} and ${kept}` },
-    };
-  }
-  const lost = salvaged[0]?.lostCharacters ?? 0;
-  if (lost === 0)
-    return { records, damage: { kind: "damage", code: "joined-records", message: `${kept} share one line` } };
-  const message = `${plural(lost, "character")} form no whole record${records.length > 0 ? `, beside ${kept}` : ""}`;
-  return { records, damage: { kind: "damage", code: "torn-line", message } };
+  const found = wholeRecords(line);
+  return { records: found.map(({ record }) => record), damage: damageOf(line, found) };
 }

@@ -1,88 +1,70 @@
-import type { EventBody, ReadOptions } from "../../../model/events.ts";
-import { type Line, lineText } from "../../files/lines.ts";
-import { asObject, type JsonObject, parseObject } from "../../json.ts";
-import { decodeRecord } from "../decode.ts";
-import { exitError } from "../tools/calls.ts";
+// Ready-made shortcuts for decoders. Each runs the decoder itself on less text, so that no rule is written twice.
+import type { EventBody } from "../../../model/events.ts";
+import { abridgedText, type Line, lineText } from "../../files/lines.ts";
+import { type JsonObject, parseObject } from "../../json.ts";
+import type { Decode, Shortcut, Skimmed } from "../decoder.ts";
+import { afterType } from "./scanned.ts";
 
-/** Reads what is needed of a bulky record and passes over the rest. It asks for a full parse if in any doubt. */
-export type Shortcut = (line: Line) => EventBody | "parse";
+type DecodeRecord = (record: JsonObject) => EventBody | null;
 
-const bytesOf = ({ bytes, start, end }: Line): Buffer => bytes.subarray(start, end);
+function decodeText(text: string | null, decode: DecodeRecord): Skimmed {
+  const record = text === null ? null : parseObject(text);
+  return record ? decode(record) : "parse";
+}
+
+/** For a record whose type says all: `always(...constant(event))`. */
+export const constant = (event: EventBody): [Decode, Shortcut] => [() => event, () => event];
+
+interface Needs {
+  /** The decoder reads no further than this into any text. A cut can take up to a few bytes more. */
+  textBytes: number;
+  /** It looks into no object or array deeper than this. The record itself is 1, and its payload 2. */
+  depth?: number;
+}
+
+/** Parses the record with its long texts cut short, and its deep objects and arrays emptied. */
+export const abridged =
+  ({ textBytes, depth = 1000 }: Needs): Shortcut =>
+  (_, decode) =>
+  (line) =>
+    decodeText(abridgedText(line, textBytes, depth), decode);
 
 const HEAD_BYTES = 256;
 
 const headOf = ({ bytes, start, end }: Line): string =>
   bytes.toString("latin1", start, Math.min(end, start + HEAD_BYTES));
 
-function decoded(record: JsonObject | null, options: ReadOptions): EventBody | "parse" {
-  return (record && decodeRecord(record, options)[0]) || "parse";
-}
-
-/** Parses a record only up to a bulky field, provided that what is needed of it does not stand behind that field. */
-export function upTo(bulky: string, needed: string, neverAfter: readonly string[], options: ReadOptions): Shortcut {
-  return (line) => {
-    const bytes = bytesOf(line);
-    const cut = bytes.indexOf(bulky);
-    if (cut === -1 || neverAfter.some((key) => bytes.includes(key, cut))) return "parse";
-    const record = parseObject(`${bytes.toString("utf8", 0, cut)}}}`);
-    return needed in asObject(record?.payload) ? decoded(record, options) : "parse";
+/** For a payload that ends in a long text: if the line's start matches `head`, parses it with that text cut at `mark`. */
+export function upTo(mark: string, head: RegExp): Shortcut {
+  const markBytes = Buffer.from(mark);
+  return (_, decode) => (line) => {
+    const bytes = line.bytes.subarray(line.start, line.end);
+    const cut = head.test(headOf(line)) ? bytes.indexOf(markBytes) : -1;
+    return cut === -1 ? "parse" : decodeText(`${bytes.toString("utf8", 0, cut)}"}}`, decode);
   };
 }
 
-const SUMMARY = ',"payload":{"message":"';
-const RESPONSE_ID = 'compaction_response_id":"';
-const TAIL_BYTES = 256 * 1024;
+const TURN_IDS = /^[^}]*?,"payload":\{(?:"\w*turn_id":"[\w-]*",)*/;
 
-/** The largest lines of all: the replacement history between the two fields can hold every screenshot of the session. */
-export const compacted: Shortcut = (line) => {
-  const { bytes, start, end } = line;
-  const [, summary] = headOf(line).split(SUMMARY);
-  if (!summary) return "parse";
-  const tail = bytes.subarray(Math.max(start, end - TAIL_BYTES), end);
-  const id = tail.indexOf(RESPONSE_ID) + RESPONSE_ID.length;
-  const responseId = id < RESPONSE_ID.length ? null : tail.toString("utf8", id, tail.indexOf('"', id));
-  return { kind: "compacted", local: !summary.startsWith('"'), responseId, items: [] };
-};
-
-const BEFORE_SETTINGS = /^[^}]*?,"payload":\{(?:"\w*turn_id":"[\w-]*",)*/;
-
-/** A turn's settings are long, and nearly always those of the turn before with another id. */
-export function repeatedSettings(options: ReadOptions): Shortcut {
-  let known: { settings: Buffer; event: EventBody | "parse" } | undefined;
+/** For settings, which are long and nearly always those of the turn before. The decoder must not read the turn's id. */
+export const repeated: Shortcut = (_, decode) => {
+  let known: { settings: Buffer; event: Skimmed } | undefined;
   return (line) => {
     const { bytes, start, end } = line;
-    const from = start + (BEFORE_SETTINGS.exec(headOf(line))?.[0].length ?? 0);
+    const from = start + (TURN_IDS.exec(headOf(line))?.[0].length ?? 0);
     if (known?.settings.compare(bytes, from, end) !== 0)
-      known = {
-        settings: Buffer.from(bytes.subarray(from, end)),
-        event: decoded(parseObject(lineText(line)), options),
-      };
+      known = { settings: Buffer.from(bytes.subarray(from, end)), event: decodeText(lineText(line), decode) };
     return known.event;
   };
-}
-
-const CALL_ID = /_end","call_id":"([\w-]+)"/;
-const EXIT_CODE = Buffer.from(',"exit_code":');
-const LONGEST_EXIT_CODE = "-2147483648".length;
-
-/** The exit code stands among up to three copies of the command's output. */
-export const commandEnded: Shortcut = (line) => {
-  const bytes = bytesOf(line);
-  const callId = CALL_ID.exec(headOf(line))?.[1];
-  const code = bytes.indexOf(EXIT_CODE) + EXIT_CODE.length;
-  if (!callId || code < EXIT_CODE.length) return "parse";
-  const error = exitError(Number.parseInt(bytes.toString("latin1", code, code + LONGEST_EXIT_CODE), 10));
-  return { kind: "tool-ended", callId, error };
 };
 
-const TEXT_RESULT = /,"call_id":"[\w-]+","output":"[^{]/;
-const END_OF_PREAMBLE = Buffer.from("\\nOutput:");
-
-/** How a command went stands in the lines that Codex puts before its output. */
-export function resultPreamble(options: ReadOptions): Shortcut {
-  return (line) => {
-    const bytes = bytesOf(line);
-    const cut = TEXT_RESULT.test(headOf(line)) ? bytes.indexOf(END_OF_PREAMBLE) : -1;
-    return cut === -1 ? "parse" : decoded(parseObject(`${bytes.toString("utf8", 0, cut)}"}}`), options);
+/** For a decoder that gives nothing unless the text in `field`, the first after `type`, begins with `start`. */
+export function onlyIfItBegins(field: string, start: string): Shortcut {
+  const key = Buffer.from(`,"${field}":"`);
+  const wanted = Buffer.from(start);
+  return () => (line) => {
+    const at = afterType(line);
+    const holds = (text: Buffer, from: number) => text.every((byte, index) => line.bytes[from + index] === byte);
+    return holds(key, at) && !holds(wanted, at + key.length) ? null : "parse";
   };
 }

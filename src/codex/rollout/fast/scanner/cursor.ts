@@ -55,6 +55,28 @@ export function seek(literal: string): bool {
   return false;
 }
 
+export function returnTo(address: usize): void {
+  at = address;
+}
+
+/** Whether a `seek` sees all the rest of the line. */
+export function endsNearby(): bool {
+  return end <= at + NEARBY_BYTES;
+}
+
+/** Where the `}}` stands that closes the payload and the record. */
+export function payloadEnd(): usize {
+  return end - (load<u8>(end - 1) === 0x0d ? 3 : 2);
+}
+
+export function sameBytes(a: usize, b: usize, length: usize): bool {
+  if (length < 16) return memory.compare(a, b, length) === 0;
+  let different = v128.xor(v128.load(a + length - 16), v128.load(b + length - 16));
+  for (let index: usize = 0; index + 16 < length; index += 16)
+    different = v128.or(different, v128.xor(v128.load(a + index), v128.load(b + index)));
+  return !v128.any_true(different);
+}
+
 export function endsWith(literal: string): bool {
   return end >= at + literal.length && standsAt(end - literal.length, literal);
 }

@@ -1,37 +1,38 @@
 // AssemblyScript. Tells a line's kind from its first bytes, if it is exactly as Codex writes it.
 
-import { endsWith, integer, moveTo, NO_NAME, name, seek, skip, time, withName } from "./cursor";
+import { endsWith, integer, moveTo, NO_NAME, name, position, seek, skip, time, withName } from "./cursor";
 import { put, readCount, readTurnStart, readUsageRecord } from "./fields";
-import { CALL_NAME, ORDINAL, TIME, UNUSUAL } from "./row";
+import { AFTER_TYPE, CALL_NAME, IS_ANSWER, ORDINAL, TIME, UNUSUAL } from "./row";
 
 const EVENT = withName(NO_NAME, "event_msg");
 const ITEM = withName(NO_NAME, "response_item");
 const USAGE_RECORD = withName(NO_NAME, "token_usage_record");
 const TURN_START = withName(EVENT, "task_started");
+const TURN_START_ALIAS = withName(EVENT, "turn_started");
 const COUNT = withName(EVENT, "token_count");
 const COMPLETED_ITEM = withName(EVENT, "item_completed");
-const AGENT_MESSAGE = withName(EVENT, "agent_message");
 const MESSAGE = withName(ITEM, "message");
-const ANSWER = withName(MESSAGE, "assistant");
 const REASONING = withName(ITEM, "reasoning");
 const FUNCTION_CALL = withName(ITEM, "function_call");
 
-function messageKind(): u32 {
+function messageKind(row: usize): u32 {
   if (!seek(',"role":"')) return UNUSUAL;
-  if (!skip('assistant"')) return MESSAGE;
+  const isAnswer = skip('assistant"');
+  put(row, IS_ANSWER, isAnswer ? 1 : 0);
+  if (!isAnswer) return MESSAGE;
   // Text that begins as JSON may be another agent's message, which only a full parse can tell.
-  return seek('"text":') && !skip('"{') ? ANSWER : UNUSUAL;
+  return seek('"text":') && !skip('"{') ? MESSAGE : UNUSUAL;
 }
 
 function payloadKind(record: u32, row: usize): u32 {
   // Tools that strip encrypted reasoning before a file is published write the item back with its keys sorted.
   if (!skip('"type":"')) return record === ITEM && endsWith(',"type":"reasoning"}}') ? REASONING : UNUSUAL;
   const kind = name(record);
+  put(row, AFTER_TYPE, position() as f64);
   if (kind === COUNT) return readCount(row) ? kind : UNUSUAL;
-  if (kind === TURN_START) return readTurnStart(row) ? kind : UNUSUAL;
-  if (kind === MESSAGE) return messageKind();
+  if (kind === TURN_START || kind === TURN_START_ALIAS) return readTurnStart(row) ? kind : UNUSUAL;
+  if (kind === MESSAGE) return messageKind(row);
   if (kind === COMPLETED_ITEM) return seek(',"item":{"type":"') ? name(kind) : UNUSUAL;
-  if (kind === AGENT_MESSAGE) return skip(',"message":"') && !skip("Compact task") ? kind : UNUSUAL;
   if (kind === FUNCTION_CALL) put(row, CALL_NAME, seek(',"name":"') ? ((name(NO_NAME) & 0x3fffffff) as f64) : -1);
   return kind;
 }

@@ -1,7 +1,19 @@
 // AssemblyScript. Reads the fields of the records that come with every request or turn, into the line's row.
 
-import { integer, plainText, position, seek, skip } from "./cursor";
-import { LAST_USAGE, MODEL, RESPONSE_ID, THREAD_ID, TOTAL_USAGE, TURN_ID, WINDOW } from "./row";
+import { endsNearby, integer, payloadEnd, plainText, position, returnTo, sameBytes, seek, skip } from "./cursor";
+import {
+  LAST_USAGE,
+  LIMITS,
+  LIMITS_SERIAL,
+  MODE,
+  MODEL,
+  RESPONSE_ID,
+  STARTED_AT,
+  THREAD_ID,
+  TOTAL_USAGE,
+  TURN_ID,
+  WINDOW,
+} from "./row";
 
 export function put(row: usize, field: i32, value: f64): void {
   store<f64>(row + 8 * field, value);
@@ -26,6 +38,29 @@ function readUsage(row: usize, first: i32): bool {
   );
 }
 
+const MOST_LIMITS_BYTES: usize = 2048;
+const lastLimits = memory.data(MOST_LIMITS_BYTES as i32, 16);
+let lastLimitsLength: usize = 0;
+let limitsSerial: f64 = 0;
+
+/** Marks what follows `info`, which is `rate_limits` or nothing, and notes whether its bytes are new. */
+function readLimits(row: usize): bool {
+  if (!skip("}")) return false;
+  skip(",");
+  const start = position();
+  const length = payloadEnd() - start;
+  if (length > MOST_LIMITS_BYTES) return false;
+  if (length !== lastLimitsLength || !sameBytes(start, lastLimits, length)) {
+    memory.copy(lastLimits, start, length);
+    lastLimitsLength = length;
+    limitsSerial++;
+  }
+  put(row, LIMITS, start as f64);
+  put(row, LIMITS + 1, (start + length) as f64);
+  put(row, LIMITS_SERIAL, limitsSerial);
+  return true;
+}
+
 export function readCount(row: usize): bool {
   return (
     skip(',"info":{"total_token_usage":') &&
@@ -34,7 +69,8 @@ export function readCount(row: usize): bool {
     readUsage(row, LAST_USAGE) &&
     // Newer versions write a flag in between.
     seek(',"model_context_window":') &&
-    readNumber(row, WINDOW, "")
+    readNumber(row, WINDOW, "") &&
+    readLimits(row)
   );
 }
 
@@ -64,5 +100,11 @@ export function readUsageRecord(row: usize): bool {
 
 export function readTurnStart(row: usize): bool {
   if (skipText(',"turn_attribution":{"turn_id":"') && !seek("}")) return false;
-  return readText(row, TURN_ID, ',"turn_id":"');
+  if (!readText(row, TURN_ID, ',"turn_id":"') || !endsNearby()) return false;
+  const rest = position();
+  put(row, STARTED_AT, -1);
+  if (seek(',"started_at":') && !readNumber(row, STARTED_AT, "")) return false;
+  returnTo(rest);
+  put(row, MODE, 0);
+  return !seek(',"collaboration_mode_kind":') || readText(row, MODE, '"');
 }

@@ -5,6 +5,8 @@ import { describe } from "./describe";
 import { put } from "./fields";
 import { END, KIND, MOST_ROWS, ROW_LENGTH, UNUSUAL } from "./row";
 
+export { abridge, abridgement } from "./abridge";
+
 const LF: u8 = 0x0a;
 
 /** Quotes inside a string are escaped, so these bytes in mid-line may well begin a second record. */

@@ -1,0 +1,92 @@
+// Records that begin a turn, prepare it and end it.
+import type { EventBody } from "../../../model/events.ts";
+import { asNumber, asObject, asString, type JsonObject, secondsAsTime } from "../../json.ts";
+import { always, type DecoderSet } from "../decoder.ts";
+import { scannedTurnStart, type TurnStartFields } from "../fast/scanned.ts";
+import { abridged, constant, repeated } from "../fast/shortcuts.ts";
+
+/** The id of a turn that was imported from another agent's session. */
+const IMPORTED_TURN = "external-import-turn-";
+
+/** An error's message names the task that failed at its start: "Error running remote compact task: …". */
+const ERROR_START_CHARACTERS = 128;
+
+/** An escaped character takes up to six bytes. */
+const ERROR_START_BYTES = 8 * ERROR_START_CHARACTERS;
+
+function turnStart({ turnId, ordinal, startedSeconds, mode }: TurnStartFields): EventBody {
+  return {
+    kind: "turn-started",
+    turnId,
+    ordinal,
+    startedAt: secondsAsTime(startedSeconds),
+    planMode: mode === "plan",
+    imported: turnId?.startsWith(IMPORTED_TURN) ?? false,
+  };
+}
+
+const turnStarted = always(
+  (event, _, record) =>
+    turnStart({
+      turnId: asString(event.turn_id),
+      ordinal: asNumber(record.ordinal),
+      startedSeconds: asNumber(event.started_at),
+      mode: asString(event.collaboration_mode_kind),
+    }),
+  scannedTurnStart(turnStart),
+);
+
+function turnEnd(event: JsonObject): EventBody {
+  const { codex_error_info: info, message } = asObject(event.error);
+  // Only the kind of error is kept: its message can quote the conversation.
+  const error = event.error ? (asString(info) ?? Object.keys(asObject(info))[0] ?? "other") : null;
+  return {
+    kind: "turn-ended",
+    turnId: asString(event.turn_id),
+    status: error ? "failed" : "completed",
+    error,
+    inCompaction: /\bcompact task\b/.test(asString(message)?.slice(0, ERROR_START_CHARACTERS) ?? ""),
+    durationMs: asNumber(event.duration_ms),
+  };
+}
+
+const turnComplete = always(turnEnd, abridged({ textBytes: ERROR_START_BYTES }));
+
+const reviewStart = (event: JsonObject): EventBody => ({ kind: "review-started", turnId: asString(event.turn_id) });
+
+const reviewEnded = always(...constant({ kind: "review-ended" }));
+
+export const TURN_DECODERS: DecoderSet = {
+  records: {
+    turn_context: always(
+      (context) => ({
+        kind: "turn-context",
+        model: asString(context.model),
+        effort: asString(context.effort),
+        realtime: context.realtime_active === true,
+      }),
+      repeated,
+    ),
+  },
+  events: {
+    task_started: turnStarted,
+    turn_started: turnStarted,
+    task_complete: turnComplete,
+    turn_complete: turnComplete,
+    turn_aborted: always((event) => ({
+      kind: "turn-ended",
+      turnId: asString(event.turn_id),
+      status: "interrupted",
+      error: null,
+      inCompaction: false,
+      durationMs: asNumber(event.duration_ms),
+    })),
+    agent_reasoning: always(...constant({ kind: "progress" })),
+    entered_review_mode: always(reviewStart),
+    exited_review_mode: reviewEnded,
+  },
+  completedItems: {
+    EnteredReviewMode: always((_, __, event) => reviewStart(event)),
+    ExitedReviewMode: reviewEnded,
+  },
+};

@@ -1,0 +1,36 @@
+import type { Source, Time } from "./source.ts";
+
+/** One of the periods that a plan's usage is limited over, such as five hours or a week. */
+export interface LimitWindow {
+  /** Tell windows apart by this. Which of them Codex calls `primary` has changed between versions. */
+  minutes: number | null;
+  usedPercent: number;
+  /** It moves by some seconds between readings of one window. Null in versions that do not write it. */
+  resetsAt: Time;
+}
+
+/** The `rate_limits` of one `token_count`: how much of each window the whole account had used. */
+export interface RateLimits {
+  /** The bucket that the request was counted in. It is `codex` where the record names none. */
+  limitId: string;
+  limitName: string | null;
+  planType: string | null;
+  /** Empty if the provider named a bucket and no percentage. */
+  windows: readonly LimitWindow[];
+}
+
+export interface LimitReading {
+  limits: RateLimits;
+  at: Time;
+  source: Source;
+}
+
+const sameWindow = (a: LimitWindow, b: LimitWindow | undefined): boolean =>
+  a.minutes === b?.minutes && a.usedPercent === b.usedPercent && a.resetsAt === b.resetsAt;
+
+/** The reader gives the same object again while the record's bytes stay the same, so this is usually one comparison. */
+export function sameLimits(a: RateLimits | null, b: RateLimits | null): boolean {
+  if (a === b) return true;
+  if (!a || !b || a.limitId !== b.limitId || a.limitName !== b.limitName || a.planType !== b.planType) return false;
+  return a.windows.length === b.windows.length && a.windows.every((window, i) => sameWindow(window, b.windows[i]));
+}
