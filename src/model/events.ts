@@ -21,6 +21,8 @@ export interface ReadOptions {
   detail: Detail;
   /** Keep the start of answers, tool arguments and tool results. */
   content: boolean;
+  /** Keep every prompt in full, as searching in them needs. */
+  wholePrompts?: boolean;
 }
 
 export interface Header extends Identity {

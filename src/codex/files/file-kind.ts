@@ -15,3 +15,7 @@ const SIGNS: [FileKind, RegExp][] = [
 export function kindOf(head: string): FileKind {
   return SIGNS.find(([, sign]) => sign.test(head))?.[0] ?? "unknown";
 }
+
+/** The output of `codex exec --json` begins with the id of its thread. */
+export const execThreadId = (head: string): string | null =>
+  /^\{\s*"type":\s*"thread\.started",\s*"thread_id":\s*"([\w-]+)"/m.exec(head)?.[1] ?? null;

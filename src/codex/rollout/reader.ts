@@ -2,7 +2,7 @@ import type { EventSink, ReadOptions } from "../../model/events.ts";
 import type { Time } from "../../model/source.ts";
 import { InspectError } from "../../support/errors.ts";
 import { ArchiveError, type Chunks, fileChunks, isPacked, unpacked } from "../files/bytes.ts";
-import { type FileKind, kindOf } from "../files/file-kind.ts";
+import { execThreadId, type FileKind, kindOf } from "../files/file-kind.ts";
 import { type Line, type LineSink, LineSplitter, lineText, timeOf } from "../files/lines.ts";
 import { asTime, parseObject } from "../json.ts";
 import { decodeRecord, isEnvelope } from "./decode.ts";
@@ -13,7 +13,7 @@ import { recover } from "./recover.ts";
 const LINES_TO_FIND_A_RECORD = 50;
 
 const NOT_A_ROLLOUT: Record<FileKind, string> = {
-  exec: "it is the output of `codex exec --json`, whose usage is a running total with no requests. Pass the thread_id from its first line instead",
+  exec: "it is the output of `codex exec --json`, whose usage is a running total with no requests",
   "app-server": "it is an app-server capture. Pass it with --with",
   har: "it is a HAR file. Pass it with --with",
   sse: "it is a saved event stream. Pass it with --with",
@@ -24,11 +24,16 @@ const NOT_A_ROLLOUT: Record<FileKind, string> = {
 };
 
 export class NotARolloutError extends InspectError {
-  constructor(
-    file: string,
-    readonly kind: FileKind,
-  ) {
+  readonly kind: FileKind;
+  /** The thread that the output of `codex exec --json` names. */
+  readonly threadId: string | null;
+
+  /** `head` is the start of the file's text. */
+  constructor(file: string, head: string) {
+    const kind = kindOf(head);
     super(`${file} is not a Codex rollout: ${NOT_A_ROLLOUT[kind]}`);
+    this.kind = kind;
+    this.threadId = kind === "exec" ? execThreadId(head) : null;
   }
 }
 
@@ -122,6 +127,6 @@ export class RolloutReader implements LineSink {
 
   private refuseUnlessRecognised(): void {
     if (!this.recognised && this.strangeLines.length > 0)
-      throw new NotARolloutError(this.file, kindOf(this.strangeLines.join("\n")));
+      throw new NotARolloutError(this.file, this.strangeLines.join("\n"));
   }
 }

@@ -47,7 +47,7 @@ export class Skimmer {
   private readonly rules: Map<number, TypeRule>;
 
   constructor(options: ReadOptions) {
-    this.rules = entryOf(madeRules, `${options.detail} ${options.content}`, () => rulesFor(options));
+    this.rules = entryOf(madeRules, JSON.stringify(options), () => rulesFor(options));
   }
 
   skim(line: Line): Answer {
