@@ -9,7 +9,7 @@ const common = { absWorkingDir: root, outdir: "dist", bundle: true, logLevel: "w
 const forNode = { ...common, platform: "node", target: "node20.19" };
 
 // The command is CommonJS, and these are published only as ES modules, so they are built into it.
-const BUILT_IN = ["env-paths", "markdown-table"];
+const BUILT_IN = ["env-paths", "markdown-table", "sparkly"];
 const { dependencies } = JSON.parse(fs.readFileSync(`${root}package.json`, "utf8"));
 
 async function scanner() {
