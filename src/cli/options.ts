@@ -29,7 +29,7 @@ export interface DeliveryFlags {
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-const wholeNumber =
+export const wholeNumber =
   (least: number) =>
   (text: string): number => {
     if (!/^\d+$/.test(text) || Number(text) < least)

@@ -7,11 +7,21 @@ import { defineExport } from "./export/command.ts";
 import type { Exit, Io } from "./io.ts";
 import { defineReport } from "./report/command.ts";
 import { defineSessions } from "./sessions/command.ts";
+import { defineShow } from "./show/command.ts";
 import { defineTrace } from "./trace/command.ts";
 import { defineWatch } from "./watch/command.ts";
 
 /** In the order of `--help`. */
-const COMMANDS = [defineReport, defineExplain, defineContext, defineTrace, defineExport, defineSessions, defineWatch];
+const COMMANDS = [
+  defineReport,
+  defineExplain,
+  defineContext,
+  defineTrace,
+  defineExport,
+  defineSessions,
+  defineWatch,
+  defineShow,
+];
 
 export function createProgram(io: Io, onExit: (status: Exit) => void): Command {
   const action: Action = (load) =>

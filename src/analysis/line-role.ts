@@ -1,0 +1,54 @@
+import type { Request } from "../model/request.ts";
+import type { Source } from "../model/source.ts";
+import type { Thread } from "../model/thread.ts";
+import type { Turn } from "../model/turn.ts";
+import { maxBy } from "../support/collections.ts";
+
+/** What a line has to do with a request. `after` is no tie, and only gives the line's place in the file. */
+export type RequestTie = "usage" | "output" | "tool-result" | "install" | "after";
+
+/** Where a line of a rollout belongs. */
+export interface LineRole {
+  thread: Thread;
+  /** Null before the thread's first turn. */
+  turn: Turn | null;
+  /** Whether the turn is the parent's, copied into this file. */
+  inherited: boolean;
+  request: { request: Request; tie: RequestTie } | null;
+}
+
+/** The last of some things that begins on or before a line. */
+function lastUpTo<T extends { source: Source }>(things: readonly T[], { file, line }: Source): T | undefined {
+  const earlier = things.filter(({ source }) => source.file === file && source.line <= line);
+  return maxBy(earlier, ({ source }) => source.line);
+}
+
+/** Null if the file is none of these threads'. They must have been read in full detail. */
+export function roleOf(threads: readonly Thread[], at: Source): LineRole | null {
+  // Rollouts that were joined with `cat` put several threads in one file.
+  const thread = lastUpTo(threads, at) ?? threads.find(({ files }) => files.includes(at.file));
+  if (!thread) return null;
+  const isHere = ({ file, line }: Source) => line === at.line && file === at.file;
+  const copied = thread.inheritance?.turns ?? [];
+  const turns = [...copied, ...thread.turns];
+  const requests = turns.flatMap((turn) => turn.requests);
+  const compactions = turns.flatMap((turn) => turn.compactions);
+  const [item] = thread.history.flatMap((entry) => (entry.kind === "item" && isHere(entry.source) ? entry : []));
+  const call = item?.call ?? null;
+
+  const ties: [RequestTie, Request | null | undefined][] = [
+    ["usage", requests.find(({ usage, source }) => usage && isHere(source))],
+    ["output", item?.writtenBy],
+    ["tool-result", call && requests.find(({ toolCalls }) => toolCalls.includes(call))],
+    ["install", compactions.find(({ install }) => install && isHere(install.source))?.request],
+  ];
+  // With two processes on one file, a line need not belong to the turn that began last. Its request settles that.
+  for (const [tie, request] of ties) {
+    const turn = request && turns.find((candidate) => candidate.requests.includes(request));
+    if (turn) return { thread, turn, inherited: copied.includes(turn), request: { request, tie } };
+  }
+  const turn = item?.turn ?? lastUpTo(turns, at) ?? null;
+  const before = lastUpTo(turn?.requests.filter(({ usage }) => usage) ?? [], at);
+  const request = before ? { request: before, tie: "after" as const } : null;
+  return { thread, turn, inherited: turn !== null && copied.includes(turn), request };
+}
