@@ -10,6 +10,7 @@ export const CATEGORIES = [
   "inherited",
   "summary",
   "user",
+  "agent-message",
   "assistant",
   "reasoning",
   "tool-call",
@@ -20,36 +21,105 @@ export const CATEGORIES = [
 
 export type Category = (typeof CATEGORIES)[number];
 
-/** What is kept of a history item's content. */
+/** What is kept of one part of an item in the conversation. */
 export interface ItemSize {
   category: Category;
-  /** A guess in tokens, used to share out growth that was recorded. */
+  /** A guess at its tokens. It only serves to share out the growth of the input, which is recorded. */
   weight: number;
   /** The most tokens that this content could come to. */
   ceiling: number;
+  /** Our own name for a part that Codex adds, such as "AGENTS.md". It holds nothing of the conversation. */
+  name: string | null;
   /** The start of its text. */
   label: string | null;
 }
 
+/** A compaction's summary that the file does not hold. */
 export const UNKNOWN_SUMMARY: ItemSize = {
   category: "summary",
   weight: 0,
   ceiling: Number.POSITIVE_INFINITY,
+  name: null,
   label: null,
 };
 
-/** What entered and left the context, and the requests that carried it, in the order of the file. */
+export type SetupKind = "instructions" | "tools" | "settings";
+
+export interface ItemEntry {
+  kind: "item";
+  size: ItemSize;
+  source: Source;
+  turn: Turn | null;
+  /** The request that the model answered with this item. Null for what the model was given. */
+  writtenBy: Request | null;
+  call: ToolCall | null;
+}
+
+/** A request, with what its response did. It stands before the items of that response. */
+export interface RequestEntry {
+  kind: "request";
+  request: Request;
+  /** The line of the response's first tool call. */
+  firstCall: Source | null;
+  /** The fingerprints of all its calls in one. `NO_FINGERPRINT` if it made none, or a long one. */
+  fingerprint: number;
+  /** The line of its first hosted web search. */
+  search: Source | null;
+}
+
+/** Codex replaced the whole history with these items. */
+export interface InstallEntry {
+  kind: "install";
+  items: ItemSize[];
+  source: Source;
+  turn: Turn;
+}
+
+/**
+ * What entered and left the context, and the requests that carried it, in the order of the file. Items are listed only
+ * at `Detail.items`, and everything else from `Detail.turns` on.
+ */
 export type HistoryEntry =
-  | {
-      kind: "item";
-      size: ItemSize;
-      source: Source;
-      turn: Turn | null;
-      writtenBy: Request | null;
-      call: ToolCall | null;
-    }
-  | { kind: "request"; request: Request }
-  | { kind: "install"; items: ItemSize[]; source: Source; turn: Turn }
+  | ItemEntry
+  | RequestEntry
+  | InstallEntry
   | { kind: "rollback"; turns: Turn[] }
+  /** The user spoke, to begin a turn or to steer one. */
+  | { kind: "prompt" }
+  | { kind: "setup-change"; of: SetupKind }
   /** Everything before this was copied from another thread. */
   | { kind: "own-work" };
+
+/** What the file shows at the place where the cache was lost. docs/context.md describes each. */
+export type MissCause =
+  | "compaction"
+  | "fork"
+  | "model-change"
+  | "effort-change"
+  | `${SetupKind}-change`
+  | "reasoning-dropped"
+  | "history-shrank"
+  | "resume"
+  | "pause"
+  | "no-change";
+
+/** The part of a request's input in which its cached tokens end. */
+export interface CachedPart {
+  part: "nothing" | "instructions" | "inherited" | "compaction" | "turn";
+  /** For `turn`, that turn. For `compaction`, the turn of the compaction. */
+  turn: Turn | null;
+}
+
+/** A request that paid the full price for input that an earlier request had already sent. */
+export interface CacheMiss {
+  request: Request;
+  turn: Turn;
+  /** What was sent before and yet was not cached. */
+  missedTokens: number;
+  /** The missed tokens and the request's new content together. */
+  uncachedTokens: number;
+  cause: MissCause;
+  cachedUpTo: CachedPart;
+  /** The time since the end of the request before. */
+  pauseMs: number | null;
+}

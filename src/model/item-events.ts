@@ -1,12 +1,44 @@
-import type { ItemSize } from "./history.ts";
+import type { ItemSize, SetupKind } from "./history.ts";
 import type { CallDetail, ResultDetail } from "./tool-events.ts";
 
-/** The first three are written by the model, the other two for it. */
+/** The model writes reasoning, answers and calls. It is given results and other input. */
 export type ItemRole = "reasoning" | "answer" | "call" | "result" | "input";
 
 export interface ItemDetail {
+  /** One for each part of the item. Empty below `Detail.items`. */
   sizes: ItemSize[];
   call?: CallDetail;
   result?: ResultDetail;
   text?: string;
+}
+
+/** The fingerprint of a call that is too long to be a poll. */
+export const NO_FINGERPRINT = 0;
+
+/** An item of the conversation. The optional fields are there from `Detail.turns` on. */
+export interface ItemEvent {
+  kind: "item";
+  role: ItemRole;
+  detail: ItemDetail | null;
+  /** For a call: a number that is equal for calls whose arguments have the same letters. */
+  fingerprint?: number;
+  /** Marks a hosted web search, whose results the model reads although no line holds them. */
+  searchesWeb?: true;
+  /** A command that the user ran, as it was typed: `!pwd`. */
+  shellCommand?: string;
+}
+
+/** One of the things that Codex builds the start of every request from, such as the approval policy. */
+export interface SetupPart {
+  name: string;
+  kind: SetupKind;
+  /** Only ever compared with the part's earlier value. Null if the line says no more than that it changed. */
+  value: string | null;
+}
+
+export type Setup = readonly SetupPart[];
+
+export interface SetupEvent {
+  kind: "setup";
+  setup: Setup;
 }

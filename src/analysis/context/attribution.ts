@@ -200,7 +200,7 @@ class ContextWindow {
 
   private remainder(tokens: number, turn: Turn | null): Slot {
     const category = this.started ? "unattributed" : this.firstRemainder;
-    const slot = this.add({ category, weight: tokens, ceiling: tokens, label: null }, null, { turn });
+    const slot = this.add({ category, weight: tokens, ceiling: tokens, name: null, label: null }, null, { turn });
     slot.tokens = tokens;
     slot.fixed = category === "instructions";
     return slot;
@@ -250,7 +250,7 @@ export function attribute(thread: Thread, charged: ReadonlySet<Turn>): Attributi
     else if (entry.kind === "install") window.install(entry);
     else if (entry.kind === "rollback") window.drop(({ turn }) => turn !== null && entry.turns.includes(turn));
     else if (entry.kind === "own-work") window.inherit();
-    else if (entry.request.usage) {
+    else if (entry.kind === "request" && entry.request.usage) {
       const { request } = entry;
       const turn = turnOf.get(request) ?? null;
       const gone = rewound.get(request.source);

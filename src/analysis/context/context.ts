@@ -5,8 +5,8 @@ import type { Turn } from "../../model/turn.ts";
 import { sum } from "../../model/usage.ts";
 import { groupBy } from "../../support/collections.ts";
 import { attribute, type ContextItem, type ContextSample } from "./attribution.ts";
+import { type CacheMiss, cacheMisses } from "./cache/misses.ts";
 import { compactionsOf, type PlacedCompaction } from "./compactions.ts";
-import { type CacheMiss, cacheMisses } from "./misses.ts";
 import { type PollingRun, pollingRuns } from "./polling.ts";
 
 export interface Share {

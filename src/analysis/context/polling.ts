@@ -1,52 +1,72 @@
-import type { ItemSize } from "../../model/history.ts";
+import type { RequestEntry } from "../../model/history.ts";
+import { NO_FINGERPRINT } from "../../model/item-events.ts";
 import type { Request } from "../../model/request.ts";
+import type { Source } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
 import type { ToolCall } from "../../model/tool-call.ts";
 import type { Turn } from "../../model/turn.ts";
 import { sum } from "../../model/usage.ts";
+import { turnsByRequest } from "./steps.ts";
 
 /** Requests in a row that make the same call and learn next to nothing, each at the price of the whole context. */
 export interface PollingRun {
   turn: Turn;
-  call: ToolCall;
+  /** The line of the first call. */
+  source: Source;
+  /** The first call. Null below `Detail.tools`. */
+  call: ToolCall | null;
   requests: Request[];
   inputTokens: number;
 }
 
-const SHORTEST_RUN = 3;
+/** How many times a call must be made to count as polling. */
+const LEAST_POLLS = 3;
 
-/** A request that adds more than this has read something, and is no mere poll. */
+/** A request whose input grew by more than this has read something, and is more than a poll. */
 const MOST_GROWTH = 1000;
 
-/** Only the start of a call is kept. Two that begin alike but differ by more tokens than this are not the same. */
-const MOST_CHANGE = 2;
+const inputOf = ({ request }: RequestEntry): number => request.usage?.input ?? 0;
 
+/** How many requests from `first` on repeat one call (period 1), or two calls in turn, such as a sleep and a look. */
+function runLength(
+  entries: readonly RequestEntry[],
+  first: number,
+  period: number,
+  sameTurn: (a: RequestEntry, b: RequestEntry) => boolean,
+): number {
+  let length = 0;
+  for (let entry = entries[first]; entry && entry.fingerprint !== NO_FINGERPRINT; entry = entries[first + ++length]) {
+    const previous = entries[first + length - 1];
+    if (length >= period && entry.fingerprint !== entries[first + length - period]?.fingerprint) break;
+    if (
+      length > 0 &&
+      previous &&
+      (Math.abs(inputOf(entry) - inputOf(previous)) > MOST_GROWTH || !sameTurn(previous, entry))
+    )
+      break;
+  }
+  return length >= LEAST_POLLS * period ? length : 0;
+}
+
+/** The thread's polling runs, in order. They are the same at every detail from `Detail.turns` on. */
 export function pollingRuns(thread: Thread): PollingRun[] {
-  const sizes = new Map<ToolCall | null, ItemSize>();
-  for (const entry of thread.history) if (entry.kind === "item" && entry.writtenBy) sizes.set(entry.call, entry.size);
-  // Waits and timeouts vary from one poll to the next.
-  const signatureOf = ({ toolCalls }: Request) =>
-    toolCalls.map((call) => `${call.name} ${sizes.get(call)?.label?.replace(/\d+/g, "0")}`).join();
-
-  return thread.turns.flatMap((turn) => {
-    const runs: Request[][] = [];
-    let previous: { signature: string; weight: number; input: number } | null = null;
-    for (const request of turn.requests) {
-      if (!request.usage) continue;
-      const weight = sum(request.toolCalls, (call) => sizes.get(call)?.weight ?? 0);
-      const current = { signature: signatureOf(request), weight, input: request.usage.input };
-      const repeats =
-        previous?.signature === current.signature &&
-        Math.abs(weight - previous.weight) <= MOST_CHANGE &&
-        Math.abs(current.input - previous.input) <= MOST_GROWTH;
-      if (repeats) runs.at(-1)?.push(request);
-      else runs.push([request]);
-      previous = current;
+  const turns = turnsByRequest(thread);
+  const entries = thread.history.filter(
+    (entry): entry is RequestEntry => entry.kind === "request" && entry.request.usage !== null,
+  );
+  const sameTurn = (a: RequestEntry, b: RequestEntry) => turns.get(a.request) === turns.get(b.request);
+  const runs: PollingRun[] = [];
+  for (let first = 0; first < entries.length; ) {
+    const length = runLength(entries, first, 1, sameTurn) || runLength(entries, first, 2, sameTurn);
+    const entry = entries[first];
+    const turn = length > 0 && entry && turns.get(entry.request);
+    if (turn && entry.firstCall) {
+      const run = entries.slice(first, first + length);
+      const source = entry.firstCall;
+      const call = entry.request.toolCalls.find((one) => one.source.line === source.line) ?? null;
+      runs.push({ turn, source, call, requests: run.map(({ request }) => request), inputTokens: sum(run, inputOf) });
     }
-    return runs.flatMap((requests) => {
-      const call = requests[0]?.toolCalls[0];
-      const inputTokens = sum(requests, ({ usage }) => usage?.input ?? 0);
-      return call && requests.length >= SHORTEST_RUN ? [{ turn, call, requests, inputTokens }] : [];
-    });
-  });
+    first += Math.max(1, length);
+  }
+  return runs;
 }

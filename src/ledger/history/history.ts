@@ -1,39 +1,57 @@
 import type { EventBody } from "../../model/events.ts";
-import type { HistoryEntry } from "../../model/history.ts";
+import type { HistoryEntry, RequestEntry } from "../../model/history.ts";
+import { type ItemEvent, NO_FINGERPRINT, type Setup, type SetupEvent } from "../../model/item-events.ts";
 import type { Request } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
 import type { ToolCall } from "../../model/tool-call.ts";
 import type { Turn } from "../../model/turn.ts";
 import type { Place } from "../place.ts";
 
-const MOST_PARTS_OF_A_PROMPT = 64;
+const PROMPT: HistoryEntry = { kind: "prompt" };
 
 /** Notes what enters and leaves a thread's context, and the requests that carry it. */
 export class History {
   private readonly all: HistoryEntry[] = [];
+  private latest: RequestEntry | null = null;
+  /** The last known value of each part of the setup, by its name. */
+  private readonly setupValues = new Map<string, string>();
 
   /** Takes every event of the thread. `call` is the tool call that an item makes or answers. */
-  accept(event: EventBody, place: Place, call: ToolCall | null): void {
-    const { source, turn, writtenBy } = place;
-    if (event.kind === "item") {
-      for (const size of event.detail?.sizes ?? [])
-        this.all.push({ kind: "item", size, source, turn, writtenBy, call });
-    } else if (event.kind === "compacted" && turn) {
-      this.all.push({ kind: "install", items: event.items, source, turn });
+  accept(
+    event: (EventBody | SetupEvent | ItemEvent) & { setup?: Setup | undefined },
+    place: Place,
+    call: ToolCall | null,
+  ): void {
+    switch (event.kind) {
+      case "item":
+        this.addItem(event, place, call);
+        break;
+      case "prompt":
+        this.all.push(PROMPT);
+        break;
+      case "turn-context":
+      case "setup":
+        if (event.setup) this.compareSetup(event.setup);
+        break;
+      case "compacted":
+        if (place.turn) this.all.push({ kind: "install", items: event.items, source: place.source, turn: place.turn });
+        break;
     }
   }
 
   /** Comes before the event that first shows the request. */
   requestBegan(request: Request): void {
-    this.all.push({ kind: "request", request });
+    this.latest = { kind: "request", request, firstCall: null, fingerprint: NO_FINGERPRINT, search: null };
+    this.all.push(this.latest);
   }
 
-  /** A turn has got its first prompt. The prompt's item stands before the event that opens the turn. */
+  /** A turn has got its first prompt. Before Codex 0.125 the prompt's item stands before the event that opens the turn. */
   prompted(turn: Turn): void {
-    const last = this.all.at(-1);
+    let index = this.all.length - (this.all.at(-1) === PROMPT ? 2 : 1);
+    const last = this.all[index];
     if (last?.kind !== "item" || last.writtenBy || last.call) return;
-    for (const entry of this.all.slice(-MOST_PARTS_OF_A_PROMPT)) {
-      if (entry.kind === "item" && entry.source === last.source) entry.turn = turn;
+    for (let part = this.all[index]; part?.kind === "item" && part.source === last.source; part = this.all[--index]) {
+      part.turn = turn;
     }
   }
 
@@ -52,5 +70,34 @@ export class History {
         : "source" in entry && !isCopied(entry.turn?.source ?? entry.source),
     );
     return all.toSpliced(first === -1 ? all.length : first, 0, { kind: "own-work" });
+  }
+
+  private addItem(event: ItemEvent, place: Place, call: ToolCall | null): void {
+    if (event.role === "call" && this.latest?.request === place.writtenBy) addCall(this.latest, event, place.source);
+    if (!event.detail) return;
+    const { source, turn, writtenBy } = place;
+    for (const size of event.detail.sizes) this.all.push({ kind: "item", size, source, turn, writtenBy, call });
+  }
+
+  private compareSetup(setup: Setup): void {
+    for (const { name, kind, value } of setup) {
+      const known = this.setupValues.get(name);
+      if (value === known) continue;
+      if (value === null || known !== undefined) this.all.push({ kind: "setup-change", of: kind });
+      if (value === null) this.setupValues.delete(name);
+      else this.setupValues.set(name, value);
+    }
+  }
+}
+
+function addCall(entry: RequestEntry, { searchesWeb, fingerprint = NO_FINGERPRINT }: ItemEvent, source: Source): void {
+  if (searchesWeb) {
+    entry.search ??= source;
+  } else if (entry.firstCall === null) {
+    entry.firstCall = source;
+    entry.fingerprint = fingerprint;
+  } else {
+    const hasLongCall = fingerprint === NO_FINGERPRINT || entry.fingerprint === NO_FINGERPRINT;
+    entry.fingerprint = hasLongCall ? NO_FINGERPRINT : (Math.imul(entry.fingerprint, 31) + fingerprint) | 1;
   }
 }

@@ -7,6 +7,7 @@ export const CATEGORY_NAMES: Record<Category, string> = {
   environment: "AGENTS.md and environment",
   realtime: "realtime instructions",
   user: "user messages",
+  "agent-message": "messages from agents",
   assistant: "assistant text",
   reasoning: "reasoning",
   "tool-call": "tool calls",

@@ -31,12 +31,12 @@ function threadDocument(analysis: ContextAnalysis, { content, price }: ReportOpt
         source: install?.source ?? request.source,
       }),
     ),
-    polling: analysis.polling.map(({ turn, call, requests, inputTokens }) => ({
+    polling: analysis.polling.map(({ turn, call, source, requests, inputTokens }) => ({
       turnIndex: turn.index,
-      tool: call.name,
+      tool: call?.name ?? null,
       requests: requests.length,
       inputTokens,
-      source: call.source,
+      source,
     })),
     cacheMisses: analysis.cacheMisses.map(({ turn, request, uncachedTokens, cause, pauseMs }) => ({
       turnIndex: turn.index,

@@ -1,7 +1,8 @@
+import { type CacheMiss, isRebuild } from "../../analysis/context/cache/misses.ts";
 import { type ContextAnalysis, carriedByTurn } from "../../analysis/context/context.ts";
-import { type CacheMiss, isRebuild } from "../../analysis/context/misses.ts";
 import { costOf, type Pricer } from "../../analysis/cost/cost.ts";
 import { CATEGORIES } from "../../model/history.ts";
+import { toolLabel } from "../../model/tool-call.ts";
 import { requestsOf } from "../../model/totals.ts";
 import { sum, uncachedInput } from "../../model/usage.ts";
 import { groupBy, largest, maxBy } from "../../support/collections.ts";
@@ -162,10 +163,10 @@ function pollingTable(view: ContextView, { polling, totals }: ContextAnalysis): 
       {
         title: "Polling runs",
         least: 20,
-        cell: ({ call }) => (call.command ? `${call.name} ${call.command}` : call.name),
+        cell: ({ call }) => (call ? toolLabel(call) : ""),
       },
       number("Turn", ({ turn }) => turn.index),
-      lineColumn(({ call }) => call.source.line),
+      lineColumn(({ source }) => source.line),
       number("Req", (run) => run.requests.length),
       ...carriedColumns<Row>(totals.usage.input, (run) => run.inputTokens),
     ],

@@ -1,11 +1,23 @@
 import { Detail, type EventBody, type ReadOptions } from "../../../model/events.ts";
-import type { Category, ItemSize } from "../../../model/history.ts";
-import type { ItemDetail, ItemRole } from "../../../model/item-events.ts";
-import { asArray, asObject, asString, excerpt, type JsonObject } from "../../json.ts";
+import type { ItemSize } from "../../../model/history.ts";
+import type { ItemDetail, ItemEvent, ItemRole } from "../../../model/item-events.ts";
+import { asString, excerpt, type JsonObject } from "../../json.ts";
 import { CONTENT_CHARACTERS, callText, decodeCall, decodeResult } from "../tools/calls.ts";
-import { encryptedSize, IMAGE_SIZE, textSize } from "./sizes.ts";
+import { fingerprintOf } from "./fingerprint.ts";
+import {
+  AGENT_MESSAGE_START,
+  imagesIn,
+  messageSizes,
+  requestIn,
+  shellCommandIn,
+  textOf,
+  unwrapped,
+} from "./messages.ts";
+import { encryptedSize, labelOf, textSize } from "./sizes.ts";
 
-/** The items that are sent to the model. A message's role depends on who wrote it. */
+export { isUserPrompt } from "./messages.ts";
+
+/** The types of `response_item` that are sent to the model, but for `message`, whose role depends on who wrote it. */
 export const ITEM_ROLES: Readonly<Record<string, ItemRole>> = {
   reasoning: "reasoning",
   function_call: "call",
@@ -26,56 +38,40 @@ export const ITEM_ROLES: Readonly<Record<string, ItemRole>> = {
 /** The tools that can make a subagent run a turn. */
 export const AGENT_TOOLS = ["spawn_agent", "send_input", "send_message", "followup_task", "assign_task"];
 
-/** Codex 0.125 stores a message from another agent as if the assistant had written it. */
-const AGENT_MESSAGE_START = '{"author":';
+/** Without `--content`, only enough of a prompt is kept to name its turn. */
+const TITLE_CHARACTERS = 200;
 
-const SUMMARY_START = "Another language model started to solve this problem";
-const ENVIRONMENT = /^\s*(?:# AGENTS\.md|<(?:environment_context|user_instructions|INSTRUCTIONS)>)/;
-const INJECTED = /^\s*<(?:turn_aborted|recommended_plugins|skill|\w+_instructions)>/;
+export const contentText = (item: JsonObject): string => textOf(item.content);
 
-function textOf(value: unknown): string {
-  if (typeof value === "string") return value;
-  if (Array.isArray(value)) return value.map((part) => asString(asObject(part).text) ?? "").join("");
-  return asString(asObject(value).content) ?? "";
-}
+const resultText = (item: JsonObject): string => (item.tools ? JSON.stringify(item.tools) : textOf(item.output));
 
 function roleOf(item: JsonObject): ItemRole | undefined {
   const type = asString(item.type) ?? "";
   if (type !== "message") return Object.hasOwn(ITEM_ROLES, type) ? ITEM_ROLES[type] : undefined;
-  return item.role === "assistant" && !textOf(item.content).startsWith(AGENT_MESSAGE_START) ? "answer" : "input";
+  return item.role === "assistant" && !contentText(item).startsWith(AGENT_MESSAGE_START) ? "answer" : "input";
 }
-
-function inputCategory(item: JsonObject, text: string): Category {
-  if (text.startsWith("<realtime_conversation>")) return "realtime";
-  if (ENVIRONMENT.test(text)) return "environment";
-  if (text.startsWith(SUMMARY_START)) return "summary";
-  return item.role === "developer" || item.role === "system" || INJECTED.test(text) ? "instructions" : "user";
-}
-
-function imagesIn(parts: unknown): ItemSize[] {
-  return asArray(parts).flatMap((part) => (asObject(part).type === "input_image" ? [IMAGE_SIZE] : []));
-}
-
-const resultText = (item: JsonObject): string => (item.tools ? JSON.stringify(item.tools) : textOf(item.output));
 
 function inputSizes(item: JsonObject): ItemSize[] {
   if (item.type === "additional_tools") {
-    return [{ ...textSize("instructions", JSON.stringify(item.tools ?? [])), label: "tool definitions" }];
+    return [
+      {
+        ...textSize("instructions", JSON.stringify(item.tools ?? [])),
+        name: "tool definitions",
+        label: "tool definitions",
+      },
+    ];
   }
   const encrypted = asString(item.encrypted_content);
-  if (encrypted !== null) return [encryptedSize("summary", encrypted, "")];
-  const text = textOf(item.content);
-  const size = textSize(inputCategory(item, text), text);
-  const hidden = asArray(item.content).some((part) => "encrypted_content" in asObject(part));
-  return [hidden ? { ...size, ceiling: Number.POSITIVE_INFINITY } : size, ...imagesIn(item.content)];
+  return encrypted === null ? messageSizes(item) : [encryptedSize("summary", encrypted.length, "")];
 }
 
+/** One size for each part of an item, and none for an item that the model never reads. */
 export function sizesOf(item: JsonObject): ItemSize[] {
   switch (roleOf(item)) {
     case "reasoning":
-      return [encryptedSize("reasoning", asString(item.encrypted_content) ?? "", textOf(item.summary))];
+      return [encryptedSize("reasoning", asString(item.encrypted_content)?.length ?? 0, textOf(item.summary))];
     case "answer":
-      return [textSize("assistant", textOf(item.content))];
+      return [textSize("assistant", contentText(item))];
     case "call":
       return [textSize("tool-call", callText(item))];
     case "result":
@@ -88,30 +84,30 @@ export function sizesOf(item: JsonObject): ItemSize[] {
 }
 
 function detailOf(item: JsonObject, role: ItemRole, { detail, content }: ReadOptions): ItemDetail | null {
-  if (detail === Detail.usage) return null;
   const sizes = detail >= Detail.items ? sizesOf(item) : [];
   if (role === "result") return { sizes, result: decodeResult(item, resultText(item), content) };
-  if (role === "answer" && content) return { sizes, text: excerpt(textOf(item.content), CONTENT_CHARACTERS) };
+  if (role === "answer" && content) return { sizes, text: excerpt(contentText(item), CONTENT_CHARACTERS) };
   if (role !== "call") return { sizes };
   const { commandLine, ...call } = decodeCall(item, content);
-  const labelled = commandLine ? sizes.map((size) => ({ ...size, label: excerpt(commandLine, 100) })) : sizes;
+  const labelled = commandLine ? sizes.map((size) => ({ ...size, label: labelOf(commandLine) })) : sizes;
   return detail >= Detail.tools || AGENT_TOOLS.includes(call.name) ? { sizes: labelled, call } : null;
 }
 
-export function decodeItem(item: JsonObject, options: ReadOptions): EventBody | null {
+const promptExcerpt = (text: string, { content }: ReadOptions): string =>
+  excerpt(text.trim(), content ? CONTENT_CHARACTERS : TITLE_CHARACTERS);
+
+export function decodeItem(item: JsonObject, options: ReadOptions): ItemEvent | null {
   const role = roleOf(item);
-  return role ? { kind: "item", role, detail: detailOf(item, role, options) } : null;
+  if (!role) return null;
+  if (options.detail === Detail.usage) return { kind: "item", role, detail: null };
+  const event: ItemEvent = { kind: "item", role, detail: detailOf(item, role, options) };
+  if (item.type === "web_search_call") event.searchesWeb = true;
+  else if (role === "call") event.fingerprint = fingerprintOf(callText(item));
+  const shellCommand = item.role === "user" ? shellCommandIn(contentText(item)) : null;
+  if (shellCommand !== null) event.shellCommand = promptExcerpt(shellCommand, options);
+  return event;
 }
 
-/** Room for a title; with content, as much as a span can hold. */
-export function promptEvent(text: string, { content }: ReadOptions): EventBody {
-  // The IDE extension puts the open files first.
-  const request = content ? text : (text.split("## My request for Codex:").at(-1) ?? text);
-  return { kind: "prompt", text: excerpt(request.trim(), content ? CONTENT_CHARACTERS : 200) };
-}
-
-export const contentText = (item: JsonObject): string => textOf(item.content);
-
-export function isUserPrompt(item: JsonObject): boolean {
-  return item.type === "message" && item.role === "user" && inputCategory(item, contentText(item)) === "user";
+export function promptEvent(text: string, options: ReadOptions): EventBody {
+  return { kind: "prompt", text: promptExcerpt(options.content ? unwrapped(text) : requestIn(text), options) };
 }

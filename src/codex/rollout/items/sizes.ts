@@ -31,7 +31,7 @@ function runTokens(kind: number, length: number, first: number, next: number): n
  * Tokens follow runs of letters, digits and symbols far more closely than they follow length. The guess only has to
  * weigh items against each other: their sum is recorded.
  */
-function guessTokens(text: string): number {
+export function guessTokens(text: string): number {
   let tokens = 0;
   let start = 0;
   let kind = classOf(text.charCodeAt(0));
@@ -48,21 +48,24 @@ function guessTokens(text: string): number {
   return tokens;
 }
 
+export const labelOf = (text: string): string | null => excerpt(text.trimStart(), LABEL_CHARACTERS) || null;
+
 export function textSize(category: Category, text: string): ItemSize {
   const guess = guessTokens(text);
   return {
     category,
     weight: guess + FRAMING_TOKENS,
     ceiling: Math.min(2.5 * guess, Buffer.byteLength(text)) + MOST_FRAMING_TOKENS,
-    label: excerpt(text.trimStart(), LABEL_CHARACTERS) || null,
+    name: null,
+    label: labelOf(text),
   };
 }
 
 /** Encrypted content is base64 around a fixed envelope. Its length bounds nothing: publishers strip it. */
-export function encryptedSize(category: Category, encrypted: string, label: string): ItemSize {
-  const weight = Math.max(0, (3 * encrypted.length) / 4 - 650) / 4 + FRAMING_TOKENS;
-  return { category, weight, ceiling: Number.POSITIVE_INFINITY, label: excerpt(label, LABEL_CHARACTERS) || null };
+export function encryptedSize(category: Category, characters: number, label: string): ItemSize {
+  const weight = Math.max(0, (3 * characters) / 4 - 650) / 4 + FRAMING_TOKENS;
+  return { category, weight, ceiling: Number.POSITIVE_INFINITY, name: null, label: labelOf(label) };
 }
 
 /** The length of an image's base64 says nothing about its tokens, so every image weighs what Codex assumes. */
-export const IMAGE_SIZE: ItemSize = { category: "image", weight: 1844, ceiling: 20_000, label: null };
+export const IMAGE_SIZE: ItemSize = { category: "image", weight: 1844, ceiling: 20_000, name: null, label: null };

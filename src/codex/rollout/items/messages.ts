@@ -1,0 +1,114 @@
+// Codex sends much that the user never typed in messages with the role `user`, often several things in one message.
+// Each part is known by how its text begins.
+import type { Category, ItemSize } from "../../../model/history.ts";
+import { asArray, asObject, asString, type JsonObject } from "../../json.ts";
+import { encryptedSize, IMAGE_SIZE, labelOf, textSize } from "./sizes.ts";
+
+type Kind = readonly [category: Category, name: string | null];
+
+const TAGS: ReadonlyMap<string, Kind> = new Map<string, Kind>([
+  ["user_instructions", ["environment", "AGENTS.md"]],
+  ["INSTRUCTIONS", ["environment", "AGENTS.md"]],
+  ["environment_context", ["environment", "environment context"]],
+  ["current_time_reminder", ["environment", "environment context"]],
+  ["realtime_conversation", ["realtime", null]],
+  ["subagent_notification", ["agent-message", "subagent's answer"]],
+  ["agent_message_board_notification", ["agent-message", "message board"]],
+  ["user_action", ["agent-message", "review's findings"]],
+  ["user_shell_command", ["tool-output", "! command"]],
+  ["permissions instructions", ["instructions", "permissions"]],
+  ["collaboration_mode", ["instructions", "collaboration mode"]],
+  ["model_switch", ["instructions", "new model's instructions"]],
+  ["personality_spec", ["instructions", "personality"]],
+  ["skills_instructions", ["instructions", "list of skills"]],
+  ["skill", ["instructions", "skill"]],
+  ["apps_instructions", ["instructions", "apps"]],
+  ["plugins_instructions", ["instructions", "plugins"]],
+  ["recommended_plugins", ["instructions", "recommended plugins"]],
+  ["turn_aborted", ["instructions", "note of an interruption"]],
+  ["codex_internal_context", ["instructions", null]],
+  ["goal_context", ["instructions", null]],
+  ["hook_prompt", ["instructions", "hook's prompt"]],
+]);
+
+const OPENING_TAG = /^\s*<(permissions instructions|\w+)[ >]/;
+const AGENTS_MD = /^\s*# AGENTS\.md/;
+const SUMMARY_START = "Another language model started to solve this problem";
+
+/** The two parts that Codex puts around an attached image. */
+const IMAGE_TAG = /^<\/?image\b[^\n]*>$/;
+
+/** Codex 0.125 stores a message from another agent as if the assistant had written it. */
+export const AGENT_MESSAGE_START = '{"author":';
+
+export function textOf(value: unknown): string {
+  if (typeof value === "string") return value;
+  if (Array.isArray(value)) return value.map((part) => asString(asObject(part).text) ?? "").join("");
+  return asString(asObject(value).content) ?? "";
+}
+
+function kindOf({ type, role }: JsonObject, text: string): Kind {
+  if (type === "agent_message" || role === "assistant") return ["agent-message", null];
+  if (AGENTS_MD.test(text)) return ["environment", "AGENTS.md"];
+  if (text.startsWith(SUMMARY_START)) return ["summary", null];
+  const tag = OPENING_TAG.exec(text)?.[1] ?? "";
+  const fromCodex = role === "developer" || role === "system" || tag.endsWith("_instructions");
+  return TAGS.get(tag) ?? [fromCodex ? "instructions" : "user", null];
+}
+
+const SHELL_COMMAND = /^<user_shell_command>\s*<command>\s*([\s\S]*?)\s*<\/command>/;
+
+/** What the user typed, if the text is the record of a command run with `!`. */
+export function shellCommandIn(text: string): string | null {
+  const command = SHELL_COMMAND.exec(text)?.[1];
+  return command === undefined ? null : `!${command}`;
+}
+
+const DELEGATION = /^\s*<(?:codex|realtime)_delegation>[\s\S]*?<input>([\s\S]*)<\/input>/;
+
+/** Another thread, or the voice model, hands a prompt over inside XML. */
+export function unwrapped(text: string): string {
+  const input = DELEGATION.exec(text)?.[1];
+  return input?.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&") ?? text;
+}
+
+/** What the user asked for. The IDE extension puts a list of the open files before it. */
+export const requestIn = (text: string): string => unwrapped(text.split("## My request for Codex:").at(-1) ?? text);
+
+export const imagesIn = (parts: unknown): ItemSize[] =>
+  asArray(parts).flatMap((part) => (asObject(part).type === "input_image" ? [IMAGE_SIZE] : []));
+
+/** The texts of a message with their kinds. All that the user typed into one message is one text. */
+function textsIn(message: JsonObject): { kind: Kind; text: string }[] {
+  const parts = Array.isArray(message.content) ? message.content : [{ text: textOf(message.content) }];
+  const texts: { kind: Kind; text: string }[] = [];
+  for (const part of parts) {
+    const text = asString(asObject(part).text);
+    if (text === null || IMAGE_TAG.test(text)) continue;
+    const kind = kindOf(message, text);
+    const typed = kind[0] === "user" ? texts.find((other) => other.kind[0] === "user") : undefined;
+    if (typed) typed.text += `\n${text}`;
+    else texts.push({ kind, text });
+  }
+  return texts;
+}
+
+export function messageSizes(message: JsonObject): ItemSize[] {
+  const sizes = textsIn(message).map(({ kind: [category, name], text }) => {
+    const typed = category === "user" ? requestIn(text) : shellCommandIn(text);
+    return { ...textSize(category, text), name, label: labelOf(typed ?? text) };
+  });
+  // What one agent asks of another is encrypted, behind a short heading in plain text.
+  const hidden = asArray(message.content).flatMap((part) => asString(asObject(part).encrypted_content) ?? []);
+  if (hidden.length > 0) {
+    const heading = sizes.pop();
+    const body = encryptedSize(heading?.category ?? kindOf(message, "")[0], hidden.join("").length, "");
+    sizes.push({ ...body, weight: body.weight + (heading?.weight ?? 0), label: heading?.label ?? null });
+  }
+  return [...sizes, ...imagesIn(message.content)];
+}
+
+/** Whether the user typed any of a message. */
+export function isUserPrompt(item: JsonObject): boolean {
+  return item.type === "message" && item.role === "user" && textsIn(item).some(({ kind }) => kind[0] === "user");
+}
