@@ -16,7 +16,7 @@ export interface ItemDetail {
 export const NO_FINGERPRINT = 0;
 
 /** An item of the conversation. The optional fields are there from `Detail.turns` on. */
-export interface ItemEvent {
+export interface Item {
   kind: "item";
   role: ItemRole;
   detail: ItemDetail | null;
@@ -36,9 +36,4 @@ export interface SetupPart {
   value: string | null;
 }
 
-export type Setup = readonly SetupPart[];
-
-export interface SetupEvent {
-  kind: "setup";
-  setup: Setup;
-}
+export type ItemEvent = Item | { kind: "setup"; parts: readonly SetupPart[] };

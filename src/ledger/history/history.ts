@@ -1,6 +1,6 @@
 import type { EventBody } from "../../model/events.ts";
 import type { HistoryEntry, RequestEntry } from "../../model/history.ts";
-import { type ItemEvent, NO_FINGERPRINT, type Setup, type SetupEvent } from "../../model/item-events.ts";
+import { type ItemEvent, NO_FINGERPRINT, type Item, type SetupPart } from "../../model/item-events.ts";
 import type { Request } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
 import type { ToolCall } from "../../model/tool-call.ts";
@@ -17,11 +17,7 @@ export class History {
   private readonly setupValues = new Map<string, string>();
 
   /** Takes every event of the thread. `call` is the tool call that an item makes or answers. */
-  accept(
-    event: (EventBody | SetupEvent | ItemEvent) & { setup?: Setup | undefined },
-    place: Place,
-    call: ToolCall | null,
-  ): void {
+  accept(event: EventBody | ItemEvent, place: Place, call: ToolCall | null): void {
     switch (event.kind) {
       case "item":
         this.addItem(event, place, call);
@@ -29,9 +25,8 @@ export class History {
       case "prompt":
         this.all.push(PROMPT);
         break;
-      case "turn-context":
       case "setup":
-        if (event.setup) this.compareSetup(event.setup);
+        this.compareSetup(event.parts);
         break;
       case "compacted":
         if (place.turn) this.all.push({ kind: "install", items: event.items, source: place.source, turn: place.turn });
@@ -72,15 +67,15 @@ export class History {
     return all.toSpliced(first === -1 ? all.length : first, 0, { kind: "own-work" });
   }
 
-  private addItem(event: ItemEvent, place: Place, call: ToolCall | null): void {
+  private addItem(event: Item, place: Place, call: ToolCall | null): void {
     if (event.role === "call" && this.latest?.request === place.writtenBy) addCall(this.latest, event, place.source);
     if (!event.detail) return;
     const { source, turn, writtenBy } = place;
     for (const size of event.detail.sizes) this.all.push({ kind: "item", size, source, turn, writtenBy, call });
   }
 
-  private compareSetup(setup: Setup): void {
-    for (const { name, kind, value } of setup) {
+  private compareSetup(parts: readonly SetupPart[]): void {
+    for (const { name, kind, value } of parts) {
       const known = this.setupValues.get(name);
       if (value === known) continue;
       if (value === null || known !== undefined) this.all.push({ kind: "setup-change", of: kind });
@@ -90,7 +85,7 @@ export class History {
   }
 }
 
-function addCall(entry: RequestEntry, { searchesWeb, fingerprint = NO_FINGERPRINT }: ItemEvent, source: Source): void {
+function addCall(entry: RequestEntry, { searchesWeb, fingerprint = NO_FINGERPRINT }: Item, source: Source): void {
   if (searchesWeb) {
     entry.search ??= source;
   } else if (entry.firstCall === null) {

@@ -1,6 +1,6 @@
 import { Detail, type EventBody, type ReadOptions } from "../../../model/events.ts";
 import type { ItemSize } from "../../../model/history.ts";
-import type { ItemDetail, ItemEvent, ItemRole } from "../../../model/item-events.ts";
+import type { Item, ItemDetail, ItemRole } from "../../../model/item-events.ts";
 import { asString, excerpt, type JsonObject } from "../../json.ts";
 import { CONTENT_CHARACTERS, callText, decodeCall, decodeResult } from "../tools/calls.ts";
 import { fingerprintOf } from "./fingerprint.ts";
@@ -93,14 +93,15 @@ function detailOf(item: JsonObject, role: ItemRole, { detail, content }: ReadOpt
   return detail >= Detail.tools || AGENT_TOOLS.includes(call.name) ? { sizes: labelled, call } : null;
 }
 
-const promptExcerpt = (text: string, { content }: ReadOptions): string =>
-  excerpt(text.trim(), content ? CONTENT_CHARACTERS : TITLE_CHARACTERS);
+function promptExcerpt(text: string, { content, wholePrompts }: ReadOptions): string {
+  return wholePrompts ? text.trim() : excerpt(text.trim(), content ? CONTENT_CHARACTERS : TITLE_CHARACTERS);
+}
 
-export function decodeItem(item: JsonObject, options: ReadOptions): ItemEvent | null {
+export function decodeItem(item: JsonObject, options: ReadOptions): Item | null {
   const role = roleOf(item);
   if (!role) return null;
   if (options.detail === Detail.usage) return { kind: "item", role, detail: null };
-  const event: ItemEvent = { kind: "item", role, detail: detailOf(item, role, options) };
+  const event: Item = { kind: "item", role, detail: detailOf(item, role, options) };
   if (item.type === "web_search_call") event.searchesWeb = true;
   else if (role === "call") event.fingerprint = fingerprintOf(callText(item));
   const shellCommand = item.role === "user" ? shellCommandIn(contentText(item)) : null;

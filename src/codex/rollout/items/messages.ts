@@ -56,12 +56,13 @@ function kindOf({ type, role }: JsonObject, text: string): Kind {
   return TAGS.get(tag) ?? [fromCodex ? "instructions" : "user", null];
 }
 
-const SHELL_COMMAND = /^<user_shell_command>\s*<command>\s*([\s\S]*?)\s*<\/command>/;
+export const SHELL_COMMAND_START = "<user_shell_command>";
+const SHELL_COMMAND = new RegExp(`^${SHELL_COMMAND_START}\\s*<command>([^]*?)</command>`);
 
 /** What the user typed, if the text is the record of a command run with `!`. */
 export function shellCommandIn(text: string): string | null {
   const command = SHELL_COMMAND.exec(text)?.[1];
-  return command === undefined ? null : `!${command}`;
+  return command === undefined ? null : `!${command.trim()}`;
 }
 
 const DELEGATION = /^\s*<(?:codex|realtime)_delegation>[\s\S]*?<input>([\s\S]*)<\/input>/;

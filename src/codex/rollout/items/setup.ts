@@ -2,7 +2,7 @@
 // it. These are the fields that Codex builds that start from. The date and the folder are not among them, because Codex
 // appends a message when those change.
 import type { SetupKind } from "../../../model/history.ts";
-import type { Setup, SetupEvent } from "../../../model/item-events.ts";
+import type { ItemEvent } from "../../../model/item-events.ts";
 import { asObject, type JsonObject } from "../../json.ts";
 
 const TURN_FIELDS: Record<SetupKind, string[]> = {
@@ -12,13 +12,14 @@ const TURN_FIELDS: Record<SetupKind, string[]> = {
 };
 
 /** What a `turn_context` record says of the setup. */
-export function turnSetup(context: JsonObject): Setup {
+export function decodeTurnSetup(context: JsonObject): ItemEvent {
   const part = (kind: SetupKind, ...more: unknown[]) => ({
     name: `turn ${kind}`,
     kind,
     value: JSON.stringify([TURN_FIELDS[kind].map((field) => context[field]), more]),
   });
-  return [part("instructions"), part("tools"), part("settings", asObject(context.collaboration_mode).mode)];
+  const parts = [part("instructions"), part("tools"), part("settings", asObject(context.collaboration_mode).mode)];
+  return { kind: "setup", parts };
 }
 
 function kindOfSection(name: string): SetupKind | null {
@@ -27,10 +28,10 @@ function kindOfSection(name: string): SetupKind | null {
 }
 
 /** A `world_state` record holds either every section in full, or a patch for those that changed. */
-export function decodeWorldState({ full, state }: JsonObject): SetupEvent {
-  const setup = Object.entries(asObject(state)).flatMap(([name, section]) => {
+export function decodeWorldState({ full, state }: JsonObject): ItemEvent {
+  const parts = Object.entries(asObject(state)).flatMap(([name, section]) => {
     const kind = kindOfSection(name);
     return kind ? [{ name, kind, value: full === true ? JSON.stringify(section) : null }] : [];
   });
-  return { kind: "setup", setup };
+  return { kind: "setup", parts };
 }

@@ -1,0 +1,77 @@
+// The fast path for items. Below `Detail.items`, most lines need to say no more than what kind of item they are.
+import { Detail } from "../../../model/events.ts";
+import type { Item, ItemRole } from "../../../model/item-events.ts";
+import type { Line } from "../../files/lines.ts";
+import type { Rule, Shortcut, Skimmed } from "../decoder.ts";
+import { afterType, callsOneOf, isAnswer } from "../fast/scanned.ts";
+import { abridged, upTo } from "../fast/shortcuts.ts";
+import { fingerprintOfBytes } from "./fingerprint.ts";
+import { AGENT_TOOLS } from "./items.ts";
+import { SHELL_COMMAND_START } from "./messages.ts";
+
+const plain = (role: ItemRole): Item => ({ kind: "item", role, detail: null });
+
+const withoutHistory = abridged({ textBytes: 256, depth: 2 });
+
+export const compactedShortcut: Shortcut = (options, decode) =>
+  options.detail >= Detail.items ? "parse" : withoutHistory(options, decode);
+
+/** A call whose arguments are the text in `field`. */
+function fingerprinted(field: string): (line: Line) => Skimmed {
+  const key = Buffer.from(`,"${field}":"`);
+  return (line) => {
+    const at = line.bytes.indexOf(key, afterType(line));
+    if (at === -1 || at >= line.end) return "parse";
+    const fingerprint = fingerprintOfBytes(line.bytes, at + key.length, line.end);
+    return { kind: "item", role: "call", detail: null, fingerprint };
+  };
+}
+
+const callsAgent = callsOneOf(AGENT_TOOLS);
+const functionCall = fingerprinted("arguments");
+
+/** The result of a spawn, which names the new agent, is never longer than this. */
+const SPAWN_RESULT_BYTES = 900;
+
+/** `Detail.turns` needs the fingerprint of every call, and in full those calls and results that reach a subagent. */
+function ruleForTurns(type: string, event: Item): Rule {
+  switch (type) {
+    case "function_call":
+      return (line) => (callsAgent(line) ? "parse" : functionCall(line));
+    case "custom_tool_call":
+      return fingerprinted("input");
+    case "function_call_output":
+      return ({ start, end }) => (end - start < SPAWN_RESULT_BYTES ? "parse" : event);
+    default:
+      return event.role === "call" ? "parse" : event;
+  }
+}
+
+/** How a command went stands in the lines that Codex puts before its output. */
+const resultPreamble = upTo("\\nOutput:", /,"call_id":"[\w-]+","output":"[^{]/);
+
+export function itemShortcut(type: string, role: ItemRole): Shortcut {
+  return (options, decode) => {
+    const { detail, content } = options;
+    if (role === "result" && detail === Detail.tools && !content) return resultPreamble(options, decode);
+    if (detail >= (role === "call" || role === "result" ? Detail.tools : Detail.items)) return "parse";
+    return detail === Detail.turns ? ruleForTurns(type, plain(role)) : plain(role);
+  };
+}
+
+/** A message's first text begins within this many bytes of its `type`. */
+const MESSAGE_HEAD_BYTES = 256;
+
+function mayBeShellCommand(line: Line): boolean {
+  const from = afterType(line);
+  return line.bytes.subarray(from, Math.min(line.end, from + MESSAGE_HEAD_BYTES)).includes(SHELL_COMMAND_START);
+}
+
+export const messageShortcut: Shortcut = ({ detail, content }) => {
+  if (detail >= Detail.items) return "parse";
+  const [input, answer] = [plain("input"), content ? ("parse" as const) : plain("answer")];
+  return (line) => {
+    if (isAnswer(line)) return answer;
+    return detail >= Detail.turns && mayBeShellCommand(line) ? "parse" : input;
+  };
+};
