@@ -1,6 +1,6 @@
 import type { EventBody } from "../../model/events.ts";
 import type { HistoryEntry, RequestEntry } from "../../model/history.ts";
-import { type ItemEvent, NO_FINGERPRINT, type Item, type SetupPart } from "../../model/item-events.ts";
+import { type Item, type ItemEvent, NO_FINGERPRINT, type SetupPart } from "../../model/item-events.ts";
 import type { Request } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
 import type { ToolCall } from "../../model/tool-call.ts";
