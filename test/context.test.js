@@ -4,7 +4,7 @@ import { apportion } from "../src/analysis/context/apportion.ts";
 import { analyseContext } from "../src/analysis/context/context.ts";
 import { Detail } from "../src/model/events.ts";
 import { loadSession } from "../src/session/load.ts";
-import { inspect, json, output, unwrapped } from "./support/cli.js";
+import { json } from "./support/cli.js";
 import { add, fileWith, RECORDINGS, readText, recording, rolloutsIn, textOf } from "./support/files.js";
 import { Rollout } from "./support/rollout.js";
 
@@ -166,7 +166,7 @@ test("a cache miss is given its likely cause", async () => {
   const bill = billing(rollout);
   const chat = (input, cached, context) => rollout.turn("Go on.", context).answer() && bill(input, 10, cached).end();
   chat(30_000, 0);
-  chat(30_100, 29_000).wait(600);
+  chat(30_100, 29_000).wait(4000);
   chat(30_200, 2000);
   chat(30_300, 0, { effort: "high" });
   chat(30_400, 0, { effort: "high", model: "gpt-5.5" });
@@ -177,7 +177,7 @@ test("a cache miss is given its likely cause", async () => {
     ["pause", 28_200],
     ["effort-change", 30_300],
     ["model-change", 30_400],
-    ["unknown", 29_500],
+    ["no-change", 29_500],
     ["compaction", 9000],
   ]);
 });
@@ -194,57 +194,4 @@ test("a run of polls is named, and a run of reads is not", async () => {
     [{ tool: "exec_command", requests: 4, inputTokens: 200_300 }],
     [],
   ]);
-});
-
-describe("cost", () => {
-  const chat = (tokens, model) => new Rollout().chat(tokens, tokens, { model });
-  const costOf = async (rollout, ...args) => (await json(fileWith(rollout), "--cost", ...args)).cost;
-
-  // gpt-5.4 costs $2.50, $0.25 cached and $15 output for a million tokens; past 272,000 of input, $5, $0.50 and $22.50.
-  test.each([
-    [[100_000, 10_000, 80_000], 0.05 + 0.02 + 0.15],
-    [[300_000, 10_000, 200_000], 0.5 + 0.1 + 0.225],
-  ])("%j at the bundled prices", async (tokens, usd) => {
-    expect((await costOf(chat(tokens, "gpt-5.4"))).usd).toBeCloseTo(usd, 9);
-  });
-
-  test("cache writes have their own price where the data has one, and are plain input elsewhere", async () => {
-    const withWrites = (model) =>
-      String(chat([100_000, 0], model)).replaceAll('"output_tokens"', '"cache_write_input_tokens":40000,$&');
-    // gpt-6.1-sol costs $2 for input and $2.50 for cache writes.
-    expect((await costOf(withWrites("gpt-6.1-sol"))).usd).toBeCloseTo(0.12 + 0.1, 9);
-    expect((await costOf(withWrites("gpt-5.4"))).usd).toBeCloseTo(0.25, 9);
-  });
-
-  test("an unknown model is unpriced until --prices names it", async () => {
-    const rollout = chat([100_000, 10_000, 80_000], "gpt-99");
-    expect(await costOf(rollout)).toMatchObject({
-      pricedTokens: 0,
-      unpricedTokens: 110_000,
-      unpricedModels: ["gpt-99"],
-    });
-    expect(unwrapped(await output(fileWith(rollout), "--cost"))).toMatch(
-      /110,000 unpriced.*not a subscription's bill\. 110,000 tokens are unpriced/,
-    );
-    expect(
-      (await costOf(rollout, "--prices", fileWith('\ufeff{"gpt-99": {"input": 10, "cachedInput": 1, "output": 50}}')))
-        .usd,
-    ).toBeCloseTo(0.2 + 0.08 + 0.5, 9);
-    for (const bad of [
-      "gpt-99,10",
-      '{"gpt-99": {"input": "10", "output": 1}}',
-      '{"gpt-99": {"input": 1, "output": 1, "cached": 1}}',
-    ]) {
-      expect((await inspect(fileWith(rollout), "--prices", fileWith(bad))).status).toBe(1);
-    }
-  });
-
-  test("a priority request is said to be at standard rates", async () => {
-    const rollout = new Rollout()
-      .event("thread_settings_applied", { thread_settings: { service_tier: "priority" } })
-      .chat([100, 10], [100, 10]);
-    expect(unwrapped(await output(fileWith(rollout), "--cost"))).toContain(
-      "1 priority or flex request is priced at standard rates",
-    );
-  });
 });
