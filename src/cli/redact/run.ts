@@ -1,0 +1,73 @@
+import fs from "node:fs";
+import path from "node:path";
+import { statOf } from "../../codex/files/home.ts";
+import { cutArchive, Redactor } from "../../codex/redact/copy.ts";
+import { Detail } from "../../model/events.ts";
+import type { Session } from "../../model/session.ts";
+import { findingsOf } from "../../model/totals.ts";
+import { sum } from "../../model/usage.ts";
+import { redactionSummary } from "../../views/redact/summary.ts";
+import { writeOutput } from "../files.ts";
+import { Exit, type Io, print, screenOf, UsageError } from "../io.ts";
+import { withProgress } from "../progress.ts";
+import { warnOf } from "../render.ts";
+import { openSession } from "../session.ts";
+import { differences } from "./compare.ts";
+import { makeEmptyFolder } from "./folder.ts";
+import { originalsOf } from "./originals.ts";
+
+const open = (io: Io, name: string | undefined): Promise<Session> =>
+  openSession(io, name, { captures: false }, Detail.turns);
+
+/** Gives the copies' paths, in the order of the originals. A failure leaves none, since a part would look whole. */
+async function writeCopies(io: Io, session: Session, originals: string[], folder: string, redactor: Redactor) {
+  const cut = new Set(findingsOf(session).flatMap(({ code, source }) => (code === "cut-archive" ? source.file : [])));
+  const copies: string[] = [];
+  try {
+    await withProgress(io, "Writing", async (progress) => {
+      progress?.expect(sum(originals, (file) => statOf(file)?.size ?? 0));
+      for (const file of originals) {
+        const copy = path.join(folder, redactor.nameFor(file) + (cut.has(file) ? ".gz" : ""));
+        const text = redactor.text(file, (bytes) => progress?.advance(bytes));
+        await writeOutput(io, copy, cut.has(file) ? cutArchive(text) : text);
+        copies.push(copy);
+      }
+    });
+  } catch (error) {
+    for (const copy of copies) fs.rmSync(copy);
+    throw error;
+  }
+  return copies;
+}
+
+export async function run(io: Io, [name]: string[], { out }: { out: string }): Promise<Exit> {
+  const named = name === undefined ? undefined : statOf(name);
+  if (name === "-" || (named && !named.isFile() && !named.isDirectory()))
+    throw new UsageError("redact reads a session twice, and a pipe can be read only once. Save it to a file first");
+  if (out === "-" || out === "") throw new UsageError("--out takes a folder, since a session can be several files");
+
+  const session = await open(io, name);
+  const { files, parents } = await originalsOf(session);
+  const originals = [...files, ...parents];
+  makeEmptyFolder(io, out, originals);
+  const redactor = new Redactor();
+  const copies = await writeCopies(io, session, originals, out, redactor);
+
+  const start = named?.isDirectory() ? out : (copies[0] ?? out);
+  const copy = await open(io, start);
+  await print(
+    io.stdout,
+    redactionSummary(screenOf(io, io.stdout), {
+      folder: out,
+      start,
+      files: copies.length,
+      parents: parents.length,
+      bytes: sum(copies, (file) => statOf(file)?.size ?? 0),
+      copy,
+      differences: differences(session, copy),
+      models: redactor.models,
+    }),
+  );
+  await warnOf(io, findingsOf(session));
+  return Exit.done;
+}

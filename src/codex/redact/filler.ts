@@ -1,0 +1,100 @@
+import { createHash } from "node:crypto";
+import { entryOf } from "../../support/collections.ts";
+import { guessTokens } from "../rollout/items/sizes.ts";
+
+/** Sixteen letters that spell none of the words which stay. */
+const LETTERS = "xzqjkvwbdfglmnpr";
+const BLANK_LETTER = "x";
+
+/** `guessTokens` takes a word up to this long for one token. */
+const LONGEST_WORD = 7;
+
+/** Every character that takes more than one byte in a JSON string. */
+const WIDE = /[^ !#-[\]-\x7f]/gu;
+
+/** In the order in which they are written, each with the characters that take as many bytes in JSON. */
+const STAND_INS: [string, RegExp][] = [
+  ["\\", /["\\]/],
+  ["\n", /[\b\t\n\f\r]/],
+  ["\x01", /[^ -\u{10ffff}]|\p{Surrogate}/u],
+  ["·", /[\x80-\u07ff]/u],
+  ["…", /[\u0800-\uffff]/u],
+  ["𝑥", /./su],
+];
+
+/** One stand-in for each of the characters, sorted, so that nothing shows where in the text they stood. */
+function standIns(characters: Iterable<RegExpMatchArray>): string {
+  const counts = new Map<string, number>();
+  for (const [character] of characters) counts.set(character, (counts.get(character) ?? 0) + 1);
+  const sorted = STAND_INS.map(() => "");
+  for (const [character, count] of counts) {
+    const index = STAND_INS.findIndex(([, like]) => like.test(character));
+    sorted[index] += STAND_INS[index]?.[0].repeat(count) ?? "";
+  }
+  return sorted.join("");
+}
+
+/** Words that fill `length` characters and come to about `tokens` tokens. */
+function words(length: number, tokens: number): string {
+  if (length === 0) return "";
+  const count = Math.max(1, Math.min(Math.round(tokens), Math.ceil(length / 2)));
+  const letters = Math.min(length - count + 1, count === 1 ? length : count * LONGEST_WORD);
+  const [size, longer] = [Math.floor(letters / count), letters % count];
+  const word = BLANK_LETTER.repeat(size);
+  const rest = ` ${word}${BLANK_LETTER}`.repeat(longer) + ` ${word}`.repeat(count - 1 - longer);
+  // A digit between two words is a token, and a blank is none.
+  const dense = Math.max(0, Math.round(tokens) - count) * (size + 1);
+  const padding = " ".repeat(length - word.length - rest.length);
+  return word + padding + rest.slice(0, dense).replaceAll(" ", "0") + rest.slice(dense);
+}
+
+/**
+ * Makes filler with as many characters, and as many bytes in JSON, as the text that it replaces. Texts of one length
+ * are numbered as they are met, and the filler spells that number. So equal texts get equal filler, and the filler
+ * is no function of the text that a guess could be checked against.
+ */
+export class Filler {
+  private readonly met = new Map<number, Map<string, number>>();
+
+  /** One word, for a name, a path or a blob. */
+  name(text: string): string {
+    const wide = standIns(text.matchAll(WIDE));
+    return this.spelled(text, BLANK_LETTER.repeat(text.length - wide.length)) + wide;
+  }
+
+  /** Words that weigh about as many tokens as the text, so that `inspect context` shares out the input alike. */
+  prose(text: string): string {
+    const wide = standIns(text.matchAll(WIDE));
+    return this.spelled(text, words(text.length - wide.length, guessTokens(text) - guessTokens(wide))) + wide;
+  }
+
+  /** A whole number with as many digits as the text has characters. */
+  digits(text: string): string {
+    const number = String(this.numberOf(text)).padStart(text.length, "0");
+    // JSON allows no leading zero.
+    return number.slice(number.length - text.length).replace(/^0(?=.)/, "1");
+  }
+
+  /** For what is not inside a JSON string, where a line break would end the line. */
+  static raw(text: string): string {
+    const wide = standIns(text.matchAll(/[^\0-\x7f]/gu));
+    return BLANK_LETTER.repeat(text.length - wide.length) + wide;
+  }
+
+  private numberOf(text: string): number {
+    const ofLength = entryOf(this.met, text.length, () => new Map<string, number>());
+    // The digest only spares keeping every text in memory. It is never written.
+    return entryOf(ofLength, createHash("sha256").update(text).digest("base64"), () => ofLength.size);
+  }
+
+  private spelled(text: string, blank: string): string {
+    let spelled = blank;
+    let at = 0;
+    for (let rest = this.numberOf(text); rest > 0; rest = Math.floor(rest / LETTERS.length)) {
+      at = spelled.indexOf(BLANK_LETTER, at) + 1;
+      if (at === 0) break;
+      spelled = spelled.slice(0, at - 1) + LETTERS[rest % LETTERS.length] + spelled.slice(at);
+    }
+    return spelled;
+  }
+}
