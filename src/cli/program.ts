@@ -5,6 +5,7 @@ import { defineContext } from "./context/command.ts";
 import { defineExplain } from "./explain/command.ts";
 import { defineExport } from "./export/command.ts";
 import type { Exit, Io } from "./io.ts";
+import { defineRedact } from "./redact/command.ts";
 import { defineReport } from "./report/command.ts";
 import { defineSessions } from "./sessions/command.ts";
 import { defineShow } from "./show/command.ts";
@@ -21,6 +22,7 @@ const COMMANDS = [
   defineSessions,
   defineWatch,
   defineShow,
+  defineRedact,
 ];
 
 export function createProgram(io: Io, onExit: (status: Exit) => void): Command {
