@@ -1,6 +1,6 @@
 import type { FindingCode } from "./findings.ts";
 import type { ItemSize } from "./history.ts";
-import type { ItemDetail, ItemRole } from "./item-events.ts";
+import type { ItemEvent } from "./item-events.ts";
 import type { RateLimits } from "./limits.ts";
 import type { NoticeContent } from "./notice.ts";
 import type { Origin, Traits } from "./origin.ts";
@@ -74,7 +74,7 @@ export type EventBody =
   /** The pre-envelope format writes one after each batch of items. */
   | { kind: "checkpoint" }
   | { kind: "prompt"; text: string }
-  | { kind: "item"; role: ItemRole; detail: ItemDetail | null }
+  | ItemEvent
   /** A sign that a response is streaming, in versions that write its items only when it has ended. */
   | { kind: "progress" }
   | ToolEvent

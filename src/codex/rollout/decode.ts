@@ -2,13 +2,14 @@ import type { Detail, EventBody, ReadOptions } from "../../model/events.ts";
 import { entryOf } from "../../support/collections.ts";
 import { asObject, asString, isObject, type JsonObject } from "../json.ts";
 import type { Decoder, DecoderSet } from "./decoder.ts";
-import { ITEM_DECODERS } from "./item-decoders.ts";
+import { ITEM_DECODERS } from "./items/decoders.ts";
 import { decodeBare } from "./records/bare.ts";
 import { COMPACTION_DECODERS } from "./records/compaction.ts";
+import { GOAL_DECODERS } from "./records/goal.ts";
 import { THREAD_DECODERS } from "./records/thread.ts";
 import { TURN_DECODERS } from "./records/turns.ts";
 import { USAGE_DECODERS } from "./records/usage.ts";
-import { TOOL_DECODERS } from "./tool-decoders.ts";
+import { TOOL_DECODERS } from "./tools/decoders.ts";
 
 /** Where several subjects read one record, its events come in this order. */
 const SUBJECTS: DecoderSet[] = [
@@ -18,6 +19,7 @@ const SUBJECTS: DecoderSet[] = [
   COMPACTION_DECODERS,
   TOOL_DECODERS,
   ITEM_DECODERS,
+  GOAL_DECODERS,
 ];
 
 /** The types that lead to each table of a `DecoderSet`. */

@@ -58,13 +58,23 @@ export const repeated: Shortcut = (_, decode) => {
   };
 };
 
-/** For a decoder that gives nothing unless the text in `field`, the first after `type`, begins with `start`. */
+const [OPENING_BRACE, OPENING_BRACKET] = [0x7b, 0x5b];
+
+function standsAt(bytes: Buffer, from: number, text: Buffer): boolean {
+  for (let index = 0; index < text.length; index++) if (bytes[from + index] !== text[index]) return false;
+  return true;
+}
+
+/** For a decoder that gives nothing unless `field`, which stands soon after `type`, is a text that begins with `start`. */
 export function onlyIfItBegins(field: string, start: string): Shortcut {
-  const key = Buffer.from(`,"${field}":"`);
-  const wanted = Buffer.from(start);
+  const key = Buffer.from(`,"${field}":`);
+  const wanted = Buffer.from(JSON.stringify(start).slice(0, -1));
   return () => (line) => {
-    const at = afterType(line);
-    const holds = (text: Buffer, from: number) => text.every((byte, index) => line.bytes[from + index] === byte);
-    return holds(key, at) && !holds(wanted, at + key.length) ? null : "parse";
+    const { bytes } = line;
+    const last = Math.min(line.end, line.start + 2 * HEAD_BYTES);
+    for (let at = afterType(line); at < last && bytes[at] !== OPENING_BRACE && bytes[at] !== OPENING_BRACKET; at++) {
+      if (standsAt(bytes, at, key)) return standsAt(bytes, at + key.length, wanted) ? "parse" : null;
+    }
+    return "parse";
   };
 }

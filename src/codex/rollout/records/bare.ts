@@ -1,7 +1,8 @@
 import type { EventBody, ReadOptions } from "../../../model/events.ts";
 import type { JsonObject } from "../../json.ts";
 import { headerEvent } from "../header.ts";
-import { contentText, decodeItem, isUserPrompt, promptEvent } from "../items/items.ts";
+import { contentText, decodeItem, promptEvent } from "../items/items.ts";
+import { isUserPrompt } from "../items/messages.ts";
 
 /** Before Codex 0.34 there is no envelope: a header, items, and a line after each batch of them. */
 export function decodeBare(record: JsonObject, options: ReadOptions): (EventBody | null)[] {

@@ -1,6 +1,5 @@
-// Records about the thread as a whole: its header, its settings, its goal and its voice sessions.
-import type { EventBody } from "../../../model/events.ts";
-import { asNumber, asObject, asString, asStrings, type JsonObject, secondsAsTime } from "../../json.ts";
+// Records about the thread as a whole: its header, its settings and its voice sessions.
+import { asNumber, asObject, asString, asStrings } from "../../json.ts";
 import { always, type DecoderSet, forTurns } from "../decoder.ts";
 import { abridged, repeated } from "../fast/shortcuts.ts";
 import { headerEvent } from "../header.ts";
@@ -10,24 +9,6 @@ const LONGEST_PATH_BYTES = 4096;
 
 /** `source.subagent.thread_spawn` is the deepest object that is read. */
 const HEADER_DEPTH = 5;
-
-/** Codex goes on counting after a goal's budget is spent, until the goal is paused, blocked or complete. */
-const COUNTING_STATUSES = ["active", "budgetLimited"];
-
-function goalUpdated(event: JsonObject): EventBody {
-  const goal = asObject(event.goal);
-  const status = asString(goal.status) ?? "unknown";
-  return {
-    kind: "goal",
-    goal: {
-      status,
-      counting: COUNTING_STATUSES.includes(status),
-      tokensUsed: asNumber(goal.tokensUsed),
-      tokenBudget: asNumber(goal.tokenBudget),
-      createdAt: secondsAsTime(goal.createdAt),
-    },
-  };
-}
 
 export const THREAD_DECODERS: DecoderSet = {
   records: {
@@ -46,8 +27,6 @@ export const THREAD_DECODERS: DecoderSet = {
       (event) => ({ kind: "service-tier", serviceTier: asString(asObject(event.thread_settings).service_tier) }),
       repeated,
     ),
-    thread_goal_updated: always(goalUpdated),
-    thread_goal_cleared: always(() => ({ kind: "goal", goal: null })),
     thread_rolled_back: always((event) => ({ kind: "rollback", turns: asNumber(event.num_turns) ?? 0 })),
     safety_buffering: forTurns((event) => ({
       kind: "notice",
