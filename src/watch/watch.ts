@@ -2,12 +2,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { DaemonAddress } from "../codex/daemon/address.ts";
 import type { ObserverEvent } from "../model/capture.ts";
 import { Detail } from "../model/events.ts";
-import { type PlacedTurn, placedTurns } from "../model/family.ts";
+import type { PlacedTurn } from "../model/family.ts";
 import type { Session } from "../model/session.ts";
-import type { Thread } from "../model/thread.ts";
 import { attach, storedCaptures } from "../session/attachments.ts";
 import { sessionOf } from "../session/load.ts";
-import { Follower, turnKey } from "./follower.ts";
+import { Follower, turnKey } from "./follower/follower.ts";
 import { detachWhileSuspended } from "./observer/suspension.ts";
 import { ObserverThread } from "./observer/thread.ts";
 
@@ -20,10 +19,10 @@ export interface WatchOptions {
 }
 
 export interface WatchEvents {
-  observed(event: ObserverEvent): void;
-  /** `isNew` is false for the turns that had ended before the watch began. */
-  turnsEnded(ended: PlacedTurn[], session: Session, isNew: (placed: PlacedTurn) => boolean): void;
   started(): void;
+  observed(event: ObserverEvent): void;
+  turnEnded(placed: PlacedTurn): void;
+  turnsEnded(session: Session, isNew: (placed: PlacedTurn) => boolean): void;
   problem(message: string): void;
 }
 
@@ -38,27 +37,23 @@ export async function watch(
   events: WatchEvents,
   signal: AbortSignal,
 ): Promise<void> {
-  const follower = new Follower(home, { detail: Detail.tools, content }, (error) => events.problem(error.message));
+  const follower = new Follower(home, { detail: Detail.tools, content }, events.problem);
   const observer = daemon && new ObserverThread({ daemon, stateFolder }, events.observed);
-  const reported = new Set<string>();
-  const keyOf = ({ thread, turn }: PlacedTurn) => `${thread.id} ${turnKey(turn)}`;
-  const isNew = ({ thread, turn }: PlacedTurn) => !follower.isOld(thread, turn);
-  const endedIn = (threads: readonly Thread[]) =>
-    placedTurns(threads).filter((placed) => placed.turn.settled && isNew(placed) && !reported.has(keyOf(placed)));
+  const news = new Set<string>();
 
   async function report(threadId: string): Promise<void> {
-    const threads = await follower.sessionOf(threadId);
-    const ended = endedIn(threads);
-    if (ended.length === 0) return;
-    await observer?.tell({ to: "checkpoint", threadIds: [...new Set(ended.map(({ thread }) => thread.id))] });
-    const session = sessionOf({ threads, findings: [] });
-    await attach(session, { captures: await storedCaptures(threads, stateFolder), bundleFolders: [] });
-    for (const placed of ended) reported.add(keyOf(placed));
-    events.turnsEnded(
-      ended.sort((a, b) => (a.turn.endedAt ?? 0) - (b.turn.endedAt ?? 0)),
-      session,
-      isNew,
-    );
+    const fresh = follower.takeNewTurns(threadId);
+    if (fresh.length === 0) return;
+    const session = sessionOf({ threads: follower.lineOf(threadId), findings: [] });
+    await observer?.tell({ to: "checkpoint", threadIds: [threadId] });
+    await attach(session, { captures: await storedCaptures(session.threads, stateFolder), bundleFolders: [] });
+    const thread = session.threads.find(({ id }) => id === threadId);
+    for (const { index } of fresh) {
+      const turn = thread?.turns[index - 1];
+      if (thread && turn) events.turnEnded({ thread, turn });
+      if (turn) news.add(threadId + turnKey(turn));
+    }
+    events.turnsEnded(session, ({ thread, turn }) => news.has(thread.id + turnKey(turn)));
   }
 
   async function poll(everywhere: boolean): Promise<void> {

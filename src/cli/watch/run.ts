@@ -64,10 +64,8 @@ export async function run(io: Io, _: string[], flags: Flags): Promise<Exit> {
       else for (const remark of observerRemarks(event)) say(io, remark);
     },
     problem: (message) => say(io, `warning: ${message}`),
-    turnsEnded(ended, session, isNew) {
-      for (const placed of ended) emit(endedTurnDocument(placed, options.content), () => [turnLine(screen(), placed)]);
-      live?.send(session, isNew);
-    },
+    turnEnded: (placed) => emit(endedTurnDocument(placed, options.content), () => [turnLine(screen(), placed)]),
+    turnsEnded: (session, isNew) => live?.send(session, isNew),
   };
   await watch(options, events, io.interruption());
   const unsent = (await live?.finish()) ?? 0;

@@ -3,6 +3,7 @@ import type { Notice } from "../../model/notice.ts";
 import type { Source } from "../../model/source.ts";
 import { hasParts, type Usage } from "../../model/usage.ts";
 import { entryOf } from "../../support/collections.ts";
+import type { Chunks } from "../files/bytes.ts";
 import { readJsonLines } from "../files/json-lines.ts";
 import { asObject, asString, type JsonObject } from "../json.ts";
 import { decodeNotification, TextWait, type TurnNotification } from "./notifications.ts";
@@ -90,10 +91,13 @@ class AppServerReader {
 }
 
 /** Reads what `codex app-server` sent to a client, one JSON message a line. */
-export async function readAppServer(file: string): Promise<Capture> {
+export async function readAppServer(file: string, chunks: Chunks): Promise<Capture> {
   const reader = new AppServerReader(emptyCapture("app-server", file));
-  reader.capture.findings = await readJsonLines(file, "damaged-capture", (message, source) =>
-    reader.accept(message, source),
+  reader.capture.findings = await readJsonLines(
+    file,
+    "damaged-capture",
+    (message, source) => reader.accept(message, source),
+    chunks,
   );
   return reader.capture;
 }

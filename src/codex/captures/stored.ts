@@ -1,7 +1,9 @@
 import path from "node:path";
 import { type Capture, emptyCapture } from "../../model/capture.ts";
 import type { Notice } from "../../model/notice.ts";
+import type { Source } from "../../model/source.ts";
 import { InspectError } from "../../support/errors.ts";
+import type { Chunks } from "../files/bytes.ts";
 import { readJsonLines } from "../files/json-lines.ts";
 import { asNumber, asString, asStrings, asTime, type JsonObject } from "../json.ts";
 
@@ -44,11 +46,11 @@ export function identityOf(record: JsonObject): string {
   ]);
 }
 
-export async function readStored(file: string): Promise<Capture> {
+export async function readStored(file: string, chunks?: Chunks): Promise<Capture> {
   const capture = emptyCapture("watch", file);
   const seen = new Set<string>();
   let threadId = path.basename(file, ".jsonl");
-  const torn = await readJsonLines(file, "cut-capture", (record, source) => {
+  function accept(record: JsonObject, source: Source): void {
     if (record.format === FORMAT) {
       if (Number(record.version) > VERSION)
         throw new InspectError(`${file} was written by a newer rollout-inspector; upgrade to read it`);
@@ -82,7 +84,7 @@ export async function readStored(file: string): Promise<Capture> {
         request: null,
       });
     }
-  });
-  capture.findings = torn;
+  }
+  capture.findings = await readJsonLines(file, "cut-capture", accept, chunks);
   return capture;
 }

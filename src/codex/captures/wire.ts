@@ -1,9 +1,10 @@
 import type { Capture, CapturedResponse } from "../../model/capture.ts";
 import type { Notice, NoticeContent } from "../../model/notice.ts";
 import type { Source, Time } from "../../model/source.ts";
-import { minorVersion } from "../../model/version.ts";
+
 import { asObject, asString, asStrings, isObject, type JsonObject, parseObject } from "../json.ts";
 import { wireUsage } from "../usage.ts";
+import { minorVersion } from "../version.ts";
 import { TextWait } from "./notifications.ts";
 
 export const FASTER_MODEL_HEADER = "x-codex-safety-buffering-faster-model";

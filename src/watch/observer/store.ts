@@ -14,6 +14,9 @@ const LOCKING = {
   onCompromised() {},
 };
 
+/** Two watchers hear a notice at the same time, so only the end of the file can hold the other's record of it. */
+const RECENT_BYTES = 64 * 1024;
+
 /** Appends to the capture files. Records are written in the order in which they came, and never twice. */
 export class CaptureStore {
   private queue: Promise<void> = Promise.resolve();
@@ -38,16 +41,27 @@ export class CaptureStore {
     await fs.mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
     const release = await lock(file, LOCKING);
     try {
-      await fs.appendFile(file, "", { mode: 0o600 });
-      const stored = await fs.readFile(file, "utf8");
-      const identity = identityOf(record);
-      if (stored.split("\n").some((line) => identityOf(parseObject(line) ?? {}) === identity)) return;
-      const header = stored === "" ? `${JSON.stringify({ format: FORMAT, version: VERSION, threadId })}\n` : "";
-      // A watcher that was killed in mid-write has left a line open.
-      const lead = stored === "" || stored.endsWith("\n") ? header : "\n";
-      await fs.appendFile(file, `${lead}${JSON.stringify(record)}\n`);
+      await appendOnce(file, threadId, record);
     } finally {
       await release();
     }
+  }
+}
+
+async function appendOnce(file: string, threadId: string, record: StoredRecord): Promise<void> {
+  const handle = await fs.open(file, "a+", 0o600);
+  try {
+    const { size } = await handle.stat();
+    const end = Buffer.alloc(Math.min(size, RECENT_BYTES));
+    await handle.read(end, 0, end.length, size - end.length);
+    const lines = end.toString().split("\n");
+    const identity = identityOf(record);
+    if (lines.some((line) => identityOf(parseObject(line) ?? {}) === identity)) return;
+    const header = size === 0 ? `${JSON.stringify({ format: FORMAT, version: VERSION, threadId })}\n` : "";
+    // A watcher that was killed in mid-write has left a line open.
+    const lead = lines.at(-1) === "" ? header : "\n";
+    await handle.appendFile(`${lead}${JSON.stringify(record)}\n`);
+  } finally {
+    await handle.close();
   }
 }
