@@ -21,10 +21,14 @@ export interface ToolCall {
   /** The MCP server, if the tool is one of its. */
   server: string | null;
   /**
-   * What did the work: the program of a command line, that of the process which a call polls, or the tool that a
-   * script calls. It comes from the conversation, so it leaves the machine only with `--content`.
+   * What did the work: the program of a command line, that of the process which a call polls, or the first thing
+   * that a script calls. It comes from the conversation, so it leaves the machine only with `--content`.
    */
   command: string | null;
+  /** What else a script calls. */
+  otherCommands: readonly string[];
+  /** The file that it reads, if that is just one. As private as `command`. */
+  file: string | null;
   source: Source;
   /** Run by the provider inside the request, as a web search is. */
   hosted: boolean;
@@ -58,11 +62,13 @@ export interface AgentAddress {
 
 /** The tool with its MCP server, if it has one: `github/search`. Fit to leave the machine. */
 export const toolName = ({ server, name }: Pick<ToolCall, "server" | "name">): string =>
-  server === null ? name : `${server}/${name}`;
+  server === null || name.includes(`__${server}__`) ? name : `${server}/${name}`;
 
 /** The tool and what did the work: `exec_command npm`. Only for the terminal, or with `--content`. */
-export const toolLabel = (call: Pick<ToolCall, "server" | "name" | "command">): string =>
-  call.command === null ? toolName(call) : `${toolName(call)} ${call.command}`;
+export const toolLabel = (call: Pick<ToolCall, "server" | "name" | "command"> & Partial<ToolCall>): string =>
+  call.command === null
+    ? toolName(call)
+    : `${toolName(call)} ${[call.command, ...(call.otherCommands ?? [])].join(", ")}`;
 
 /** How long the call waited for a person. */
 export const personWaitMs = ({ waitedMs, queuedMs, waitedForPerson }: ToolCall): number =>

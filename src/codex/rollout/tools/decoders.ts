@@ -1,56 +1,82 @@
-// Events that tell how a tool's call ended, and which subagent it reached.
+// The records beside a call's two items: how it ended, which subagent it reached, and who approves calls.
 import type { EventBody } from "../../../model/events.ts";
-import { asArray, asObject } from "../../json.ts";
+import type { Approver, CallReference, Failure } from "../../../model/tool-events.ts";
+import { asArray, asNumber, asObject, asTime, type JsonObject } from "../../json.ts";
 import { type DecoderSet, forTools, forTurns } from "../decoder.ts";
-import { abridged } from "../fast/shortcuts.ts";
-import { exitError } from "./calls.ts";
+import { abridged, repeated } from "../fast/shortcuts.ts";
+import { DECLINED, exitFailure, FAILED } from "./failures.ts";
+import { isScriptsCall } from "./script.ts";
 
 /** Ids and statuses are short. A command's output, which stands in its record up to three times, is not needed. */
 const withoutOutput = abridged({ textBytes: 256 });
 
-function toolEnded(callId: unknown, error: string | null): EventBody | null {
-  return typeof callId === "string" ? { kind: "tool-ended", callId, error } : null;
+const reference = (callId: string): CallReference => ({ callId, inScript: isScriptsCall(callId) });
+
+function durationOf({ duration }: JsonObject): number | null {
+  const { secs, nanos } = asObject(duration);
+  return typeof secs === "number" ? Math.round(secs * 1000 + (asNumber(nanos) ?? 0) / 1e6) : null;
 }
+
+function failureOf({ exit_code, status, success, result }: JsonObject): Failure | null {
+  if (status === "declined") return DECLINED;
+  const { Ok, Err } = asObject(result);
+  const failed = status === "failed" || success === false || Err !== undefined || asObject(Ok).isError === true;
+  return exitFailure(exit_code) ?? (failed ? FAILED : null);
+}
+
+const toolEnded = forTools((record) => {
+  const callId = record.call_id ?? record.id;
+  if (typeof callId !== "string") return null;
+  return { kind: "tool-ended", call: reference(callId), failure: failureOf(record), durationMs: durationOf(record) };
+}, withoutOutput);
+
+const hostedToolEnded = forTools((record, _, outer) => {
+  const callId = record.call_id ?? record.id;
+  if (typeof callId !== "string" || isScriptsCall(callId)) return null;
+  return { kind: "hosted-tool-ended", callId, startedAt: asTime(outer.started_at_ms) };
+}, withoutOutput);
 
 function contact(callId: unknown, address: unknown, spawned: boolean): EventBody | null {
   if (typeof callId !== "string" || typeof address !== "string") return null;
-  return { kind: "agent-contact", callId, agent: { address, spawned } };
+  return { kind: "agent-contact", call: reference(callId), agent: { address, spawned } };
 }
 
 const agentActivity = forTurns(({ event_id, id, agent_thread_id, kind }) =>
   kind === "started" || kind === "interacted" ? contact(event_id ?? id, agent_thread_id, kind === "started") : null,
 );
 
-const toolItem = forTools(
-  ({ id, exit_code, status }) =>
-    toolEnded(id, exitError(exit_code) ?? (status === "failed" || status === "declined" ? status : null)),
-  withoutOutput,
-);
+function approverOf({ approval_policy: policy, approvals_reviewer: reviewer }: JsonObject): Approver | null {
+  if (policy === undefined) return null;
+  if (policy === "never") return "nobody";
+  return (reviewer ?? "user") === "user" ? "person" : "reviewer";
+}
 
 export const TOOL_DECODERS: DecoderSet = {
+  records: {
+    turn_context: forTurns((context) => ({ kind: "approver", approver: approverOf(context) }), repeated),
+  },
   events: {
+    exec_command_end: toolEnded,
+    patch_apply_end: toolEnded,
+    mcp_tool_call_end: toolEnded,
+    web_search_end: hostedToolEnded,
+    image_generation_end: hostedToolEnded,
     collab_agent_spawn_end: forTurns((event) => contact(event.call_id, event.new_thread_id, true)),
     collab_agent_interaction_end: forTurns((event) => contact(event.call_id, event.receiver_thread_id, false)),
     sub_agent_activity: agentActivity,
-    exec_command_end: forTools((event) => toolEnded(event.call_id, exitError(event.exit_code)), withoutOutput),
-    patch_apply_end: forTools(
-      (event) => toolEnded(event.call_id, event.success === false ? "failed" : null),
-      withoutOutput,
-    ),
-    mcp_tool_call_end: forTools((event) => {
-      const { Ok, Err } = asObject(event.result);
-      return toolEnded(event.call_id, Err !== undefined || asObject(Ok).isError === true ? "failed" : null);
-    }, withoutOutput),
   },
   completedItems: {
+    CommandExecution: toolEnded,
+    FileChange: toolEnded,
+    McpToolCall: toolEnded,
+    DynamicToolCall: toolEnded,
+    WebSearch: hostedToolEnded,
+    ImageGeneration: hostedToolEnded,
     SubAgentActivity: agentActivity,
     CollabAgentToolCall: forTurns(({ id, tool, receiver_thread_ids }) =>
       tool === "spawn_agent" || tool === "send_input"
         ? contact(id, asArray(receiver_thread_ids)[0], tool === "spawn_agent")
         : null,
     ),
-    CommandExecution: toolItem,
-    FileChange: toolItem,
-    McpToolCall: toolItem,
   },
 };
