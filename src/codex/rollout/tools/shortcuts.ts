@@ -1,5 +1,6 @@
-// The fast path's ways to read a call and its result. `plain` is the event of an item of which nothing more is known.
+// The fast path's ways to read a call and its result.
 import { Detail, type EventBody } from "../../../model/events.ts";
+import type { Line } from "../../files/lines.ts";
 import type { Shortcut } from "../decoder.ts";
 import { callsOneOf } from "../fast/scanned.ts";
 import { upTo } from "../fast/shortcuts.ts";
@@ -9,14 +10,9 @@ import { bareResult, END_OF_PREAMBLE, LONGEST_SPAWN_RESULT } from "./result.ts";
 const callsNotableTool = callsOneOf(NOTABLE_TOOLS);
 const ESCALATED_BYTES = Buffer.from(ESCALATED);
 
-export const callShortcut =
-  (type: string, plain: EventBody): Shortcut =>
-  ({ detail }) => {
-    if (detail >= Detail.tools) return "parse";
-    if (detail < Detail.turns || type !== "function_call") return plain;
-    return (line) =>
-      callsNotableTool(line) || line.bytes.subarray(line.start, line.end).includes(ESCALATED_BYTES) ? "parse" : plain;
-  };
+/** Whether the line of a `function_call` may be one that is read below `Detail.tools`. */
+export const mayBeNotableCall = (line: Line): boolean =>
+  callsNotableTool(line) || line.bytes.subarray(line.start, line.end).includes(ESCALATED_BYTES);
 
 /** A result in JSON, and a script's, have something to say after the preamble. */
 const preambleOnly = upTo(JSON.stringify(END_OF_PREAMBLE).slice(1, -1), /,"call_id":"[\w-]+","output":"(?!\{|Script )/);
@@ -27,6 +23,7 @@ const ID_AND_START = /,"call_id":"([\w-]+)","output":(..)/;
 /** Escapes can make a text take six times its length in a line, but a spawn's result holds only ids and a name. */
 const LONGEST_SPAWN_LINE = 2 * LONGEST_SPAWN_RESULT;
 
+/** `plain` is the event of a result of which nothing more is known. */
 export const resultShortcut =
   (plain: EventBody): Shortcut =>
   (options, decode) => {
