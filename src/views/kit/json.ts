@@ -1,3 +1,7 @@
+/** `JSON.stringify` escapes the C0 controls, but not the C1 controls, which a terminal also obeys. */
+export const escapeControls = (json: string): string =>
+  json.replace(/[\u007f-\u009f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
+
 /** Deep enough to reach one turn, item or row, each of which is small. */
 const STREAMED_DEPTH = 4;
 
@@ -10,11 +14,7 @@ export function* jsonLines(value: unknown, depth = 0, before = "", after = ""): 
       ? Object.entries(value).filter(([, one]) => one !== undefined)
       : [];
   if (entries.length === 0 || !(isList || entries.some(([, one]) => Array.isArray(one)))) {
-    // JSON escapes the C0 controls, but not those that a terminal also obeys.
-    const text = JSON.stringify(value, null, 2).replace(
-      /[\u007f-\u009f]/g,
-      (control) => `\\u00${control.charCodeAt(0).toString(16)}`,
-    );
+    const text = escapeControls(JSON.stringify(value, null, 2));
     yield indent + before + text.replaceAll("\n", `\n${indent}`) + after;
     return;
   }
