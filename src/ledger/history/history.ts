@@ -1,6 +1,6 @@
 import type { EventBody } from "../../model/events.ts";
 import type { HistoryEntry, RequestEntry } from "../../model/history.ts";
-import { type Item, type ItemEvent, NO_FINGERPRINT, type SetupPart } from "../../model/item-events.ts";
+import { type Item, NO_FINGERPRINT, type SetupPart } from "../../model/item-events.ts";
 import type { Request } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
 import type { ToolCall } from "../../model/tool-call.ts";
@@ -17,7 +17,7 @@ export class History {
   private readonly setupValues = new Map<string, string>();
 
   /** Takes every event of the thread. `call` is the tool call that an item makes or answers. */
-  accept(event: EventBody | ItemEvent, place: Place, call: ToolCall | null): void {
+  accept(event: EventBody, place: Place, call: ToolCall | null): void {
     switch (event.kind) {
       case "item":
         this.addItem(event, place, call);

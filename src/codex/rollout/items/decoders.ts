@@ -1,13 +1,17 @@
 // The records that hold what the model read and wrote: prompts, items, and the history that a compaction installs.
 import { asString } from "../../json.ts";
-import { always, type DecoderSet } from "../decoder.ts";
+import { always, type DecoderSet, forTurns } from "../decoder.ts";
+import { repeated } from "../fast/shortcuts.ts";
 import { decodeCompacted } from "./compacted.ts";
 import { contentText, decodeItem, ITEM_ROLES, promptEvent } from "./items.ts";
+import { decodeTurnSetup, decodeWorldState } from "./setup.ts";
 import { compactedShortcut, itemShortcut, messageShortcut } from "./shortcuts.ts";
 
 export const ITEM_DECODERS: DecoderSet = {
   records: {
     compacted: always(decodeCompacted, compactedShortcut),
+    turn_context: forTurns(decodeTurnSetup, repeated),
+    world_state: forTurns(decodeWorldState, repeated),
   },
   events: {
     user_message: always((event, options) => {

@@ -2,7 +2,8 @@ import { Detail, type EventBody, type ReadOptions } from "../../../model/events.
 import type { ItemSize } from "../../../model/history.ts";
 import type { Item, ItemDetail, ItemRole } from "../../../model/item-events.ts";
 import { asString, excerpt, type JsonObject } from "../../json.ts";
-import { CONTENT_CHARACTERS, callText, decodeCall, decodeResult } from "../tools/calls.ts";
+import { CONTENT_CHARACTERS, callText, decodeCall } from "../tools/call.ts";
+import { decodeResult } from "../tools/result.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import {
   AGENT_MESSAGE_START,
@@ -34,9 +35,6 @@ export const ITEM_ROLES: Readonly<Record<string, ItemRole>> = {
   compaction: "input",
   compaction_summary: "input",
 };
-
-/** The tools that can make a subagent run a turn. */
-export const AGENT_TOOLS = ["spawn_agent", "send_input", "send_message", "followup_task", "assign_task"];
 
 /** Without `--content`, only enough of a prompt is kept to name its turn. */
 const TITLE_CHARACTERS = 200;
@@ -83,14 +81,17 @@ export function sizesOf(item: JsonObject): ItemSize[] {
   }
 }
 
-function detailOf(item: JsonObject, role: ItemRole, { detail, content }: ReadOptions): ItemDetail | null {
+function detailOf(item: JsonObject, role: ItemRole, options: ReadOptions): ItemDetail | null {
+  const { detail, content } = options;
   const sizes = detail >= Detail.items ? sizesOf(item) : [];
-  if (role === "result") return { sizes, result: decodeResult(item, resultText(item), content) };
+  if (role === "result") return { sizes, result: decodeResult(item, resultText(item), options) };
   if (role === "answer" && content) return { sizes, text: excerpt(contentText(item), CONTENT_CHARACTERS) };
   if (role !== "call") return { sizes };
-  const { commandLine, ...call } = decodeCall(item, content);
+  const call = decodeCall(item, options);
+  if (!call) return null;
+  const { commandLine } = call;
   const labelled = commandLine ? sizes.map((size) => ({ ...size, label: labelOf(commandLine) })) : sizes;
-  return detail >= Detail.tools || AGENT_TOOLS.includes(call.name) ? { sizes: labelled, call } : null;
+  return { sizes: labelled, call };
 }
 
 function promptExcerpt(text: string, { content, wholePrompts }: ReadOptions): string {

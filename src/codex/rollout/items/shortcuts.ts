@@ -3,10 +3,10 @@ import { Detail } from "../../../model/events.ts";
 import type { Item, ItemRole } from "../../../model/item-events.ts";
 import type { Line } from "../../files/lines.ts";
 import type { Rule, Shortcut, Skimmed } from "../decoder.ts";
-import { afterType, callsOneOf, isAnswer } from "../fast/scanned.ts";
-import { abridged, upTo } from "../fast/shortcuts.ts";
+import { afterType, isAnswer } from "../fast/scanned.ts";
+import { abridged } from "../fast/shortcuts.ts";
+import { mayBeNotableCall, resultShortcut } from "../tools/shortcuts.ts";
 import { fingerprintOfBytes } from "./fingerprint.ts";
-import { AGENT_TOOLS } from "./items.ts";
 import { SHELL_COMMAND_START } from "./messages.ts";
 
 const plain = (role: ItemRole): Item => ({ kind: "item", role, detail: null });
@@ -27,34 +27,24 @@ function fingerprinted(field: string): (line: Line) => Skimmed {
   };
 }
 
-const callsAgent = callsOneOf(AGENT_TOOLS);
 const functionCall = fingerprinted("arguments");
 
-/** The result of a spawn, which names the new agent, is never longer than this. */
-const SPAWN_RESULT_BYTES = 900;
-
-/** `Detail.turns` needs the fingerprint of every call, and in full those calls and results that reach a subagent. */
+/** `Detail.turns` needs the fingerprint of every call, and in full those that reach a subagent or wait for a person. */
 function ruleForTurns(type: string, event: Item): Rule {
   switch (type) {
     case "function_call":
-      return (line) => (callsAgent(line) ? "parse" : functionCall(line));
+      return (line) => (mayBeNotableCall(line) ? "parse" : functionCall(line));
     case "custom_tool_call":
       return fingerprinted("input");
-    case "function_call_output":
-      return ({ start, end }) => (end - start < SPAWN_RESULT_BYTES ? "parse" : event);
     default:
       return event.role === "call" ? "parse" : event;
   }
 }
 
-/** How a command went stands in the lines that Codex puts before its output. */
-const resultPreamble = upTo("\\nOutput:", /,"call_id":"[\w-]+","output":"[^{]/);
-
 export function itemShortcut(type: string, role: ItemRole): Shortcut {
-  return (options, decode) => {
-    const { detail, content } = options;
-    if (role === "result" && detail === Detail.tools && !content) return resultPreamble(options, decode);
-    if (detail >= (role === "call" || role === "result" ? Detail.tools : Detail.items)) return "parse";
+  if (role === "result") return resultShortcut(plain(role));
+  return ({ detail }) => {
+    if (detail >= (role === "call" ? Detail.tools : Detail.items)) return "parse";
     return detail === Detail.turns ? ruleForTurns(type, plain(role)) : plain(role);
   };
 }
