@@ -13,7 +13,7 @@ const command = (call_id) => ({
 
 /**
  * A Responses API on loopback that plays one scripted reply for each request, and keeps a ledger of what it sent.
- * A reply is `{ usage: [input, output], notices, calls }`, where a notice is the value of `safety_buffering`.
+ * A reply is `{ usage: [input, output], notices, calls, hangs }`, where a notice is the value of `safety_buffering`.
  */
 export async function startMock(replies) {
   const sent = [];
@@ -24,9 +24,11 @@ export async function startMock(replies) {
       usage: [input, output],
       notices = [],
       calls = false,
+      hangs = false,
     } = replies[sent.length];
     const id = `resp_${sent.length}`;
-    sent.push({ turnId: JSON.parse(request.headers["x-codex-turn-metadata"]).turn_id, total: input + output, notices });
+    const { originator, "user-agent": userAgent, "x-codex-turn-metadata": metadata } = request.headers;
+    sent.push({ turnId: JSON.parse(metadata).turn_id, total: input + output, notices, originator, userAgent });
     const send = (type, fields) => response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`);
 
     response.writeHead(200, {
@@ -34,7 +36,8 @@ export async function startMock(replies) {
       "x-codex-safety-buffering-faster-model": "from-header",
     });
     send("response.created", { response: { id } });
-    // A real server takes this long too. A watcher subscribes to a new thread in the meantime.
+    if (hangs) return response;
+    // A real server takes this long too. A watcher subscribes in the meantime.
     await sleep(500);
     for (const notice of notices) send("response.in_progress", { safety_buffering: notice });
     await sleep(100);

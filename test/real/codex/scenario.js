@@ -1,111 +1,70 @@
-// Runs inside new network and process namespaces: a real Codex, its mock, two watchers and a receiver. Prints what happened.
-import { execFileSync, spawn } from "node:child_process";
-import { on, once } from "node:events";
+// Plays one scenario inside new network and process namespaces, and writes down what happened.
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
-import net from "node:net";
 import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import WebSocket from "ws";
-import { socketOf } from "../../support/daemon.js";
 import { startReceiver } from "../../support/otlp.js";
-import { startMock } from "./mock.js";
+import { setStage, until } from "./stage.js";
 
-const { codex, inspect, scratch, turns } = JSON.parse(process.argv[2]);
+const scenarios = {
+  /** The watchers start first, so they have to find a daemon that comes later. */
+  async notices({ scratch, startWatcher, startDaemon, connect }, { turns }) {
+    const receiver = await startReceiver();
+    const watchers = [startWatcher("--export", "--endpoint", receiver.address), startWatcher()];
+    for (const watcher of watchers) await watcher.says("not being captured");
+    startDaemon();
+    for (const watcher of watchers) await watcher.says("Attached");
+    const client = await connect();
+    const { thread } = await client.call("thread/start", { cwd: scratch });
+    for (let turn = 0; turn < turns; turn++) await client.turn(thread.id);
+    await until(() => watchers.every(({ output }) => output.stdout.match(/"type":"turn"/g)?.length === turns));
+    return { watchers: await Promise.all(watchers.map(({ stop }) => stop())), spans: receiver.spans };
+  },
+
+  /** What `codex resume --last -s read-only -a on-request` does, after a turn that was watched. */
+  async sandbox({ scratch, startWatcher, startDaemon, connect }) {
+    startDaemon();
+    const first = await connect();
+    await startWatcher().says("Attached");
+    const { thread } = await first.call("thread/start", { cwd: scratch });
+    await first.turn(thread.id);
+    first.quit();
+    await sleep(500);
+    const second = await connect();
+    await second.call("thread/resume", { threadId: thread.id, sandbox: "read-only", approvalPolicy: "on-request" });
+    await second.turn(thread.id);
+    return { rollout: fs.readFileSync(thread.path, "utf8") };
+  },
+
+  /** An interrupt leaves the thread idle and its goal active. The user's own resume then shows that the goal is live. */
+  async goal({ scratch, sent, startWatcher, startDaemon, connect }) {
+    startDaemon();
+    const client = await connect();
+    const threadId = (await client.call("thread/start", { cwd: scratch })).thread.id;
+    const { turn } = await client.startTurn(threadId);
+    await until(() => sent.length === 1);
+    await client.call("thread/goal/set", { threadId, objective: "Fix the cart." });
+    await client.call("turn/interrupt", { threadId, turnId: turn.id });
+    await sleep(500);
+    await startWatcher().says("Attached");
+    await sleep(2000);
+    const requestsWhileWatched = sent.length - 1;
+    await (await connect()).call("thread/resume", { threadId });
+    await until(() => sent.length > 1);
+    return { requestsWhileWatched };
+  },
+};
 
 execFileSync("ip", ["link", "set", "lo", "up"]);
 if (Object.keys(os.networkInterfaces()).some((name) => name !== "lo")) throw new Error("the network is not isolated");
 
-const [mock, receiver] = [await startMock(turns.flat()), await startReceiver()];
-const home = path.join(scratch, "codex");
-const env = {
-  PATH: process.env.PATH,
-  HOME: scratch,
-  CODEX_HOME: home,
-  INSPECT_STATE_DIR: path.join(scratch, "state"),
-  MOCK_KEY: "dummy-key",
-};
-const settings = {
-  model: "gpt-5.5",
-  model_provider: "mock",
-  approval_policy: "never",
-  sandbox_mode: "danger-full-access",
-  check_for_update_on_startup: false,
-  chatgpt_base_url: `${mock.url}/backend-api`,
-  "analytics.enabled": false,
-  "features.plugins": false,
-  "features.apps": false,
-  "features.shell_snapshot": false,
-  "model_providers.mock.name": "Mock",
-  "model_providers.mock.base_url": `${mock.url}/v1`,
-  "model_providers.mock.env_key": "MOCK_KEY",
-};
-fs.mkdirSync(home);
+const setup = JSON.parse(process.argv[2]);
+const stage = await setStage(setup);
+const result = await scenarios[setup.scenario](stage, setup);
 fs.writeFileSync(
-  path.join(home, "config.toml"),
-  Object.entries(settings)
-    .map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`)
-    .join(""),
+  path.join(setup.scratch, "result.json"),
+  JSON.stringify({ ...result, env: stage.env, sent: stage.sent }),
 );
-
-async function until(holds) {
-  while (!holds()) await sleep(20);
-}
-
-function startWatcher(...args) {
-  const child = spawn(process.execPath, [inspect, "watch", "--json", ...args], { env });
-  const watcher = { child, stdout: "", stderr: "" };
-  for (const name of ["stdout", "stderr"]) {
-    child[name].on("data", (chunk) => {
-      watcher[name] += chunk;
-    });
-  }
-  return watcher;
-}
-
-// The watchers start first, so they have to find a daemon that comes later.
-const watchers = [startWatcher("--export", "--endpoint", receiver.address), startWatcher()];
-await until(() => watchers.every(({ stderr }) => stderr.includes("not being captured")));
-spawn(codex, ["app-server", "--listen", "unix://"], { env, cwd: scratch, stdio: ["ignore", "ignore", "inherit"] });
-await until(() => watchers.every(({ stderr }) => stderr.includes("Attached")));
-
-const client = new WebSocket("ws://localhost/", {
-  perMessageDeflate: false,
-  createConnection: () => net.connect(fs.realpathSync(socketOf(home))),
-});
-await once(client, "open");
-const messages = on(client, "message");
-async function next(matches) {
-  for (;;) {
-    const message = JSON.parse((await messages.next()).value[0]);
-    if (message.error) throw new Error(message.error.message);
-    if (matches(message)) return message.result;
-  }
-}
-function call(method, params) {
-  client.send(JSON.stringify({ id: method, method, params }));
-  return next(({ id }) => id === method);
-}
-
-await call("initialize", { clientInfo: { name: "test_client", version: "1.0.0" } });
-client.send(JSON.stringify({ method: "initialized" }));
-const { thread } = await call("thread/start", { cwd: scratch });
-for (const _ of turns) {
-  await call("turn/start", { threadId: thread.id, input: [{ type: "text", text: "Go on." }] });
-  await next(({ method }) => method === "turn/completed");
-}
-await until(() => watchers.every(({ stdout }) => stdout.match(/"type":"turn"/g)?.length === turns.length));
-for (const watcher of watchers) {
-  watcher.child.kill("SIGINT");
-  [watcher.status] = await once(watcher.child, "close");
-}
-
-const result = {
-  env,
-  sent: mock.sent,
-  spans: receiver.spans,
-  watchers: watchers.map(({ child: _, ...watcher }) => watcher),
-};
-fs.writeFileSync(path.join(scratch, "result.json"), JSON.stringify(result));
 // This is the namespace's first process, so Codex ends with it.
 process.exit(0);

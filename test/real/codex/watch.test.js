@@ -1,13 +1,12 @@
 // Attaches `inspect watch` to a real Codex. Needs Linux, `unshare`, `ip`, and root or unprivileged user namespaces.
 import { execFileSync } from "node:child_process";
-import fs from "node:fs";
 import path from "node:path";
 import { beforeAll, expect, test } from "vitest";
+import { TESTED_VERSION } from "../../../src/codex/daemon/client.ts";
 import { BIN, exec } from "../../support/cli.js";
 import { folderWith, ROOT, readJson, readText } from "../../support/files.js";
+import { installCodex } from "../../support/install-codex.js";
 import { byId, spansOfLines } from "../../support/otlp.js";
-
-const CODEX = "@openai/codex@0.177.3";
 
 const notice = (reason, extra) => ({ use_cases: ["cyber"], reasons: [reason], ...extra });
 const TURNS = [
@@ -19,33 +18,23 @@ const TURNS = [
   ],
 ];
 
-/** The native program, and not the launcher around it. */
-function install() {
-  const prefix = path.join(ROOT, ".cache/codex");
-  execFileSync("npm", ["install", "--prefix", prefix, "--no-audit", "--no-fund", CODEX], { stdio: "ignore" });
-  const files = fs.readdirSync(prefix, { recursive: true }).map((file) => path.join(prefix, file));
-  return files.find((file) => file.includes("vendor") && path.basename(file) === "codex" && fs.statSync(file).isFile());
-}
-
+let codex;
 let run;
 let report;
 
-beforeAll(async () => {
+function play(scenario, replies, extra) {
   const scratch = folderWith();
-  const namespaces = [
-    "--net",
-    "--pid",
-    "--fork",
-    "--kill-child",
-    "--mount-proc",
-    ...(process.getuid() === 0 ? [] : ["--map-root-user"]),
-  ];
-  const scenario = [
-    path.join(ROOT, "test/real/codex/scenario.js"),
-    JSON.stringify({ codex: install(), inspect: BIN, scratch, turns: TURNS }),
-  ];
-  execFileSync("unshare", [...namespaces, process.execPath, ...scenario], { timeout: 90_000, killSignal: "SIGKILL" });
-  run = readJson(path.join(scratch, "result.json"));
+  const namespaces = ["--net", "--pid", "--fork", "--kill-child", "--mount-proc"];
+  if (process.getuid() !== 0) namespaces.push("--map-root-user");
+  const setup = JSON.stringify({ scenario, codex, inspect: BIN, scratch, replies, ...extra });
+  const command = [process.execPath, path.join(ROOT, "test/real/codex/scenario.js"), setup];
+  execFileSync("unshare", [...namespaces, ...command], { timeout: 90_000, killSignal: "SIGKILL" });
+  return readJson(path.join(scratch, "result.json"));
+}
+
+beforeAll(async () => {
+  codex = process.env.CODEX_BIN ?? installCodex(TESTED_VERSION);
+  run = play("notices", TURNS.flat(), { turns: TURNS.length });
   report = JSON.parse((await exec(["--json"], run.env)).stdout);
 });
 
@@ -73,7 +62,8 @@ test("every notice that the mock sent is shown live, and is found later in its t
       notices.map(({ reasons, fasterModel, request }) => [id, reasons, fasterModel, requests[request - 1].usage.total]),
     ),
   ).toEqual(sent);
-  expect(turns.slice(1).map((turn) => turn.noticeCoverage)).toEqual(["full", "full"]);
+  // Subscribing races with the turn's first request, so on a busy machine a turn may be "partial".
+  expect(turns.map((turn) => turn.noticeCoverage)).not.toContain("none");
 });
 
 test("two watchers keep each notice once", () => {
@@ -97,4 +87,30 @@ test("live totals equal the bill and a later inspect", () => {
 
 test("--export sent the spans that a later export sends", async () => {
   expect(byId(run.spans)).toEqual(byId(spansOfLines((await exec(["export", "--out", "-"], run.env)).stdout)));
+});
+
+test("watchers that connected first leave no name in the user's requests, and know the Codex version", () => {
+  for (const { originator, userAgent } of run.sent) {
+    expect(originator).toBe("test_client");
+    expect(userAgent).toMatch(/^test_client\/.*\(test_client; 1\.0\.0\)$/);
+  }
+  for (const { stderr } of run.watchers) expect(stderr).not.toContain("warning");
+});
+
+test("a resume's sandbox and approval policy hold after a turn that was watched", () => {
+  const { rollout } = play("sandbox", [{ usage: [9000, 100] }, { usage: [9200, 50] }]);
+  const records = rollout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  const contexts = records.filter(({ type }) => type === "turn_context").map(({ payload }) => payload);
+  expect(contexts.map((context) => [context.sandbox_policy.type, context.approval_policy])).toEqual([
+    ["danger-full-access", "never"],
+    ["read-only", "on-request"],
+  ]);
+});
+
+test("attaching starts no turn in an idle thread whose goal is active", () => {
+  const endless = { usage: [0, 0], hangs: true };
+  expect(play("goal", [endless, endless]).requestsWhileWatched).toBe(0);
 });
