@@ -2,6 +2,8 @@ import { Detail, type EventBody, type ReadOptions } from "../../model/events.ts"
 import type { Line } from "../files/lines.ts";
 import type { JsonObject } from "../json.ts";
 
+export type ScannedLine = Line;
+
 /** `value` is the object that holds the type's name, and `outer` the one around it. Null means nothing to report. */
 export type Decode = (value: JsonObject, options: ReadOptions, outer: JsonObject) => EventBody | null;
 
