@@ -1,4 +1,4 @@
-// Builds dist/: the scanner, the command, the library and the page's script.
+// Builds dist/: the scanner, the zstd decoder, the command, the library and the page's script.
 import fs from "node:fs";
 import { fileURLToPath } from "node:url";
 import asc from "assemblyscript/asc";
@@ -18,6 +18,15 @@ async function scanner() {
     stderr: process.stderr,
   });
   if (error) throw error;
+}
+
+// zstddec holds libzstd's decoder as base64. Its own wrapper neither streams in bounded memory nor reports corrupt data.
+function zstd() {
+  const folder = `${root}node_modules/zstddec`;
+  const [, code] = /"(AGFzbQ[^"]+)"/.exec(fs.readFileSync(`${folder}/dist/zstddec-stream.mjs`, "utf8"));
+  fs.mkdirSync(`${root}dist`, { recursive: true });
+  fs.writeFileSync(`${root}dist/zstd.wasm`, Buffer.from(code, "base64"));
+  fs.copyFileSync(`${folder}/LICENSE`, `${root}dist/zstd.wasm.LICENSE`);
 }
 
 // As one CommonJS file the command starts in half the time that ES modules take, and still runs each part lazily.
@@ -45,4 +54,4 @@ const page = () =>
   });
 
 fs.rmSync(`${root}dist`, { recursive: true, force: true });
-await Promise.all([scanner(), command(), library(), page()]);
+await Promise.all([scanner(), zstd(), command(), library(), page()]);
