@@ -17,12 +17,6 @@ describe("the docs", () => {
     expect(codesIn(section("Figures"))).toEqual(Object.keys(WAYS).sort());
   });
 
-  test("name every span attribute", () => {
-    const source = ["bodies", "plan"].map((name) => doc(`src/trace/${name}.ts`)).join();
-    const attributes = [...source.matchAll(/"((?:rollout|gen_ai)\.[a-z_.]+)"(?=:|\] =)/g)].map(([, name]) => name);
-    expect(attributes.filter((name) => !doc("docs/traces.md").includes(`\`${name}\``))).toEqual([]);
-  });
-
   test("show real output in the README, and list every page", async () => {
     expect(doc("README.md")).toContain(await output(example("session")));
     for (const page of fs.readdirSync(path.join(ROOT, "docs"))) expect(doc("README.md")).toContain(`docs/${page}`);

@@ -2,11 +2,12 @@ import { errorCode } from "../support/errors.ts";
 import { Exit } from "./io.ts";
 import { run } from "./run.ts";
 
-/** A second Ctrl-C ends the process without waiting. */
+const controller = new AbortController();
+const stop = () => (controller.signal.aborted ? process.exit(Exit.failed) : controller.abort());
+
+/** From the first call on, Ctrl-C asks the command to stop. A second Ctrl-C ends the process without waiting. */
 function interruption(): AbortSignal {
-  const controller = new AbortController();
-  const stop = () => (controller.signal.aborted ? process.exit(Exit.failed) : controller.abort());
-  process.on("SIGINT", stop).on("SIGTERM", stop);
+  for (const signal of ["SIGINT", "SIGTERM"]) process.off(signal, stop).on(signal, stop);
   return controller.signal;
 }
 
@@ -21,4 +22,6 @@ process.stderr.on("error", () => {});
 const { stdout, stderr, env } = process;
 void run(process.argv.slice(2), { stdin: () => process.stdin, stdout, stderr, env, interruption }).then((status) => {
   process.exitCode = status;
+  // The OTLP exporter can hold a retry timer that cannot be cancelled, and Ctrl-C must not wait for it.
+  if (controller.signal.aborted) stdout.write("", () => stderr.write("", () => process.exit()));
 });
