@@ -1,4 +1,4 @@
-import type { Source, Time } from "./source.ts";
+import type { Interval, Source, Time } from "./source.ts";
 
 /**
  * How a call went. `not-run` is a call that was refused, or that Codex could not start. `unknown` is a call whose
@@ -69,6 +69,13 @@ export const toolLabel = (call: Pick<ToolCall, "server" | "name" | "command"> & 
   call.command === null
     ? toolName(call)
     : `${toolName(call)} ${[call.command, ...(call.otherCommands ?? [])].join(", ")}`;
+
+/** The time in which the call ran. */
+export const callInterval = ({ startedAt, endedAt, timed }: ToolCall): Interval => ({
+  startedAt,
+  endedAt,
+  timing: startedAt === null || endedAt === null ? "unknown" : timed ? "recorded" : "inferred",
+});
 
 /** How long the call waited for a person. */
 export const personWaitMs = ({ waitedMs, queuedMs, waitedForPerson }: ToolCall): number =>

@@ -1,15 +1,17 @@
 import { Detail } from "../../model/events.ts";
+import type { Thread } from "../../model/thread.ts";
 import { findingsOf } from "../../model/totals.ts";
 import { forPosting } from "../../views/kit/posting.ts";
 import { reportDocument } from "../../views/report/document.ts";
+import { report } from "../../views/report/report.ts";
 import { requestsSheet, turnsSheet } from "../../views/report/sheet.ts";
-import { report } from "../../views/report/table.ts";
 import { turnReport } from "../../views/report/turn.ts";
 import { Exit, type Io, screenOf } from "../io.ts";
 import { type CostFlags, type FormatFlags, formatOf, type SessionFlags } from "../options.ts";
 import { pricerOf } from "../prices.ts";
 import { render, warnOf } from "../render.ts";
 import { chosenTurn, openSession } from "../session.ts";
+import { sessionArgument } from "./argument.ts";
 
 interface Flags extends SessionFlags, FormatFlags, CostFlags {
   turn?: number;
@@ -18,7 +20,7 @@ interface Flags extends SessionFlags, FormatFlags, CostFlags {
 
 function detailFor(flags: Flags): Detail {
   if (flags.html !== undefined) return Detail.items;
-  // JSON gives each request's times, and in the oldest files only a tool's result says where its request ended.
+  // JSON says how each turn's time divides, which takes every tool call.
   return flags.turn !== undefined || formatOf(flags) === "json" ? Detail.tools : Detail.turns;
 }
 
@@ -27,12 +29,13 @@ export async function run(io: Io, [name]: string[], flags: Flags): Promise<Exit>
   const opened = await openSession(io, name, flags, detailFor(flags));
   const session = formatOf(flags) === "markdown" ? forPosting(opened, options.content) : opened;
   const only = flags.turn === undefined ? null : chosenTurn(session, flags.turn);
-  const screen = screenOf(io, io.stdout);
+  const argumentFor = (thread: Thread) => sessionArgument(io, thread);
+  const setting = { screen: screenOf(io, io.stdout), price: options.price, argumentFor };
   if (flags.html !== undefined) {
     await (await import("../page/write.ts")).writePage(io, flags.html, session, options);
   } else {
     await render(io, formatOf(flags), {
-      table: () => (only ? turnReport(screen, only, options.price) : report(screen, session, options.price)),
+      table: () => (only ? turnReport(setting, only) : report(setting, session)),
       json: () => reportDocument(session, options, only),
       sheet: () => (only ? requestsSheet(only, options.price) : turnsSheet(session, options)),
     });

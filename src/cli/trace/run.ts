@@ -1,12 +1,14 @@
 import { Detail } from "../../model/events.ts";
+import type { PlacedTurn } from "../../model/family.ts";
+import type { Session } from "../../model/session.ts";
 import { findingsOf } from "../../model/totals.ts";
-import { DEFAULT_PLAN, planSpans } from "../../trace/plan.ts";
 import { jsonLines } from "../../views/kit/json.ts";
-import { type Timeline, timelines } from "../../views/trace/timeline.ts";
+import { timelinesOf } from "../../views/trace/rows.ts";
 import { waterfall } from "../../views/trace/waterfall.ts";
 import { Exit, type Io, print, screenOf } from "../io.ts";
 import type { SessionFlags } from "../options.ts";
 import { warnOf } from "../render.ts";
+import { sessionArgument } from "../report/argument.ts";
 import { chosenTurn, openSession } from "../session.ts";
 
 interface Flags extends SessionFlags {
@@ -14,20 +16,25 @@ interface Flags extends SessionFlags {
   json?: boolean;
 }
 
+async function printSpans(io: Io, session: Session, only: readonly PlacedTurn[] | null, content: boolean) {
+  const { DEFAULT_PLAN, planSpans } = await import("../../trace/plan.ts");
+  function* spans() {
+    for (const group of planSpans(session, { ...DEFAULT_PLAN, content })) {
+      if (!only || only.some(({ turn }) => turn === group.turn)) yield* group.spans;
+    }
+  }
+  await print(io.stdout, jsonLines({ schemaVersion: 1, spans: spans() }));
+}
+
 export async function run(io: Io, [name]: string[], flags: Flags): Promise<Exit> {
   const session = await openSession(io, name, flags, Detail.tools);
-  const only = flags.turn === undefined ? null : chosenTurn(session, flags.turn).map(({ turn }) => turn);
-  const options = { ...DEFAULT_PLAN, content: flags.content ?? false };
+  const { threads } = session;
+  const only = flags.turn === undefined ? null : chosenTurn(session, flags.turn);
   if (flags.json) {
-    const groups = [...planSpans(session, options)].filter(({ turn }) => !only || (turn && only.includes(turn)));
-    await print(io.stdout, jsonLines({ schemaVersion: 1, spans: groups.flatMap((group) => group.spans) }));
+    await printSpans(io, session, only, flags.content ?? false);
   } else {
-    function* chosen(): Generator<Timeline> {
-      for (const timeline of timelines(planSpans(session, { ...options, tracePer: "session" }))) {
-        if (!only || timeline.turn === only[0]) yield timeline;
-      }
-    }
-    await print(io.stdout, waterfall(screenOf(io, io.stdout), session, chosen()));
+    const argument = threads[0] ? sessionArgument(io, threads[0]) : "SESSION";
+    await print(io.stdout, waterfall(screenOf(io, io.stdout), threads, timelinesOf(threads, only?.[0]), argument));
   }
   await warnOf(io, findingsOf(session));
   return Exit.done;

@@ -5,22 +5,42 @@ export const escapeControls = (json: string): string =>
 /** Deep enough to reach one turn, item or row, each of which is small. */
 const STREAMED_DEPTH = 4;
 
-/** The lines of `JSON.stringify(value, null, 2)`, in pieces: a large session's document is longer than a string can be. */
-export function* jsonLines(value: unknown, depth = 0, before = "", after = ""): Generator<string> {
+const isList = (value: unknown): value is Iterable<unknown> =>
+  typeof value === "object" && value !== null && Symbol.iterator in value;
+
+/** A list that is made as it is read, such as a generator's. `JSON.stringify` would write it as `{}`. */
+const isLazy = (value: unknown): boolean => isList(value) && !Array.isArray(value);
+
+function* listLines(list: Iterable<unknown>, depth: number, before: string, after: string): Generator<string> {
   const indent = "  ".repeat(depth);
-  const isList = Array.isArray(value);
-  const entries =
-    typeof value === "object" && value !== null && depth < STREAMED_DEPTH
-      ? Object.entries(value).filter(([, one]) => one !== undefined)
-      : [];
-  if (entries.length === 0 || !(isList || entries.some(([, one]) => Array.isArray(one)))) {
+  const elements = list[Symbol.iterator]();
+  let next = elements.next();
+  if (next.done) return yield `${indent}${before}[]${after}`;
+  yield `${indent}${before}[`;
+  while (!next.done) {
+    const { value } = next;
+    next = elements.next();
+    yield* jsonLines(value ?? null, depth + 1, "", next.done ? "" : ",");
+  }
+  yield `${indent}]${after}`;
+}
+
+/**
+ * The lines of `JSON.stringify(value, null, 2)`, in pieces, since a large session's document is longer than a string
+ * can be. A generator is written as a list, provided that it is a field of the document, or of an object in a list.
+ */
+export function* jsonLines(value: unknown, depth = 0, before = "", after = ""): Generator<string> {
+  const isStreamed = depth < STREAMED_DEPTH ? isList : isLazy;
+  if (isStreamed(value)) return yield* listLines(value as Iterable<unknown>, depth, before, after);
+  const indent = "  ".repeat(depth);
+  if (typeof value !== "object" || value === null || !Object.values(value).some(isStreamed)) {
     const text = escapeControls(JSON.stringify(value, null, 2));
-    yield indent + before + text.replaceAll("\n", `\n${indent}`) + after;
-    return;
+    return yield indent + before + text.replaceAll("\n", `\n${indent}`) + after;
   }
-  yield indent + before + (isList ? "[" : "{");
-  for (const [index, [key, one]] of entries.entries()) {
-    yield* jsonLines(one, depth + 1, isList ? "" : `${JSON.stringify(key)}: `, index < entries.length - 1 ? "," : "");
+  const fields = Object.entries(value).filter(([, one]) => one !== undefined);
+  yield `${indent}${before}{`;
+  for (const [index, [key, one]] of fields.entries()) {
+    yield* jsonLines(one, depth + 1, `${escapeControls(JSON.stringify(key))}: `, index < fields.length - 1 ? "," : "");
   }
-  yield indent + (isList ? "]" : "}") + after;
+  yield `${indent}}${after}`;
 }

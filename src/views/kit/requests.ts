@@ -28,3 +28,6 @@ export function requestNumbers(turns: readonly Turn[]): Map<Request, string> {
   }
   return numbers;
 }
+
+/** The three phases in a user's words. Their codes are the names in JSON and in spans. */
+export const PHASES = { sample: "model", compact: "compaction", install: "new history" } as const;

@@ -1,77 +1,55 @@
-import { costOf } from "../../analysis/cost/cost.ts";
+// The report's JSON. These shapes are a promise to programs: fields may be added, and none is renamed or removed.
+// See docs/json.md.
+import { type Highlight, type HighlightKind, highlights, type Measure } from "../../analysis/highlights.ts";
+import { turnTime } from "../../analysis/time.ts";
 import { contextLeft } from "../../model/context-window.ts";
-import type { PlacedTurn } from "../../model/family.ts";
-import type { Coverage, Notice, NoticeContent } from "../../model/notice.ts";
-import type { Compaction, HistorySize, MissingUsage, Request } from "../../model/request.ts";
+import { familiesOf, type PlacedTurn } from "../../model/family.ts";
+import type { Coverage, Notice } from "../../model/notice.ts";
 import type { Session } from "../../model/session.ts";
-import type { Interval, Source, Timing } from "../../model/source.ts";
 import type { Relation, Thread } from "../../model/thread.ts";
-import type { ToolCall } from "../../model/tool-call.ts";
 import { findingsOf, requestsOf } from "../../model/totals.ts";
 import type { Turn, TurnStatus } from "../../model/turn.ts";
-import { tokensUsed, type Usage } from "../../model/usage.ts";
+import { tokensUsed } from "../../model/usage.ts";
+import { groupBy } from "../../support/collections.ts";
 import {
-  type CostDocument,
-  costDocument,
   type FindingDocument,
   findingDocument,
   isoTime,
   type ReportOptions,
+  type SourceDocument,
+  sourceDocument,
   type UsageTotal,
   usageTotal,
 } from "../kit/document.ts";
+import {
+  type CompactionDocument,
+  compactionDocument,
+  type NoticeDocument,
+  noticeDocument,
+  type RequestDocument,
+  requestDocuments,
+} from "./request-document.ts";
 
-/** These shapes are a promise to programs: fields may be added, and none is renamed or removed. See docs/json.md. */
+export type { RequestDocument };
 
-export interface Times {
-  /** ISO 8601. */
-  startedAt: string | null;
-  endedAt: string | null;
-  timing: Timing;
+/** The four parts add up to the turn's duration. */
+export interface TimeDocument {
+  modelMs: number;
+  toolsMs: number;
+  waitingMs: number;
+  otherMs: number;
 }
 
-export interface NoticeDocument extends NoticeContent {
-  at: string | null;
-  /** From the notice to the first text of its response. */
-  waitMs: number | null;
-  /** The request that it arrived in, from 1 within the turn. */
-  request: number | null;
-  source: Source;
-}
-
-export interface ToolCallDocument {
-  id: string | null;
-  name: string;
-  startedAt: string | null;
-  endedAt: string | null;
-  error: string | null;
-  source: Source;
-  /** With `--content`. */
-  arguments?: string | null;
-  result?: string | null;
-}
-
-export interface RequestDocument extends Times {
-  phase: "sample" | "compact";
-  model: string | null;
-  usage: Usage | null;
-  responseId: string | null;
-  source: Source;
-  /** Only where `usage` is null. */
-  unrecorded?: { reason: MissingUsage; estimatedInput: number | null };
-  cost?: CostDocument;
-  /** With `--turn` or `--content`. */
-  toolCalls?: ToolCallDocument[];
-}
-
-export interface CompactionDocument {
-  installed: boolean;
-  /** Its compact request, from 1 within the turn. */
-  request: number;
-  contextBefore: number | null;
-  /** From a trace bundle. */
-  historySent: HistorySize | null;
-  install: (Times & { estimatedTokens: number | null; history: HistorySize | null; source: Source }) | null;
+export interface HighlightDocument {
+  /** The first thread of the family. `turns` are its turns. */
+  threadId: string;
+  kind: HighlightKind;
+  measure: Measure;
+  amount: number;
+  whole: number;
+  count: number;
+  turns: number[];
+  source: SourceDocument;
 }
 
 export interface TurnDocument extends UsageTotal {
@@ -84,16 +62,18 @@ export interface TurnDocument extends UsageTotal {
   realtime: boolean;
   startedAt: string | null;
   endedAt: string | null;
+  time: TimeDocument | null;
   contextLeftPercent: number | null;
   /** For a child thread: the parent's turn that this one stands under. */
   parentTurnIndex: number | null;
-  source: Source;
+  source: SourceDocument;
   requests: RequestDocument[];
   compactions: CompactionDocument[];
   noticeCoverage: Coverage;
   notices: NoticeDocument[];
   /** With `--content`. */
   prompt?: string | null;
+  steering?: string[];
   answer?: string | null;
 }
 
@@ -115,70 +95,24 @@ export interface ReportDocument extends UsageTotal {
   threads: ThreadDocument[];
   /** Notices that stand in no turn. `dropped` says why Codex did not show one; without it, its turn was not found. */
   strayNotices: (NoticeDocument & Pick<Notice, "threadId" | "turnId" | "dropped">)[];
+  /** What stands out in each family. Empty with `--turn`. */
+  highlights: HighlightDocument[];
   findings: FindingDocument[];
 }
 
-const timesOf = ({ startedAt, endedAt, timing }: Interval): Times => ({
-  startedAt: isoTime(startedAt),
-  endedAt: isoTime(endedAt),
-  timing,
-});
-
-function noticeDocument(notice: Notice, turn: Turn | null): NoticeDocument {
-  const { model, useCases, reasons, fasterModel, fasterModelFrom, at, firstTextAt, request, source } = notice;
-  const waitMs = at === null || firstTextAt === null ? null : firstTextAt - at;
-  return {
-    model,
-    useCases,
-    reasons,
-    fasterModel,
-    fasterModelFrom,
-    at: isoTime(at),
-    waitMs,
-    request: turn && request && turn.requests.indexOf(request) + 1,
-    source,
-  };
+function timeDocument(turn: Turn): TimeDocument | null {
+  const time = turnTime(turn);
+  return time && { modelMs: time.modelMs, toolsMs: time.toolsMs, waitingMs: time.waitingMs, otherMs: time.otherMs };
 }
 
-function toolCallDocument(call: ToolCall, content: boolean): ToolCallDocument {
-  const { id, name, error, source } = call;
-  const times = { startedAt: isoTime(call.startedAt), endedAt: isoTime(call.endedAt) };
-  return { id, name, ...times, error, source, ...(content && { arguments: call.arguments, result: call.result }) };
-}
-
-function requestDocument(request: Request, { content, price }: ReportOptions, withTools: boolean): RequestDocument {
-  const { phase, usage, responseId, source, missing, estimatedInput } = request;
-  const document: RequestDocument = {
-    phase,
-    model: request.settings.model,
-    usage,
-    responseId,
-    source,
-    ...timesOf(request),
-  };
-  if (missing) document.unrecorded = { reason: missing, estimatedInput };
-  if (price) document.cost = costDocument(costOf([request], price));
-  if (withTools || content) document.toolCalls = request.toolCalls.map((call) => toolCallDocument(call, content));
-  return document;
-}
-
-function compactionDocument({ request, install, contextBefore, sent }: Compaction, turn: Turn): CompactionDocument {
-  return {
-    installed: install !== null,
-    request: turn.requests.indexOf(request) + 1,
-    contextBefore,
-    historySent: sent,
-    install: install && {
-      ...timesOf(install),
-      estimatedTokens: install.estimatedTokens,
-      history: install.installed,
-      source: install.source,
-    },
-  };
+function highlightDocument(highlight: Highlight, threadId: string): HighlightDocument {
+  const { kind, measure, amount, whole, count } = highlight;
+  const turns = highlight.turns.map(({ index }) => index);
+  return { threadId, kind, measure, amount, whole, count, turns, source: sourceDocument(highlight.source) };
 }
 
 export function turnDocument(turn: Turn, options: ReportOptions, withTools = false): TurnDocument {
-  const { index, id, kind, status, error, rolledBack, realtime, source, noticeCoverage } = turn;
+  const { index, id, kind, status, error, rolledBack, realtime, noticeCoverage } = turn;
   return {
     index,
     id,
@@ -189,15 +123,16 @@ export function turnDocument(turn: Turn, options: ReportOptions, withTools = fal
     realtime,
     startedAt: isoTime(turn.startedAt),
     endedAt: isoTime(turn.endedAt),
+    time: timeDocument(turn),
     ...usageTotal(turn.requests, options.price),
     contextLeftPercent: contextLeft(turn.context),
     parentTurnIndex: turn.origin?.turn.index ?? null,
-    source,
-    requests: turn.requests.map((request) => requestDocument(request, options, withTools)),
+    source: sourceDocument(turn.source),
+    requests: requestDocuments(turn, options, withTools),
     compactions: turn.compactions.map((compaction) => compactionDocument(compaction, turn)),
     noticeCoverage,
     notices: turn.notices.map((notice) => noticeDocument(notice, turn)),
-    ...(options.content && { prompt: turn.prompt, answer: turn.answer }),
+    ...(options.content && { prompt: turn.prompt, steering: [...turn.steering], answer: turn.answer }),
   };
 }
 
@@ -223,8 +158,8 @@ export function reportDocument(
   options: ReportOptions,
   only: readonly PlacedTurn[] | null = null,
 ): ReportDocument {
-  const turnsOf = (thread: Thread) =>
-    only?.filter((placed) => placed.thread === thread).map(({ turn }) => turn) ?? thread.turns;
+  const chosen = only && groupBy(only, ({ thread }) => thread);
+  const turnsOf = (thread: Thread) => (chosen ? (chosen.get(thread) ?? []).map(({ turn }) => turn) : thread.turns);
   const threads = session.threads.filter((thread) => !only || turnsOf(thread).length > 0);
   return {
     schemaVersion: 1,
@@ -236,6 +171,9 @@ export function reportDocument(
       turnId: notice.turnId,
       dropped: notice.dropped,
     })),
+    highlights: familiesOf(only ? [] : session.threads).flatMap((family) =>
+      highlights(family).map((highlight) => highlightDocument(highlight, family[0].id)),
+    ),
     findings: findingsOf(session).map(findingDocument),
   };
 }

@@ -23,7 +23,7 @@ export const MARKS = {
   R: "rolled back",
   V: "realtime voice",
   N: "SafetyBuffering notice",
-  "?": "has unrecorded requests",
+  "?": "has requests without usage",
 } as const;
 
 export function marksOf(turns: readonly Turn[], requests: readonly Request[]): string {
@@ -46,7 +46,7 @@ function ownRows(turn: Turn, label: string): ReportRow[] {
     { turn, label, marks: marksOf([turn], requests), requests, durationMs: durationMs(turn) },
     ...apart.map(({ request, install }) => ({
       turn: null,
-      label: "+ compact",
+      label: "+ compaction",
       marks: (install || !turn.settled ? "" : "F") + marksOf([], [request]),
       requests: [request],
       durationMs: durationMs(request),

@@ -2,10 +2,10 @@ import { agentLabel, type PlacedTurn, turnsByOrigin } from "../../model/family.t
 import type { Compaction, Request } from "../../model/request.ts";
 import type { Interval, Source, Timing } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
-import { type ToolCall, toolLabel, toolName } from "../../model/tool-call.ts";
+import { callInterval, type ToolCall, toolLabel, toolName } from "../../model/tool-call.ts";
 import { totalsOf } from "../../model/totals.ts";
 import { groupBy } from "../../support/collections.ts";
-import { requestNumber } from "../kit/requests.ts";
+import { PHASES, requestNumber } from "../kit/requests.ts";
 
 /** One bar of a waterfall. Where `timing` is `unknown`, its times say at most where to draw it. */
 export interface TimelineRow extends PlacedTurn, Interval {
@@ -37,8 +37,6 @@ const intervalOf = ({ startedAt, endedAt }: Omit<Interval, "timing">, timing: Ti
   endedAt,
   timing: startedAt === null || endedAt === null ? "unknown" : timing,
 });
-
-export const callInterval = (call: ToolCall): Interval => intervalOf(call, call.timed ? "recorded" : "inferred");
 
 function turnRow({ thread, turn }: PlacedTurn, depth: number): TimelineRow {
   const { usage, recordedRequests } = totalsOf(turn.requests);
@@ -121,9 +119,9 @@ export function* timelinesOf(threads: readonly Thread[], only?: PlacedTurn): Gen
   for (const placed of only ? [only] : (byOrigin.get(undefined) ?? [])) yield timelineOf(placed, byOrigin);
 }
 
-/** "turn 4", "subagent tester", "4.2 sample" or "exec_command npm". A call's program is part of the conversation. */
+/** "turn 4", "subagent tester", "4.2 model" or "exec_command npm". A call's program is part of the conversation. */
 export function rowLabel({ kind, depth, thread, turn, number, call }: TimelineRow, withProgram: boolean): string {
   if (call) return withProgram ? toolLabel(call) : toolName(call);
   if (kind === "turn") return depth === 0 ? `turn ${turn.index}` : agentLabel(thread);
-  return kind === "install" ? kind : `${number} ${kind}`;
+  return kind === "install" ? PHASES.install : `${number} ${PHASES[kind === "compact" ? kind : "sample"]}`;
 }

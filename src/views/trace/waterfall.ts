@@ -1,12 +1,14 @@
-import { compactionsOf, type PlacedCompaction } from "../../analysis/context/compactions.ts";
-import type { Session } from "../../model/session.ts";
+import { compactionsOf } from "../../analysis/context/compactions.ts";
+import type { Compaction, HistorySize } from "../../model/request.ts";
+import type { Thread } from "../../model/thread.ts";
 import type { Turn } from "../../model/turn.ts";
-import { groupBy } from "../../support/collections.ts";
 import { grouped, plural } from "../../support/words.ts";
 import { threadHeading, turnLabel } from "../kit/heading.ts";
 import { describeNotice, describeWait, noticeSummary } from "../kit/notices.ts";
 import { bytes, duration, paint, type Screen, type Style, safe, truncate, widthOf, wrap } from "../kit/text.ts";
-import { spanLabel, type Timeline, type TimelineRow } from "./timeline.ts";
+import { outcomeInWords, timed, waitsOf } from "../kit/time.ts";
+import { steeringLines, timeLines } from "../kit/turn-notes.ts";
+import { rowLabel, type Timeline, type TimelineRow } from "./rows.ts";
 
 const LOOKS: Record<TimelineRow["kind"], { fill: string; style: Style }> = {
   turn: { fill: "━", style: "bold" },
@@ -16,95 +18,119 @@ const LOOKS: Record<TimelineRow["kind"], { fill: string; style: Style }> = {
   tool: { fill: "░", style: "dim" },
 };
 
+const WAIT = "·";
 const NOTICE = "◆";
+
+const LEGEND = [
+  "█ model request (sample)  ▓ compaction (compact)  ▼ new history (install)",
+  `░ tool running  ${WAIT} tool waiting  ~ inferred time  ? not recorded`,
+];
+
 const TIME_WIDTH = 8;
 const TOKENS_WIDTH = 11;
 const SHORTEST_IDLE_MS = 1000;
 
-function track({ span, kind }: TimelineRow, { startMs, endMs }: Timeline, width: number): string {
+/** A notice belongs to the request that it arrived in, or else to the turn. */
+const noticesOf = ({ kind, turn, request }: TimelineRow) =>
+  kind === "install" || kind === "tool" ? [] : turn.notices.filter((notice) => notice.request === request);
+
+function track(row: TimelineRow, { startMs, endMs }: Timeline, width: number): string {
+  const { startedAt, call } = row;
+  if (startedAt === null) return "";
+  const endedAt = row.endedAt ?? startedAt;
   const cell = (time: number) =>
     Math.max(0, Math.min(width - 1, Math.floor(((time - startMs) / (endMs - startMs || 1)) * width)));
-  const from = cell(span.startMs);
+  const from = cell(startedAt);
+  const waitedFrom = cell(startedAt - (call?.waitedMs ?? 0));
   const cells = [
-    ..." ".repeat(from),
-    ...LOOKS[kind].fill.repeat(Math.max(1, cell(span.endMs) - from + Number(span.endMs >= endMs))),
+    ..." ".repeat(waitedFrom),
+    ...WAIT.repeat(from - waitedFrom),
+    ...LOOKS[row.kind].fill.repeat(Math.max(1, cell(endedAt) - from + Number(endedAt >= endMs))),
   ];
-  for (const { name, timeMs } of span.events) {
-    if (name === "SafetyBuffering") cells[Math.max(from, Math.min(cells.length - 1, cell(timeMs)))] = NOTICE;
-  }
+  for (const { at } of noticesOf(row)) cells[Math.max(from, Math.min(cells.length - 1, cell(at ?? 0)))] = NOTICE;
   return cells.join("");
 }
 
+const failureOf = ({ call, error }: TimelineRow): string =>
+  error === null ? "" : safe(call ? outcomeInWords(call) : error.replaceAll("_", " "));
+
+const labelWidthOf = ({ width }: Screen): number => Math.min(48, Math.max(18, Math.round(width * 0.38)));
+
+const labelOf = (row: TimelineRow): string => "  ".repeat(row.depth) + safe(rowLabel(row, true));
+
+/** A failure stands beside the label where it fits, and otherwise on a line of its own. */
+const failureFits = (screen: Screen, row: TimelineRow): boolean =>
+  widthOf(`${labelOf(row)} ✗ ${failureOf(row)}`) <= labelWidthOf(screen);
+
 function rowLine(screen: Screen, row: TimelineRow, timeline: Timeline): string {
-  const { span, depth, kind, tokens, inferred } = row;
-  const labelWidth = Math.min(44, Math.max(18, Math.round(screen.width * 0.36)));
-  const name = depth === 0 ? `turn ${timeline.turn.index}` : safe(spanLabel(span));
-  const label = truncate("  ".repeat(depth) + name + (span.error ? ` ✗ ${safe(span.error)}` : ""), labelWidth);
-  const known = span.attributes["rollout.timing"] !== "unknown";
-  const time = known ? (inferred ? "~" : "") + duration(span.endMs - span.startMs) : "?";
-  const amount = tokens === null ? (span.attributes["rollout.request.unrecorded"] ? "?" : "") : grouped(tokens);
+  const { depth, kind, tokens, error, request } = row;
+  const labelWidth = labelWidthOf(screen);
+  const failure = error !== null && failureFits(screen, row) ? ` ✗ ${failureOf(row)}` : "";
+  const label = truncate(labelOf(row) + failure, labelWidth);
+  const isUnrecorded = kind === "turn" ? row.turn.requests.length > 0 : kind === request?.phase;
+  const amount = tokens === null ? (isUnrecorded ? "?" : "") : grouped(tokens);
   const drawn = track(row, timeline, Math.max(8, screen.width - labelWidth - TIME_WIDTH - TOKENS_WIDTH - 4));
-  const padding = " ".repeat(labelWidth - widthOf(label));
-  const styled = paint(screen, span.error ? "red" : depth === 0 ? "bold" : undefined, label);
-  return `${styled}${padding} ${time.padStart(TIME_WIDTH)} ${amount.padStart(TOKENS_WIDTH)}  ${paint(screen, LOOKS[kind].style, drawn)}`;
+  const styled = paint(screen, error ? "red" : depth === 0 ? "bold" : undefined, label);
+  const figures = `${timed(row).padStart(TIME_WIDTH)} ${amount.padStart(TOKENS_WIDTH)}`;
+  return `${styled}${" ".repeat(labelWidth - widthOf(label))} ${figures}  ${paint(screen, LOOKS[kind].style, drawn)}`.trimEnd();
 }
 
-function compactionNote({ compaction: { install, contextBefore, sent }, nextInput }: PlacedCompaction): string {
-  const size = (tokens: number | null | undefined) => (tokens == null ? "unknown" : grouped(tokens));
+function compactionNote({ install, contextBefore, sent }: Compaction, nextInput: number | null): string {
+  const size = (tokens: number | null) => (tokens === null ? "unknown" : grouped(tokens));
   if (!install) return `context ${size(contextBefore)} before; nothing was installed`;
-  const history = (of: typeof sent) => (of ? `${plural(of.items, "item")} (${bytes(of.bytes)})` : "unknown");
+  const history = (of: HistorySize | null) => (of ? `${plural(of.items, "item")} (${bytes(of.bytes)})` : "unknown");
   const items = sent || install.installed ? `; history ${history(sent)} → ${history(install.installed)}` : "";
   return `context ${size(contextBefore)} → estimate ${size(install.estimatedTokens)} → next input ${size(nextInput)}${items}`;
 }
 
-/** What is said under a row, by the thread, line and name of its span. */
-function notesOf({ threads }: Session): Map<string, string[]> {
-  const notes = new Map<string, string[]>();
-  for (const thread of threads) {
-    for (const placed of compactionsOf(thread)) {
-      const { install, request } = placed.compaction;
-      notes.set(`${thread.id} ${(install ?? request).source.line} ${install ? "install" : "compact"}`, [
-        compactionNote(placed),
-      ]);
-    }
-    for (const [request, notices] of groupBy(
-      thread.turns.flatMap((turn) => turn.notices),
-      (notice) => notice.request,
-    )) {
-      const lines = [
-        ...notices.map((notice) => `${NOTICE} SafetyBuffering, ${describeNotice(notice)}`),
-        describeWait(notices),
-      ];
-      notes.set(`${thread.id} ${request?.source.line} sample`, lines.filter(Boolean));
-    }
-  }
-  return notes;
+/** What is said under a row. */
+function notesOf(screen: Screen, row: TimelineRow, nextInputs: Map<Compaction, number | null>): string[] {
+  const { kind, call, compaction, error, request } = row;
+  const notices = noticesOf(row);
+  const endsCompaction = compaction && kind === (compaction.install ? "install" : "compact");
+  return [
+    error !== null && !failureFits(screen, row) ? `✗ ${failureOf(row)}` : "",
+    ...(call ? waitsOf(call) : []).map(({ what, ms }) => `${WAIT} ${what}: ${duration(ms)}`),
+    kind === "sample" && request?.missing === "cut-short" ? "the response was cut short" : "",
+    endsCompaction ? compactionNote(compaction, nextInputs.get(compaction) ?? null) : "",
+    ...notices.map((notice) => `${NOTICE} SafetyBuffering, ${describeNotice(notice)}`),
+    describeWait(notices),
+  ].filter(Boolean);
 }
 
-export function* waterfall(screen: Screen, session: Session, timelines: Iterable<Timeline>): Generator<string> {
-  const notes = notesOf(session);
+/** `session` is what to type for SESSION in the next command. */
+export function* waterfall(
+  screen: Screen,
+  threads: readonly Thread[],
+  timelines: Iterable<Timeline>,
+  session: string,
+): Generator<string> {
+  const nextInputs = new Map(threads.flatMap(compactionsOf).map((one) => [one.compaction, one.nextInput]));
   const turns: Turn[] = [];
   let previous: Timeline | undefined;
   for (const timeline of timelines) {
     const { thread, turn, rows } = timeline;
     if (thread !== previous?.thread) yield* [...(previous ? [""] : []), ...threadHeading(screen, thread)];
-    const idleMs =
-      previous && thread === previous.thread ? timeline.startMs - (previous.turn.endedAt ?? previous.endMs) : 0;
+    const idleMs = thread === previous?.thread ? timeline.startMs - (previous.turn.endedAt ?? previous.endMs) : 0;
     yield idleMs >= SHORTEST_IDLE_MS ? `\n${paint(screen, "dim", `⋯ ${duration(idleMs)} idle`)}\n` : "";
     yield truncate(`> ${turnLabel(turn)}`, screen.width);
+    yield* [...steeringLines(screen, turn), ...timeLines(screen, turn)];
     for (const row of rows) {
       yield rowLine(screen, row, timeline);
-      const { attributes, name } = row.span;
-      const said =
-        notes.get(`${attributes["gen_ai.conversation.id"]} ${attributes["rollout.source.line"]} ${name}`) ?? [];
-      for (const note of said)
+      for (const note of notesOf(screen, row, nextInputs))
         yield* wrap(screen, note, "  ".repeat(row.depth + 1)).map((line) => paint(screen, "yellow", line));
     }
     turns.push(turn);
     previous = timeline;
   }
   if (!previous) yield "No turn recorded.";
+  const ofTurn = turns.length === 1 ? turns[0]?.index : "N";
+  const next = `\`inspect ${session} --turn ${ofTurn}\` gives the line of each request and call.`;
   yield "";
-  yield* wrap(screen, "█ sample  ▓ compact  ▼ install  ░ tool  ~ inferred time  ? not recorded");
-  yield* wrap(screen, `Each turn has its own time scale. ${noticeSummary(turns)}`);
+  for (const text of [
+    ...LEGEND,
+    `Each turn has its own time scale. ${noticeSummary(turns)}`,
+    ...(previous ? [next] : []),
+  ])
+    yield* wrap(screen, text);
 }

@@ -1,0 +1,154 @@
+// What stands out in a family of threads. It needs no more than `Detail.turns`, so that every report can show it.
+import type { Family } from "../model/family.ts";
+import type { Request } from "../model/request.ts";
+import type { Source } from "../model/source.ts";
+import type { Thread } from "../model/thread.ts";
+import { personWaitMs } from "../model/tool-call.ts";
+import { durationMs, totalsOf, treeTotals } from "../model/totals.ts";
+import type { Turn } from "../model/turn.ts";
+import { sum, uncachedInput } from "../model/usage.ts";
+import { groupBy, maxBy } from "../support/collections.ts";
+import { cacheMisses, isRebuild } from "./context/cache/misses.ts";
+import { pollingRuns } from "./context/polling.ts";
+import { turnTime } from "./time.ts";
+
+export type HighlightKind = "cache-misses" | "polling" | "subagents" | "compactions" | "retries" | "waits";
+
+/** What a highlight is a share of: the family's uncached input, all its tokens, or the first thread's turns' time. */
+export type Measure = "uncached-input" | "tokens" | "time";
+
+export interface Highlight {
+  kind: HighlightKind;
+  measure: Measure;
+  /** In tokens, or in milliseconds for `time`. */
+  amount: number;
+  whole: number;
+  /** How many misses, polling requests, threads, compactions, requests or calls. */
+  count: number;
+  /** The first thread's turns that hold the most of it, largest first. A child's work counts for its parent's turn. */
+  turns: Turn[];
+  /** Whether other turns hold some of it too. */
+  inMoreTurns: boolean;
+  /** The line of the largest single case. */
+  source: Source;
+}
+
+/** One miss, run of polls, or the like. */
+interface Case {
+  turn: Turn;
+  amount: number;
+  count: number;
+  source: Source;
+}
+
+const MOST_HIGHLIGHTS = 3;
+const MOST_TURNS = 3;
+
+/** Less than a tenth is not what made a session costly or slow. */
+const LEAST_SHARE = 0.1;
+
+/** Some misses and some work by subagents are normal, so these take more to stand out. */
+const LEAST_SHARE_OF: Partial<Record<HighlightKind, number>> = { "cache-misses": 0.2, subagents: 0.25 };
+
+/** In a short session a large share is still a small amount: about one request's input, or a minute. */
+const LEAST_AMOUNT: Record<Measure, number> = { "uncached-input": 20_000, tokens: 50_000, time: 60_000 };
+
+const topmost = (turn: Turn): Turn => (turn.origin ? topmost(turn.origin.turn) : turn);
+
+function highlightOf(kind: HighlightKind, measure: Measure, whole: number, cases: Case[], own: Set<Turn>): Highlight[] {
+  const amount = Math.min(
+    whole,
+    sum(cases, (one) => one.amount),
+  );
+  const largest = maxBy(cases, (one) => one.amount);
+  if (!largest || amount < LEAST_AMOUNT[measure] || amount < whole * (LEAST_SHARE_OF[kind] ?? LEAST_SHARE)) return [];
+  const byTurn = [...groupBy(cases, ({ turn }) => topmost(turn))]
+    .map(([turn, inTurn]) => ({ turn, amount: sum(inTurn, (one) => one.amount) }))
+    .filter((one) => one.amount > 0)
+    .sort((a, b) => b.amount - a.amount);
+  const turns = byTurn.flatMap(({ turn }) => (own.has(turn) ? turn : [])).slice(0, MOST_TURNS);
+  const count = sum(cases, (one) => one.count);
+  return [
+    { kind, measure, amount, whole, count, turns, inMoreTurns: byTurn.length > turns.length, source: largest.source },
+  ];
+}
+
+const childCases = (thread: Thread): Case[] =>
+  thread.turns.map((turn, position) => ({
+    turn,
+    amount: totalsOf(turn.requests).usage.total,
+    count: position === 0 ? 1 : 0,
+    source: turn.source,
+  }));
+
+function timeCases(turns: readonly Turn[], counts: (request: Request) => boolean): Case[] {
+  const cases: Case[] = [];
+  for (const turn of turns) {
+    for (const request of turn.requests) {
+      if (counts(request)) cases.push({ turn, amount: durationMs(request) ?? 0, count: 1, source: request.source });
+    }
+  }
+  return cases;
+}
+
+function waitCases(turn: Turn): Case[] {
+  if (!turn.requests.some(({ toolCalls }) => toolCalls.some(personWaitMs))) return [];
+  const calls = turn.requests.flatMap(({ toolCalls }) => toolCalls.filter(personWaitMs));
+  const source = maxBy(calls, personWaitMs)?.source ?? turn.source;
+  return [{ turn, amount: turnTime(turn)?.waitingMs ?? 0, count: calls.length, source }];
+}
+
+/** At most three, the largest share first, and none if nothing stands out. */
+export function highlights(family: Family): Highlight[] {
+  const [{ turns }, ...children] = family;
+  const own = new Set(turns);
+  const { usage } = treeTotals(family);
+  const wholes: Record<Measure, number> = {
+    "uncached-input": uncachedInput(usage),
+    tokens: usage.total,
+    time: sum(turns, (turn) => durationMs(turn) ?? 0),
+  };
+  const of = (kind: HighlightKind, measure: Measure, cases: Case[]) =>
+    highlightOf(kind, measure, wholes[measure], cases, own);
+
+  const misses = family.flatMap(cacheMisses);
+  const missCases = (chosen: typeof misses, count: number): Case[] =>
+    chosen.map(({ turn, missedTokens, request }) => ({ turn, amount: missedTokens, count, source: request.source }));
+  // A compaction costs its own request, and a request after it that the cache cannot serve. It is counted once.
+  const compactions = family.flatMap((thread) => timeCases(thread.turns, ({ phase }) => phase === "compact"));
+  const rebuilds = missCases(
+    misses.filter(({ cause }) => cause === "compaction"),
+    0,
+  );
+  const polls = family.flatMap(pollingRuns).map(({ turn, requests, source }) => ({
+    turn,
+    amount: totalsOf(requests).usage.total,
+    count: requests.length,
+    source,
+  }));
+  const found = [
+    ...of(
+      "cache-misses",
+      "uncached-input",
+      missCases(
+        misses.filter((miss) => !isRebuild(miss)),
+        1,
+      ),
+    ),
+    ...of("polling", "tokens", polls),
+    ...of("subagents", "tokens", children.flatMap(childCases)),
+    ...of("compactions", "uncached-input", [...rebuilds, ...compactions.map((one) => ({ ...one, amount: 0 }))]),
+    ...of(
+      "compactions",
+      "time",
+      compactions.filter(({ turn }) => own.has(turn)),
+    ),
+    ...of(
+      "retries",
+      "time",
+      timeCases(turns, ({ missing }) => missing === "cut-short"),
+    ),
+    ...of("waits", "time", turns.flatMap(waitCases)),
+  ].sort((a, b) => b.amount / b.whole - a.amount / a.whole);
+  return [...groupBy(found, ({ kind }) => kind).values()].map(([first]) => first).slice(0, MOST_HIGHLIGHTS);
+}

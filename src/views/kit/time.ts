@@ -1,0 +1,37 @@
+// Words for times, waits and how a call went, which the report, the waterfall and the page share.
+import type { TurnTime } from "../../analysis/time.ts";
+import type { Interval } from "../../model/source.ts";
+import type { ToolCall } from "../../model/tool-call.ts";
+import { durationMs } from "../../model/totals.ts";
+import { duration } from "./text.ts";
+
+/** A time that was worked out from the lines around it is marked with a tilde, and one that is unknown is `?`. */
+export function timed(interval: Interval): string {
+  const text = interval.timing === "unknown" ? "" : duration(durationMs(interval));
+  if (text === "") return "?";
+  return interval.timing === "recorded" ? text : `~${text}`;
+}
+
+/** "model 12.0s, tools 5.0s, waiting for you 14m40s, other 1.0s". A part that is nothing is left out. */
+export function timeInWords({ modelMs, toolsMs, waitingMs, otherMs }: TurnTime): string {
+  const parts = { model: modelMs, tools: toolsMs, "waiting for you": waitingMs, other: otherMs };
+  return Object.entries(parts)
+    .flatMap(([name, ms]) => (ms > 0 ? `${name} ${duration(ms)}` : []))
+    .join(", ");
+}
+
+/** What a call waited for before it ran, and how long. */
+export function waitsOf({ waitedMs, queuedMs, waitedForPerson }: ToolCall): { what: string; ms: number }[] {
+  const waits = [
+    { what: "queued behind other calls", ms: queuedMs },
+    { what: waitedForPerson ? "waited for you" : "waited to start", ms: (waitedMs ?? 0) - queuedMs },
+  ];
+  return waits.filter(({ ms }) => ms > 0);
+}
+
+/** "exit code 1" or "never ran: rejected". Empty for a call that completed. */
+export function outcomeInWords({ outcome, error }: ToolCall): string {
+  if (outcome === "unknown") return "no result";
+  if (outcome === "not-run") return error === "failed" ? "never ran" : `never ran: ${error}`;
+  return error ?? "";
+}

@@ -1,0 +1,49 @@
+import type { Highlight, HighlightKind, Measure } from "../../analysis/highlights.ts";
+import { listed, plural } from "../../support/words.ts";
+import { duration, paint, percent, type Screen, widthOf, wrap } from "../kit/text.ts";
+
+const WHOLES: Record<Measure, string> = { "uncached-input": "uncached input", tokens: "all tokens", time: "the time" };
+
+const CAUSES: Record<HighlightKind, (count: number) => string> = {
+  "cache-misses": (count) => plural(count, "cache miss", "cache misses"),
+  polling: (count) => `${plural(count, "request")} that only polled`,
+  subagents: (count) => plural(count, "child thread"),
+  compactions: (count) => (count > 0 ? plural(count, "compaction") : "new context windows"),
+  retries: (count) => `${plural(count, "request")} that got no full response`,
+  waits: () => "waiting for your approval or answer",
+};
+
+/** "66% of uncached input came from 28 cache misses" */
+export function highlightClaim({ kind, measure, amount, whole, count }: Highlight): string {
+  const time = measure === "time" ? ` (${duration(amount)})` : "";
+  const verb = measure === "uncached-input" ? "came from" : "went to";
+  // Only the calls that ask for approval themselves are read for the report. Codex asks about some others too.
+  const bound = kind === "waits" ? "At least " : "";
+  return `${bound}${percent(amount, whole)} of ${WHOLES[measure]}${time} ${verb} ${CAUSES[kind](count)}`;
+}
+
+/** The claim and its turns: "…, most of all in turns 36, 12 and 35." */
+export function highlightText(highlight: Highlight): string {
+  const { turns, inMoreTurns } = highlight;
+  const numbers = listed(turns.map(({ index }) => String(index)));
+  const where = `, ${inMoreTurns ? "most of all " : ""}in ${turns.length === 1 ? "turn" : "turns"} ${numbers}`;
+  return `${highlightClaim(highlight)}${turns.length > 0 ? where : ""}.`;
+}
+
+function nextCommand({ kind, measure, turns: [turn] }: Highlight, session: string): string {
+  const ofTurn = turn ? ` --turn ${turn.index}` : "";
+  if (measure === "time") return `inspect trace ${session}${ofTurn}`;
+  return kind === "subagents" && turn ? `inspect ${session}${ofTurn}` : `inspect context ${session}`;
+}
+
+/** Each highlight with the command that shows more, which is never broken across lines. */
+export function highlightLines(screen: Screen, found: readonly Highlight[], session: string): string[] {
+  return found.flatMap((highlight) => {
+    const lines = wrap(screen, highlightText(highlight), "* ");
+    const last = lines.pop() ?? "";
+    const see = `See \`${nextCommand(highlight, session)}\`.`;
+    const painted = paint(screen, "dim", see);
+    const fits = widthOf(last) + 1 + widthOf(see) <= screen.width;
+    return [...lines, ...(fits ? [`${last} ${painted}`] : [last, `  ${painted}`])];
+  });
+}

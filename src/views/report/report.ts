@@ -1,0 +1,67 @@
+import { costOf, type Pricer } from "../../analysis/cost/cost.ts";
+import { highlights } from "../../analysis/highlights.ts";
+import { type Family, familiesOf } from "../../model/family.ts";
+import type { Session } from "../../model/session.ts";
+import type { Thread } from "../../model/thread.ts";
+import { requestsOf, type Totals, treeTotals } from "../../model/totals.ts";
+import { grouped, plural } from "../../support/words.ts";
+import { costNote } from "../kit/columns.ts";
+import { threadHeading } from "../kit/heading.ts";
+import { noticeSummary, straySummary } from "../kit/notices.ts";
+import { isUnknown, requestsInWords } from "../kit/requests.ts";
+import { paragraphs, type Screen, wrap } from "../kit/text.ts";
+import { codexFigures } from "./codex-figures.ts";
+import { highlightLines } from "./highlights.ts";
+import { turnTable } from "./table.ts";
+
+export interface Setting {
+  screen: Screen;
+  price: Pricer | null;
+  /** What to type for SESSION to name a thread in the next command. */
+  argumentFor(thread: Thread): string;
+}
+
+function unrecordedNote({ recordedRequests, unrecordedRequests }: Totals): string {
+  const lacking = `${plural(unrecordedRequests, "request")} left no usage`;
+  if (recordedRequests === 0) return `No usage recorded${unrecordedRequests > 0 ? `: ${lacking}` : ""}.`;
+  return unrecordedRequests > 0
+    ? `${lacking}, and ${unrecordedRequests === 1 ? "is" : "are"} in Req but in no other column.`
+    : "";
+}
+
+const prose = (screen: Screen, ...notes: string[]): string[] =>
+  notes.filter(Boolean).flatMap((note) => wrap(screen, note));
+
+function familyReport({ screen, price, argumentFor }: Setting, family: Family): string[] {
+  return paragraphs(
+    threadHeading(screen, family[0]),
+    turnTable(screen, family, price),
+    highlightLines(screen, highlights(family), argumentFor(family[0])),
+    prose(screen, unrecordedNote(treeTotals(family)), codexFigures(family)),
+  );
+}
+
+const CAPTURE_ALONE = "This is what the capture shows without a rollout. It may lack requests, such as a compaction.";
+
+function grandTotal(threads: readonly Thread[], families: number): string {
+  const totals = treeTotals(threads);
+  const tokens = isUnknown(totals) ? "an unknown number of" : grouped(totals.usage.total);
+  return `All ${grouped(families)} sessions: ${tokens} tokens in ${requestsInWords(totals)}.`;
+}
+
+/** Each family's table of turns with what stands out in it, and then the notes that hold for all. */
+export function report(setting: Setting, session: Session): string[] {
+  const { screen, price } = setting;
+  const families = familiesOf(session.threads);
+  const turns = session.threads.flatMap((thread) => thread.turns);
+  const closing = prose(
+    screen,
+    families.length > 1 ? grandTotal(session.threads, families.length) : "",
+    session.captures.some(({ file }) => file === session.threads[0]?.source.file) ? CAPTURE_ALONE : "",
+    price ? costNote(costOf(requestsOf(turns), price)) : "",
+    `${noticeSummary(turns)} ${straySummary(session)}`.trim(),
+    "Run `inspect explain` for the evidence, or add --turn N for a turn's requests.",
+  );
+  const reports = families.map((family) => familyReport(setting, family));
+  return families.length > 1 ? paragraphs(...reports, closing) : [...reports.flat(), ...closing];
+}
