@@ -1,4 +1,5 @@
 import { Detail, type EventBody, type EventSink, type Header } from "../model/events.ts";
+import { CURRENT_TRAITS, UNKNOWN_ORIGIN } from "../model/origin.ts";
 import type { Source, Time } from "../model/source.ts";
 import { ThreadLedger } from "./thread.ts";
 
@@ -20,7 +21,17 @@ interface Rollout {
 
 export function unknownHeader(id: string): Header {
   const unknown = { parentId: null, createdAt: null, agentName: null, agentPath: null, cwd: null, codexVersion: null };
-  return { ...unknown, id, relation: "root", forkedFromId: null, base: null, firstOwnOrdinal: null, bare: false };
+  return {
+    ...unknown,
+    origin: UNKNOWN_ORIGIN,
+    traits: CURRENT_TRAITS,
+    id,
+    relation: "root",
+    forkedFromId: null,
+    base: null,
+    firstOwnOrdinal: null,
+    bare: false,
+  };
 }
 
 /** The threads in some files. One thread can span files, and files joined with `cat` hold several threads. */

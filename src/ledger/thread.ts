@@ -13,7 +13,7 @@ export class ThreadLedger {
   readonly files: string[] = [];
   /** The parent's header, where a copy of it follows the thread's own. */
   copiedParentId: string | null = null;
-  private readonly rolloutIds = new Set<string>();
+  private readonly rolloutIds = [] as string[];
   private readonly missingFiles: Finding[] = [];
   private refersToParent = false;
 
@@ -31,28 +31,32 @@ export class ThreadLedger {
 
   /** Whether the parent's file would settle something that the thread's own files leave open. */
   get needsParent(): boolean {
-    return this.fold.doubtful !== null || needsParent(this.untrimmed());
+    return this.fold.marks.possibleRepeat !== null || needsParent(this.untrimmed());
   }
 
   openRollout(header: Header, rolloutId: string, source: Source): void {
     const { base } = header;
-    if (base && !this.rolloutIds.has(base.rolloutId)) {
+    if (base && !this.rolloutIds.includes(base.rolloutId)) {
       const isRevert = this.files.length > 0 || rolloutId !== header.id || this.parentId === null;
       this.refersToParent ||= this.files.length === 0;
       const message = "the thread goes on from an earlier file that was not found; that file's usage is left out";
       if (isRevert && (base.rolloutId === header.id || this.parentId === null))
         this.missingFiles.push({ code: "missing-file", message, source });
     }
-    this.rolloutIds.add(rolloutId);
     if (!this.files.includes(source.file)) this.files.push(source.file);
-    this.fold.openRollout(header, rolloutId, source.file);
+    this.fold.openRollout(
+      source.file,
+      base && { rollout: this.rolloutIds.indexOf(base.rolloutId), endOrdinal: base.endOrdinal },
+    );
+    this.rolloutIds.push(rolloutId);
   }
 
   thread(parent: ThreadLedger | null = null): Thread {
     const { fold, header, parentId } = this;
-    if (fold.doubtful && parent?.fold.counter.knows(fold.doubtful)) fold.disownDoubtful();
+    const { possibleRepeat } = fold.marks;
+    if (possibleRepeat && parent?.fold.counter.totals.has(possibleRepeat)) fold.disownRepeat();
     const boundary = findBoundary(this.untrimmed(), parent?.untrimmed() ?? null);
-    const nextRollout = fold.turns.drafts.find((draft) => draft.rollout > 0)?.turn.source;
+    const nextRollout = fold.turns.all.find(({ began }) => began.rollout > 0)?.turn.source;
     const endOfCopy = Math.min(
       boundary?.line ?? 0,
       nextRollout?.file === this.source.file ? nextRollout.line : Number.POSITIVE_INFINITY,
@@ -60,12 +64,15 @@ export class ThreadLedger {
     const isCopied = ({ file, line }: Source) => line < endOfCopy && file === this.source.file;
 
     const { copied, own } = splitTurns(
-      fold.turns.drafts.map((draft) => draft.turn),
+      fold.turns.all.map((draft) => draft.turn),
       isCopied,
     );
     for (const [position, turn] of own.entries()) turn.index = position + 1;
-    const counter = fold.counter.reading();
-    if (counter && boundary) counter.steps = inheritSteps(counter.steps, copied, fold.counter, isCopied);
+    const counter = fold.lines.reading(fold.counter.steps, fold.counter.totals.current.usage);
+    if (counter && boundary) {
+      counter.steps = inheritSteps(counter.steps, copied, fold.counter, isCopied);
+      counter.counts = counter.counts.map((line) => (isCopied(line.source) ? { ...line, requests: [] } : line));
+    }
     const evidence: Inheritance["evidence"] | undefined = this.refersToParent ? "reference" : boundary?.evidence;
 
     const thread: Thread = {
@@ -77,8 +84,8 @@ export class ThreadLedger {
       agentPath: header.agentPath,
       cwd: header.cwd,
       codexVersion: header.codexVersion,
-      origin: UNKNOWN_ORIGIN,
-      traits: CURRENT_TRAITS,
+      origin: header.origin ?? UNKNOWN_ORIGIN,
+      traits: header.traits ?? CURRENT_TRAITS,
       source: this.source,
       files: this.files,
       turns: own,
@@ -86,6 +93,8 @@ export class ThreadLedger {
       counter,
       history: fold.history?.entries(boundary ? isCopied : null) ?? [],
       spawned: fold.tools.spawned.filter(({ source }) => !isCopied(source)),
+      limits: fold.readings.limits.filter(({ source }) => !isCopied(source)),
+      goals: fold.readings.goals.filter(({ source }) => !isCopied(source)),
       findings: [...fold.findings, ...this.missingFiles],
     };
     thread.findings = thread.findings.concat(findingsIn(thread));
@@ -96,10 +105,10 @@ export class ThreadLedger {
     const { header, fold } = this;
     return {
       header,
-      drafts: fold.turns.drafts,
+      drafts: fold.turns.all,
       counter: fold.counter,
       forked: header.forkedFromId !== null || this.copiedParentId !== null,
-      markedLine: fold.markedLine,
+      markedLine: fold.marks.copiedUntilLine,
     };
   }
 }

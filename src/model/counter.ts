@@ -1,4 +1,6 @@
-import type { Source } from "./source.ts";
+import type { ContextSize } from "./context-window.ts";
+import type { Request } from "./request.ts";
+import type { Source, Time } from "./source.ts";
 import type { Usage } from "./usage.ts";
 
 /** Why a line makes Codex's own figures differ from the thread's recorded usage, in the words that `explain` prints. */
@@ -30,13 +32,26 @@ export interface CounterStep {
   inLast: number;
 }
 
+/** One `token_count`, with its numbers as they were written. Its steps have the same `source` object. */
+export interface CountLine {
+  source: Source;
+  at: Time;
+  total: Usage;
+  last: Usage;
+  /** The thread's own requests that the line adds to the running total. */
+  requests: readonly Request[];
+}
+
 /** Codex's running counter, and every way in which it departs from the recorded usage. */
 export interface CounterReading {
   finalTotal: Usage;
   finalLast: Usage;
   window: number | null;
-  /** The last count. */
+  /** The last `token_count`, and how full it says that the context is. */
   source: Source;
+  context: ContextSize;
   sumOfLast: number;
   steps: CounterStep[];
+  /** Every `token_count` that holds usage, with repeats and copied history. */
+  counts: readonly CountLine[];
 }

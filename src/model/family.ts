@@ -6,24 +6,30 @@ import type { Turn } from "./turn.ts";
 export const isChild = ({ relation }: Pick<Identity, "relation">): boolean =>
   relation !== "root" && relation !== "fork";
 
+type Kin = Pick<Identity, "id" | "parentId" | "relation">;
+
 /** The thread, then its children, theirs and so on. */
 export function familyOf(thread: Thread, threads: readonly Thread[]): Thread[] {
   const family = new Set([thread]);
-  for (const parent of family) {
-    for (const other of threads) if (isChild(other) && other.parentId === parent.id) family.add(other);
-  }
+  const childrenOf = groupBy(threads.filter(isChild), ({ parentId }) => parentId);
+  for (const parent of family) for (const child of childrenOf.get(parent.id) ?? []) family.add(child);
   return [...family];
 }
 
 export type Family = [Thread, ...Thread[]];
 
 /** Splits a session's threads, in which children follow their parent, at each thread that works for none of them. */
-export function familiesOf(threads: readonly Thread[]): Family[] {
-  const families: Family[] = [];
+export function familiesOf<T extends Kin>(threads: readonly T[]): [T, ...T[]][] {
+  const families: [T, ...T[]][] = [];
+  const inFamily = new Set<string | null>();
   for (const thread of threads) {
-    const family = families.at(-1);
-    if (isChild(thread) && family?.some(({ id }) => id === thread.parentId)) family.push(thread);
-    else families.push([thread]);
+    if (isChild(thread) && inFamily.has(thread.parentId)) {
+      families.at(-1)?.push(thread);
+    } else {
+      families.push([thread]);
+      inFamily.clear();
+    }
+    inFamily.add(thread.id);
   }
   return families;
 }

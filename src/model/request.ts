@@ -10,6 +10,9 @@ export interface Settings {
   readonly model: string | null;
   readonly effort: string | null;
   readonly serviceTier: string | null;
+  /** The provider's name in the user's configuration, and whether it runs the model on the user's own machine. */
+  readonly provider: string | null;
+  readonly local: boolean;
 }
 
 export interface Request extends Interval {
@@ -20,9 +23,44 @@ export interface Request extends Interval {
   /** The size of the context before an unrecorded request: an estimate of its input, which enters no total. */
   estimatedInput: number | null;
   responseId: string | null;
+  /** The rate-limit bucket that its `token_count` names. */
+  limitId: string | null;
   /** The line with its usage, or else its first trace. */
   source: Source;
   toolCalls: readonly ToolCall[];
+}
+
+export const UNKNOWN_SETTINGS: Settings = {
+  model: null,
+  effort: null,
+  serviceTier: null,
+  provider: null,
+  local: false,
+};
+
+const NO_CALLS: readonly ToolCall[] = [];
+
+/** A request as it is first seen, with no usage and no times. */
+export function unrecordedRequest(
+  settings: Settings,
+  missing: MissingUsage,
+  estimatedInput: number | null,
+  source: Source,
+): Request {
+  return {
+    phase: missing === "compaction" ? "compact" : "sample",
+    settings,
+    usage: null,
+    missing,
+    estimatedInput,
+    responseId: null,
+    limitId: null,
+    source,
+    startedAt: null,
+    endedAt: null,
+    timing: "unknown",
+    toolCalls: NO_CALLS,
+  };
 }
 
 export interface HistorySize {

@@ -1,6 +1,7 @@
 import type { CounterReading } from "./counter.ts";
 import type { Finding } from "./findings.ts";
 import type { HistoryEntry } from "./history.ts";
+import type { LimitReading } from "./limits.ts";
 import type { Origin, Traits } from "./origin.ts";
 import type { Source, Time } from "./source.ts";
 import type { AgentAddress } from "./tool-call.ts";
@@ -36,7 +37,28 @@ export interface Thread extends Identity {
   history: HistoryEntry[];
   /** The subagents that it started. */
   spawned: (AgentAddress & { source: Source })[];
+  /** The rate limits as its own `token_count` lines show them. A fork's copy of its parent's is left out. */
+  limits: LimitReading[];
+  goals: GoalReading[];
   findings: Finding[];
+}
+
+/** A thread's goal (`/goal`) as it stood when Codex last wrote it. Its objective is conversation, and is left out. */
+export interface Goal {
+  /** In Codex's words, such as `active`, `paused` or `complete`. */
+  status: string;
+  /** Whether requests add to the goal's counter in this status. */
+  counting: boolean;
+  tokensUsed: number | null;
+  tokenBudget: number | null;
+  createdAt: Time;
+}
+
+export interface GoalReading {
+  /** Null when the goal was cleared. */
+  goal: Goal | null;
+  at: Time;
+  source: Source;
 }
 
 export interface Inheritance {

@@ -15,7 +15,7 @@ export interface Totals {
 export const NO_TOTALS: Totals = { usage: NO_USAGE, recordedRequests: 0, unrecordedRequests: 0 };
 
 /** The one place where requests are added up. */
-export function totalsOf(requests: readonly Request[]): Totals {
+export function totalsOf(requests: readonly Pick<Request, "usage">[]): Totals {
   let [input, cachedInput, cacheWriteInput, output, reasoningOutput, recordedRequests] = [0, 0, 0, 0, 0, 0];
   for (const { usage } of requests) {
     if (!usage) continue;

@@ -33,13 +33,20 @@ export function threadsFromCapture(capture: Capture): Thread[] {
         other.threadId === threadId && other.turnId === turnId;
       const seen = capture.turns.find(inTurn);
       ledger.fold.accept(
-        { kind: "turn-started", turnId, ordinal: null },
+        { kind: "turn-started", turnId, ordinal: null, startedAt: null, planMode: false, imported: false },
         first.source.line,
         "at" in first ? first.at : first.startedAt,
       );
       for (const response of capture.responses.filter(inTurn)) foldResponse(ledger, response);
       if (!seen?.status) continue;
-      const end = { kind: "turn-ended", turnId, status: seen.status, error: null, inCompaction: false } as const;
+      const end = {
+        kind: "turn-ended",
+        turnId,
+        status: seen.status,
+        error: null,
+        inCompaction: false,
+        durationMs: null,
+      } as const;
       ledger.fold.accept(
         { kind: "turn-context", model: null, effort: null, realtime: false },
         first.source.line,

@@ -1,39 +1,41 @@
-import type { CounterCause, CounterReading, CounterStep } from "../../model/counter.ts";
+import type { CounterCause, CounterStep } from "../../model/counter.ts";
 import type { Body } from "../../model/events.ts";
 import type { Request } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
 import { hasParts, minus, NO_USAGE, plus, sameUsage, type Usage } from "../../model/usage.ts";
-import { entryOf } from "../../support/collections.ts";
-
-/** A value that the running total has had. With rewinds and second writers, the states form a tree. */
-export interface CounterState {
-  /** The place in the order of first appearance. */
-  readonly order: number;
-  readonly total: Usage;
-  /** Null for a baseline, whose own count is not in the file. */
-  readonly last: Usage | null;
-  readonly parent: CounterState | null;
-  readonly source: Source | null;
-
-  /** The request that only this count records. */
-  request: Request | null;
-}
+import type { Moment } from "../moment.ts";
+import { type Total, Totals } from "./totals.ts";
 
 /** A request that a `token_usage_record` gave, and that the running total may yet take in. */
-export interface RecordedRequest {
+interface Recorded {
   request: Request;
   usage: Usage;
 }
 
+/** What a `token_count` is. */
 export type Verdict =
-  /** The count is the only record of a request. It is doubtful if it may also be the parent's last count, repeated. */
-  | { is: "request"; state: CounterState; doubtful: boolean }
+  /** The only record of a request. If it goes on from another file, it may instead repeat that file's last line. */
+  | { is: "request"; total: Total; mayRepeatParent: boolean }
+  /** It adds requests to the total that their `token_usage_record` has already given. */
   | { is: "recorded"; requests: Request[] }
-  | { is: "repeat" | "estimate" | "overflow" };
+  /** It says nothing new. */
+  | { is: "repeat" }
+  /** Codex's own guess at the size of the context, after a compaction or a rollback. */
+  | { is: "estimate" }
+  /** The context was too long, and Codex overwrote the total with the size of the window. */
+  | { is: "overflow" };
+
+/** What other records have led us to expect of the next `token_count`, if it does not go on from the one before. */
+type Expectation =
+  | "nothing"
+  /** It may go on from a total that stands in another file. */
+  | "baseline"
+  /** It may hold a request that got no `token_count` of its own. */
+  | "silent-request";
 
 const REPEAT: Verdict = { is: "repeat" };
 
-const outsideCounter = ({ request, usage }: RecordedRequest): CounterStep => ({
+const outsideCounter = ({ request, usage }: Recorded): CounterStep => ({
   cause: "outside-counter",
   source: request.source,
   inTotal: minus(NO_USAGE, usage),
@@ -41,219 +43,163 @@ const outsideCounter = ({ request, usage }: RecordedRequest): CounterStep => ({
 });
 
 /**
- * Follows Codex's running total. A count is a request if it extends the chain: its total less its last usage is the
- * total before it. Every other count is given a cause here, and nowhere else.
+ * Follows Codex's running total. A `token_count` is a request if it extends the chain: its `total_token_usage` less its
+ * `last_token_usage` is the total before it. Every other `token_count` is given a cause here, and nowhere else.
  */
 export class Counter {
-  readonly states: CounterState[] = [];
-  position: CounterState;
-  /** How many states there were when a count last went on from another than the latest. */
-  lastJump = -1;
-  /** The earlier state that each repeated count repeats. */
-  readonly repeats = new Map<CounterStep, CounterState>();
-  private readonly zero: CounterState;
-  /** Filled only when a count leaves the chain, which in most files none does. */
-  private readonly byTokens = new Map<number, CounterState[]>();
-  private indexed = 0;
-  private readonly steps: CounterStep[] = [];
-  private uncounted: RecordedRequest[] = [];
-  private final: Body<"count"> | null = null;
-  private finalSource: Source | null = null;
-  private finalIsReviews = false;
-  private sumOfLast = 0;
-  private continues = false;
-  private awaitsSilentRequest = false;
+  readonly totals = new Totals();
+  /** For the step of each repeated `token_count`, the line that it repeats. */
+  readonly repeats = new Map<CounterStep, Source | null>();
+  private readonly decided: CounterStep[] = [];
+  private readonly notYetInTotal: Recorded[] = [];
+  private previousLast: Usage | null = null;
+  private expects: Expectation = "nothing";
 
-  constructor() {
-    this.zero = this.add(NO_USAGE, null, null, null);
-    this.position = this.zero;
+  /** Every way in which Codex's figures have departed from the recorded usage. */
+  get steps(): CounterStep[] {
+    return [...this.decided, ...this.notYetInTotal.map(outsideCounter)];
   }
 
-  /** The next count may go on from a total that stands in another file. */
   expectBaseline(): void {
-    this.continues = true;
+    this.expects = "baseline";
   }
 
-  /** Codex 0.34 adds a compaction to the running total, and writes no count for it. */
+  /** Codex 0.34 adds a compaction to the running total, and writes no `token_count` for it. */
   expectSilentRequest(): void {
-    this.awaitsSilentRequest = true;
+    if (this.expects === "nothing") this.expects = "silent-request";
   }
 
-  record(recorded: RecordedRequest): void {
-    this.uncounted.push(recorded);
+  /** Takes a `token_usage_record`. */
+  record(request: Request, usage: Usage): void {
+    this.notYetInTotal.push({ request, usage });
   }
 
-  /** Codex 0.77 copies a reviewer's counts, with the reviewer's own running total, into the parent's file. */
-  countForReviewer(count: Body<"count">, source: Source): void {
-    this.see(count, source, true);
-    this.step("review-copy", source, NO_USAGE, count.last.total);
-  }
-
-  /** `responded` says whether a response is waiting for its usage. */
-  count(count: Body<"count">, source: Source, responded: boolean): Verdict {
-    const verdict =
-      (this.uncounted.length > 0 && this.matchRecords(count, source)) || this.classify(count, source, responded);
-    this.see(count, source, false);
-    this.continues = false;
-    this.awaitsSilentRequest = false;
+  /** Takes a `token_count`. `awaitsUsage` says whether a whole response is waiting for its usage. */
+  count(count: Body<"count">, now: Moment, awaitsUsage: boolean): Verdict {
+    const verdict = this.matchRecords(count, now) ?? this.classify(count, now, awaitsUsage);
+    this.previousLast = count.last;
+    this.expects = "nothing";
     return verdict;
   }
 
-  /** Takes back a doubtful request, which has turned out to be the parent's. */
-  disown(state: CounterState): void {
-    if (state.source && state.last) this.step("inherited", state.source, state.last, state.last.total);
-    state.request = null;
+  /** Codex 0.77 copies a reviewer's `token_count` lines, with the reviewer's own running total, into the parent's file. */
+  countForReviewer({ last }: Body<"count">, { source }: Moment): void {
+    this.step("review-copy", source, NO_USAGE, last.total);
   }
 
-  knows({ total, last }: CounterState): boolean {
-    const known = this.find(total)?.last;
-    return Boolean(known && last && sameUsage(known, last));
+  /** Takes back a request that has turned out to be the parent's last `token_count`, repeated. */
+  disown(total: Total): void {
+    if (total.source && total.last) this.step("inherited", total.source, total.last, total.last.total);
+    total.response = null;
   }
 
-  reading(): CounterReading | null {
-    const { final, finalSource: source } = this;
-    if (!final || !source) return null;
-    const steps = [...this.steps, ...this.uncounted.map(outsideCounter)];
-    if (!sameUsage(final.total, this.position.total)) {
-      const cause = this.finalIsReviews ? "review-copy" : "stale-count";
-      steps.push({ cause, source, inTotal: minus(final.total, this.position.total), inLast: 0 });
-    }
-    return {
-      finalTotal: final.total,
-      finalLast: final.last,
-      window: final.window,
-      source,
-      sumOfLast: this.sumOfLast,
-      steps,
-    };
-  }
-
-  private see(count: Body<"count">, source: Source, isReviews: boolean): void {
-    this.final = count;
-    this.finalSource = source;
-    this.finalIsReviews = isReviews;
-    this.sumOfLast += count.last.total;
-  }
-
-  /** Finds the records that this count adds to the total: the newest one, or the newest few. */
-  private matchRecords({ total, last }: Body<"count">, source: Source): Verdict | null {
-    const newest = this.uncounted.at(-1);
-    if (!newest || !hasParts(total) || sameUsage(total, this.position.total)) return null;
+  /** Finds the records that this `token_count` adds to the total: the newest one, or the newest few. */
+  private matchRecords({ total, last }: Body<"count">, now: Moment): Verdict | null {
+    const { notYetInTotal, totals } = this;
+    const newest = notYetInTotal.at(-1);
+    if (!newest || !hasParts(total) || sameUsage(total, totals.current.usage)) return null;
     let added = NO_USAGE;
-    let first = this.uncounted.findLastIndex(({ usage }) => {
+    let first = notYetInTotal.findLastIndex(({ usage }) => {
       added = plus(added, usage);
-      return sameUsage(minus(total, added), this.position.total);
+      return sameUsage(minus(total, added), totals.current.usage);
     });
     if (first === -1) {
-      if (!sameUsage(last, newest.usage) && !this.find(minus(total, newest.usage))) return null;
-      first = this.uncounted.length - 1;
+      if (!sameUsage(last, newest.usage) && !totals.find(minus(total, newest.usage))) return null;
+      first = notYetInTotal.length - 1;
       added = newest.usage;
     }
-    const counted = this.uncounted.splice(first);
-    this.steps.push(...this.uncounted.splice(0).map(outsideCounter));
-    this.moveTo(minus(total, added), source);
+    const counted = notYetInTotal.splice(first);
+    for (const skipped of notYetInTotal.splice(0)) this.decided.push(outsideCounter(skipped));
+    this.goOnFrom(minus(total, added), now);
     if (!sameUsage(last, added)) {
-      // After `response.incomplete` the total grows, but the last usage stays what it was, be that only an estimate.
-      const earlier = [this.position.last, this.final?.last];
-      const stale =
-        counted.length > 1 || !hasParts(last) || earlier.some((one) => one === null || (one && sameUsage(last, one)));
-      this.step(stale ? "stale-last" : null, source, NO_USAGE, last.total - added.total);
+      const isStale = counted.length > 1 || this.isStale(last);
+      this.step(isStale ? "stale-last" : null, now.source, NO_USAGE, last.total - added.total);
     }
-    this.position = this.add(total, last, this.position, source);
+    totals.extend(total, last, now);
     return { is: "recorded", requests: counted.map(({ request }) => request) };
   }
 
-  private classify({ total, last }: Body<"count">, source: Source, responded: boolean): Verdict {
-    const before = this.position.total;
-    if (!hasParts(last)) return this.madeUp(total, last, source);
-    const extendsChain =
-      total.total - last.total === before.total &&
-      total.input - last.input === before.input &&
-      total.output - last.output === before.output &&
-      total.cachedInput - last.cachedInput === before.cachedInput;
-    if (extendsChain) return this.request(total, last, source, false);
+  /** After `response.incomplete` the total grows, but `last_token_usage` stays what it was, be that only an estimate. */
+  private isStale(last: Usage): boolean {
+    const ofCurrent = this.totals.current.last;
+    if (!hasParts(last) || ofCurrent === null || sameUsage(last, ofCurrent)) return true;
+    return this.previousLast !== null && sameUsage(last, this.previousLast);
+  }
 
-    const known = this.find(total);
-    if (known) return this.repeat(known, last, source);
+  private classify({ total, last }: Body<"count">, now: Moment, awaitsUsage: boolean): Verdict {
+    if (!hasParts(last)) return this.madeUp(total, last, now);
     const base = minus(total, last);
-    const fromElsewhere = this.continues && !this.find(base);
-    if (fromElsewhere && (!responded || this.uncounted.length > 0)) {
-      this.moveTo(total, source);
-      this.step("inherited", source, NO_USAGE, last.total);
+    if (sameUsage(base, this.totals.current.usage)) return this.request(total, last, now, false);
+
+    const known = this.totals.find(total);
+    if (known) return this.repeat(known, last, now);
+    const fromAnotherFile = this.expects === "baseline" && !this.totals.find(base);
+    if (fromAnotherFile && (!awaitsUsage || this.notYetInTotal.length > 0)) {
+      this.goOnFrom(total, now);
+      this.step("inherited", now.source, NO_USAGE, last.total);
       return REPEAT;
     }
-    this.moveTo(base, source);
-    return this.request(total, last, source, fromElsewhere);
+    this.goOnFrom(base, now);
+    return this.request(total, last, now, fromAnotherFile);
   }
 
-  private request(total: Usage, last: Usage, source: Source, doubtful: boolean): Verdict {
+  private request(total: Usage, last: Usage, now: Moment, mayRepeatParent: boolean): Verdict {
     const excess = last.total - last.input - last.output;
-    if (excess !== 0) this.step(null, source, { ...NO_USAGE, total: excess }, excess);
-    this.position = this.add(total, last, this.position, source);
-    return { is: "request", state: this.position, doubtful };
+    if (excess !== 0) this.step(null, now.source, { ...NO_USAGE, total: excess }, excess);
+    return { is: "request", total: this.totals.extend(total, last, now), mayRepeatParent };
   }
 
-  private repeat(known: CounterState, last: Usage, source: Source): Verdict {
-    if (this.continues) this.moveTo(known.total, source);
+  private repeat(known: Total, last: Usage, now: Moment): Verdict {
+    if (this.expects === "baseline") this.goOnFrom(known.usage, now);
     const cause = known.last ? (sameUsage(known.last, last) ? "repeated-count" : null) : "inherited";
-    const step = this.step(cause, source, NO_USAGE, last.total);
-    if (cause) this.repeats.set(step, known);
+    const step = this.step(cause, now.source, NO_USAGE, last.total);
+    if (cause) this.repeats.set(step, known.source);
     return REPEAT;
   }
 
-  /** A last usage with a total and no parts is Codex's own: a guess at the context, or the fill after an overflow. */
-  private madeUp(total: Usage, last: Usage, source: Source): Verdict {
-    const { position } = this;
-    if (!hasParts(total) && total.total > 0 && !sameUsage(total, position.total) && !this.continues) {
-      this.step("overflow-fill", source, minus(total, position.total), last.total);
-      this.position = this.add(total, last, position, source);
+  /** A `last_token_usage` with a total and no parts is no request's. Codex made it up. */
+  private madeUp(total: Usage, last: Usage, now: Moment): Verdict {
+    const { totals } = this;
+    const before = totals.current.usage;
+    if (!hasParts(total) && total.total > 0 && !sameUsage(total, before) && this.expects !== "baseline") {
+      this.step("overflow-fill", now.source, minus(total, before), last.total);
+      totals.extend(total, last, now);
       return { is: "overflow" };
     }
-    const known = this.find(total);
-    if (known?.last && sameUsage(known.last, last)) return this.repeat(known, last, source);
-    // A first count with a total and no usage of its own is a baseline, whatever the header says.
-    if (this.states.length === 1) this.continues = true;
-    if (!known || this.continues) this.moveTo(total, source);
-    this.step("context-estimate", source, NO_USAGE, last.total);
+    const known = totals.find(total);
+    if (known?.last && sameUsage(known.last, last)) return this.repeat(known, last, now);
+    // A first `token_count` with a total and no usage of its own is a baseline, whatever the header says.
+    if (totals.all.length === 1) this.expects = "baseline";
+    if (!known || this.expects === "baseline") this.goOnFrom(total, now);
+    this.step("context-estimate", now.source, NO_USAGE, last.total);
     return { is: "estimate" };
   }
 
-  /** Accounts for a count that goes on from somewhere other than the total before it. */
-  private moveTo(total: Usage, source: Source): void {
-    const from = this.position;
-    if (sameUsage(total, from.total)) return;
-    const known = this.find(total);
-    this.lastJump = this.states.length;
-    const silent = this.awaitsSilentRequest && total.total > from.total.total ? "only-in-total" : null;
-    const cause = known ? this.causeOfJump(known) : this.continues ? "inherited" : silent;
-    this.step(cause, source, minus(total, from.total), 0);
-    this.position = known ?? this.add(total, null, from, null);
+  /** Accounts for a `token_count` that goes on from this total, if that is not the current one. */
+  private goOnFrom(usage: Usage, now: Moment): void {
+    const before = this.totals.current.usage;
+    if (sameUsage(usage, before)) return;
+    const jump = minus(usage, before);
+    const known = this.totals.find(usage);
+    this.step(known ? this.causeOfReturn(known) : this.causeOfJump(jump), now.source, jump, 0);
+    this.totals.jumpTo(usage, now);
   }
 
-  private causeOfJump(to: CounterState): CounterCause {
-    if (to === this.zero) return this.continues ? "counter-rewind" : "counter-restart";
-    let ancestor: CounterState | null = this.position;
-    while (ancestor && ancestor.order > to.order) ancestor = ancestor.parent;
-    return ancestor === to ? "counter-rewind" : "second-writer";
+  /** Why the running total goes back to a value that it has had before. */
+  private causeOfReturn(to: Total): CounterCause {
+    if (to === this.totals.zero) return this.expects === "baseline" ? "counter-rewind" : "counter-restart";
+    return this.totals.leadsToCurrent(to) ? "counter-rewind" : "second-writer";
+  }
+
+  /** Why it jumps to a value that it never had. */
+  private causeOfJump(jump: Usage): CounterCause | null {
+    if (this.expects === "baseline") return "inherited";
+    return this.expects === "silent-request" && jump.total > 0 ? "only-in-total" : null;
   }
 
   private step(cause: CounterCause | null, source: Source, inTotal: Usage, inLast: number): CounterStep {
     const step = { cause, source, inTotal, inLast };
-    this.steps.push(step);
+    this.decided.push(step);
     return step;
-  }
-
-  private find(total: Usage): CounterState | undefined {
-    if (sameUsage(total, this.position.total)) return this.position;
-    for (const state of this.states.slice(this.indexed))
-      entryOf(this.byTokens, state.total.total, () => []).push(state);
-    this.indexed = this.states.length;
-    return this.byTokens.get(total.total)?.findLast((state) => sameUsage(state.total, total));
-  }
-
-  private add(total: Usage, last: Usage | null, parent: CounterState | null, source: Source | null): CounterState {
-    const state = { order: this.states.length, total, last, parent, source, request: null };
-    this.states.push(state);
-    return state;
   }
 }

@@ -7,7 +7,7 @@ import type { Inheritance } from "../../model/thread.ts";
 import { durationMs, requestsOf } from "../../model/totals.ts";
 import type { Turn } from "../../model/turn.ts";
 import type { Counter } from "../counter/counter.ts";
-import type { Draft } from "../turns/turns.ts";
+import type { TrackedTurn as Draft } from "../turns/tracked-turn.ts";
 
 /** A thread as its files show it, before any copied history is taken off. */
 export interface Untrimmed {
@@ -60,9 +60,9 @@ function lineAfter(request: Request | undefined, drafts: readonly Draft[], isCop
 }
 
 function byParent({ header, drafts, counter }: Untrimmed, parent: Untrimmed): Boundary {
-  const counted = counter.states.filter((state) => state.request);
-  const firstOwn = counted.findIndex((state) => !parent.counter.knows(state));
-  const lastCopied = counted[(firstOwn === -1 ? counted.length : firstOwn) - 1]?.request ?? undefined;
+  const counted = counter.totals.all.filter((state) => state.response);
+  const firstOwn = counted.findIndex((state) => !parent.counter.totals.has(state));
+  const lastCopied = counted[(firstOwn === -1 ? counted.length : firstOwn) - 1]?.response?.request;
   const isParents = (turn: Turn) =>
     parent.drafts.some(({ turn: other }) =>
       turn.id === null
@@ -142,7 +142,7 @@ export function inheritSteps(
   );
   const relabelled = steps.map(
     (step): CounterStep =>
-      isCopied(counter.repeats.get(step)?.source ?? step.source) ? { ...step, cause: "inherited" } : step,
+      isCopied(counter.repeats.get(step) ?? step.source) ? { ...step, cause: "inherited" } : step,
   );
   return [...requests, ...relabelled];
 }

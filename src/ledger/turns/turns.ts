@@ -1,184 +1,125 @@
 import type { Body } from "../../model/events.ts";
-import type { Source, Time } from "../../model/source.ts";
-import type { RealtimeChange, Turn } from "../../model/turn.ts";
+import type { Time } from "../../model/source.ts";
+import type { Turn } from "../../model/turn.ts";
+import { type Moment, msSince } from "../moment.ts";
+import { Realtime } from "./realtime.ts";
+import { TrackedTurn } from "./tracked-turn.ts";
 
-/** A turn, with what the ledger must remember while it reads on. */
-export interface Draft {
-  readonly turn: Turn;
-  /** Whether a start record opened it. Up to Codex 0.98 only the prompt does, and nothing marks the end. */
-  marked: boolean;
-  open: boolean;
-  /** Whether the model's last word was a message rather than a tool call. */
-  answered: boolean;
-  /** Whether Codex has begun to build a request for it. */
-  prepared: boolean;
-  reviewing: boolean;
-  readonly ordinal: number | null;
-  /** Which of the thread's files it began in. */
-  readonly rollout: number;
-  /** How many states the counter had had when the turn began, and when it ended. */
-  readonly firstState: number;
-  endState: number;
-}
+/** Without `task_started`, a prompt this soon after a tool's result was typed into the running turn. */
+const STEER_MS = 1000;
 
-/** Where the ledger stands. */
-export interface Place {
-  source: Source;
-  at: Time;
-  rollout: number;
-  states: number;
-}
+/** Without `task_started`, a compaction this soon before a prompt was run for that prompt. */
+const PRE_TURN_MS = 50;
 
-/** Opens and closes a thread's turns. With two writers, or after a kill, several are open at once. */
-export class TurnBook {
-  readonly drafts: Draft[] = [];
+/** Opens and closes a thread's turns. With two writers, or after Codex was killed, several are open at once. */
+export class Turns {
+  readonly all: TrackedTurn[] = [];
+  readonly open: TrackedTurn[] = [];
+  readonly realtime = new Realtime();
+  private newest: TrackedTurn | undefined;
+  private readonly byId = new Map<string, TrackedTurn>();
+
   /** The turn that began last. */
-  latest: Draft | undefined;
-  private readonly open: Draft[] = [];
-  private readonly byId = new Map<string, Draft>();
-  private realtime = false;
-  private realtimeChanges: RealtimeChange[] = [];
-
-  /** The turn that a record without a turn id belongs to. */
-  get current(): Draft | undefined {
-    const { latest } = this;
-    if (!latest || latest.open) return latest;
-    return this.open.at(-1) ?? latest;
+  get latest(): TrackedTurn | undefined {
+    return this.newest;
   }
 
-  find(id: string | null): Draft | undefined {
+  /** The turn that a record without a turn id belongs to: the open one that began last, or else the latest. */
+  get current(): TrackedTurn | undefined {
+    const { newest } = this;
+    return !newest || newest.isOpen ? newest : (this.open.at(-1) ?? newest);
+  }
+
+  /** The current turn. A file that begins in mid-turn gets one here. */
+  currentAt(now: Moment): TrackedTurn {
+    return this.current ?? this.begin(now);
+  }
+
+  withId(id: string | null): TrackedTurn | undefined {
     return id === null ? undefined : this.byId.get(id);
   }
 
-  begin(place: Place, kind: Turn["kind"] = "prompt", ordinal: number | null = null): Draft {
-    const previous = this.latest;
-    if (previous?.open && !previous.marked) this.close(previous, place);
-    const turn: Turn = {
-      index: 0,
-      id: null,
-      kind,
-      status: "unfinished",
-      settled: false,
-      error: null,
-      rolledBack: false,
-      realtime: this.realtime,
-      realtimeChanges: this.realtimeChanges,
-      source: place.source,
-      startedAt: place.at,
-      promptedAt: null,
-      endedAt: place.at,
-      prompt: null,
-      steering: [],
-      planMode: false,
-      answer: null,
-      requests: [],
-      compactions: [],
-      context: null,
-      delegateTurnId: null,
-      origin: null,
-      notices: [],
-      noticeCoverage: "none",
-    };
-    this.realtimeChanges = [];
-    const draft: Draft = {
-      turn,
-      marked: false,
-      open: true,
-      answered: false,
-      prepared: false,
-      reviewing: false,
-      ordinal,
-      rollout: place.rollout,
-      firstState: place.states,
-      endState: Number.POSITIVE_INFINITY,
-    };
-    this.drafts.push(draft);
-    this.latest = draft;
-    this.open.push(draft);
-    return draft;
+  begin(now: Moment, kind: Turn["kind"] = "prompt", ordinal: number | null = null): TrackedTurn {
+    const previous = this.newest;
+    if (previous?.isOpen && !previous.hasStartRecord) this.close(previous, now);
+    const tracked = new TrackedTurn(now, kind, ordinal);
+    this.realtime.turnBegan(tracked.turn);
+    this.all.push(tracked);
+    this.open.push(tracked);
+    this.newest = tracked;
+    return tracked;
   }
 
-  start({ turnId, ordinal }: Body<"turn-started">, place: Place): void {
-    const { latest } = this;
-    // A review's start record is the reviewer's, passed on. Its end record is the parent's own.
-    const forReview = latest?.reviewing && !latest.marked;
-    const draft = forReview ? latest : this.begin(place, "prompt", ordinal);
-    draft.marked = true;
-    if (forReview) draft.turn.delegateTurnId = turnId;
-    else this.name(draft, turnId);
+  started(event: Body<"turn-started">, now: Moment): void {
+    const { newest } = this;
+    // In a review, the `task_started` is the reviewer's, passed on. The `task_complete` is the parent's own.
+    const review = newest?.isReviewing && !newest.hasStartRecord ? newest : undefined;
+    const tracked = review ?? this.begin(now, "prompt", event.ordinal);
+    tracked.start(event);
+    if (review) review.turn.delegateTurnId = event.turnId;
+    else this.name(tracked, event.turnId);
   }
 
-  startReview(turnId: string | null, place: Place): void {
-    const started = this.find(turnId);
-    const draft = started?.open ? started : this.begin(place);
-    draft.turn.kind = "review";
-    draft.reviewing = true;
-    this.name(draft, turnId);
+  /** The turn that a prompt opens or steers. `resultAt` is the time of a tool result that the model has yet to see. */
+  forPrompt(now: Moment, resultAt: Time): TrackedTurn {
+    const { current, newest } = this;
+    if (current?.isOpen && current.hasStartRecord) return current;
+    return newest?.isOpen && takesPrompt(newest, now, resultAt) ? newest : this.begin(now);
   }
 
-  /** The open turn that an end record closes, if any. */
-  endedBy(turnId: string | null): Draft | undefined {
-    const named = this.find(turnId);
-    const draft = named ?? this.latest;
-    if (!draft?.open || (!named && turnId !== null && draft.turn.id !== null)) return undefined;
-    if (draft.turn.id === null) this.name(draft, turnId);
-    return draft;
+  /** A `turn_context`: Codex is building a request. */
+  prepared({ realtime }: Body<"turn-context">, now: Moment): void {
+    const { current } = this;
+    if (!current?.isOpen) return;
+    current.prepare();
+    this.realtime.seeInContext(realtime, current.turn, now.at);
   }
 
-  close(draft: Draft, place: Place): void {
-    draft.open = false;
-    draft.reviewing = false;
-    draft.endState = place.states;
-    draft.turn.settled = true;
-    this.open.splice(this.open.lastIndexOf(draft), 1);
+  reviewStarted(turnId: string | null, now: Moment): void {
+    const named = this.withId(turnId);
+    const tracked = named?.isOpen ? named : this.begin(now);
+    tracked.enterReview();
+    this.name(tracked, turnId);
   }
 
-  /** A change takes effect with the next turn, which is also where older versions first show it. */
-  changeRealtime(active: boolean, at: Time): void {
-    this.realtime = active;
-    this.realtimeChanges.push({ active, at, timing: at === null ? "unknown" : "recorded" });
+  reviewEnded(now: Moment): void {
+    const tracked = this.currentAt(now);
+    tracked.exitReview();
+    tracked.lastUntil(now.at);
+    if (tracked.hasStartRecord) return;
+    tracked.turn.status = "completed";
+    this.close(tracked, now);
   }
 
-  seeRealtime(active: boolean, { turn }: Draft, at: Time): void {
-    if (active === turn.realtime) return;
-    turn.realtime = active;
-    if (this.realtimeChanges.length > 0) return;
-    this.realtime = active;
-    turn.realtimeChanges.push({ active, at, timing: at === null ? "unknown" : "inferred" });
+  /** Gives the open turn that this end record is for, if any. It stays open until `close`, to take its last requests. */
+  ending({ turnId, status, error }: Body<"turn-ended">, now: Moment): TrackedTurn | undefined {
+    const named = this.withId(turnId);
+    const tracked = named ?? this.newest;
+    if (!tracked?.isOpen || (!named && turnId !== null && tracked.turn.id !== null)) return undefined;
+    const { turn } = tracked;
+    if (turn.id === null) this.name(tracked, turnId);
+    turn.status = status;
+    turn.error = error;
+    tracked.lastUntil(now.at);
+    return tracked;
   }
 
-  /** Codex counts the turns that a user began. What stands between them goes with them. */
-  rollBack(count: number): Turn[] {
-    const undone: Turn[] = [];
-    for (let index = this.drafts.length - 1, left = count; index >= 0 && left > 0; index--) {
-      const turn = this.drafts[index]?.turn;
-      if (!turn || turn.rolledBack) continue;
-      turn.rolledBack = true;
-      undone.push(turn);
-      if (turn.prompt !== null) left--;
-    }
-    return undone;
+  close(tracked: TrackedTurn, now: Moment): void {
+    if (!tracked.isOpen) return;
+    tracked.end(now);
+    this.open.splice(this.open.lastIndexOf(tracked), 1);
   }
 
-  /** A revert goes on in a new file from a point in an earlier one. `rollout` is -1 if that file is a parent's. */
-  revert(rollout: number, endOrdinal: number): Turn[] {
-    let cut = false;
-    const undone: Turn[] = [];
-    for (const { turn, ...draft } of this.drafts) {
-      cut ||= draft.rollout > rollout || (draft.rollout === rollout && (draft.ordinal ?? -1) >= endOrdinal);
-      if (cut && !turn.rolledBack) undone.push(turn);
-      turn.rolledBack ||= cut;
-    }
-    return undone;
-  }
-
-  private name(draft: Draft, id: string | null): void {
-    draft.turn.id = id;
-    if (id !== null) this.byId.set(id, draft);
+  private name(tracked: TrackedTurn, id: string | null): void {
+    tracked.turn.id = id;
+    if (id !== null) this.byId.set(id, tracked);
   }
 }
 
-/** Until its end record comes, a turn lasts as long as its latest activity. */
-export function touch(draft: Draft, at: Time): void {
-  if (draft.open && at !== null) draft.turn.endedAt = Math.max(at, draft.turn.endedAt ?? at);
+/** Whether a prompt joins a turn that has no `task_started`, instead of opening the next. */
+function takesPrompt(tracked: TrackedTurn, now: Moment, resultAt: Time): boolean {
+  const isWithin = (limit: number, earlier: Time) => (msSince(earlier, now) ?? limit) < limit;
+  if (tracked.isReviewing) return true;
+  if (tracked.turn.kind === "compact") return isWithin(PRE_TURN_MS, tracked.turn.endedAt);
+  return !tracked.isAnswered && isWithin(STEER_MS, resultAt);
 }

@@ -1,0 +1,72 @@
+import type { Source } from "../../model/source.ts";
+import { NO_USAGE, sameUsage, type Usage } from "../../model/usage.ts";
+import { entryOf } from "../../support/collections.ts";
+import type { Moment } from "../moment.ts";
+import type { Response } from "../requests/response.ts";
+
+/** A value that Codex's running total has had. */
+export interface Total {
+  readonly usage: Usage;
+  /** The total that this one went on from. */
+  readonly parent: Total | null;
+  /** The position of the event that first showed it. */
+  readonly position: number;
+  /** Its `last_token_usage` and line. Null for a total that others go on from, but that has no line in the file. */
+  readonly last: Usage | null;
+  readonly source: Source | null;
+  /** The response that nothing but this line records. */
+  response: Response | null;
+}
+
+/** Every value that the running total has had. They form a chain, or a tree after a rewind or with two writers. */
+export class Totals {
+  readonly zero: Total = { usage: NO_USAGE, parent: null, position: -1, last: null, source: null, response: null };
+  readonly all: Total[] = [this.zero];
+  private latest = this.zero;
+  private jumpedAt = -1;
+  /** Filled only when a `token_count` leaves the chain, which in most files none does. */
+  private readonly byTokens = new Map<number, Total[]>();
+  private indexed = 0;
+
+  /** The total that the next request is expected to add to. */
+  get current(): Total {
+    return this.latest;
+  }
+
+  /** The position of the last event that went on from another total than the current one. */
+  get lastJump(): number {
+    return this.jumpedAt;
+  }
+
+  /** Adds a total that goes on from the current one. */
+  extend(usage: Usage, last: Usage | null, { source, position }: Moment): Total {
+    this.latest = { usage, parent: this.latest, position, last, source: last && source, response: null };
+    this.all.push(this.latest);
+    return this.latest;
+  }
+
+  /** Makes this the current total. One that was never seen is added. */
+  jumpTo(usage: Usage, now: Moment): void {
+    this.jumpedAt = now.position;
+    this.latest = this.find(usage) ?? this.extend(usage, null, now);
+  }
+
+  find(usage: Usage): Total | undefined {
+    if (sameUsage(usage, this.latest.usage)) return this.latest;
+    for (const total of this.all.slice(this.indexed)) entryOf(this.byTokens, total.usage.total, () => []).push(total);
+    this.indexed = this.all.length;
+    return this.byTokens.get(usage.total)?.findLast((total) => sameUsage(total.usage, usage));
+  }
+
+  /** Whether a total of another thread stands in this one too, with the same `last_token_usage`. */
+  has({ usage, last }: Total): boolean {
+    const known = this.find(usage)?.last;
+    return Boolean(known && last && sameUsage(known, last));
+  }
+
+  leadsToCurrent(total: Total): boolean {
+    let ancestor: Total | null = this.latest;
+    while (ancestor && ancestor !== total && ancestor.position >= total.position) ancestor = ancestor.parent;
+    return ancestor === total;
+  }
+}

@@ -1,0 +1,216 @@
+import type { Body } from "../../model/events.ts";
+import type { ItemRole } from "../../model/item-events.ts";
+import { type Request, unrecordedRequest } from "../../model/request.ts";
+import type { Time } from "../../model/source.ts";
+import { sameUsage, type Usage } from "../../model/usage.ts";
+import { type Moment, msSince } from "../moment.ts";
+import type { TrackedTurn } from "../turns/tracked-turn.ts";
+import { Response } from "./response.ts";
+import type { RequestSettings } from "./settings.ts";
+
+/** An interrupt that comes this long after the model was asked something found a request in flight. */
+const IN_FLIGHT_MS = 500;
+
+/**
+ * Pairs what the model wrote with the usage that paid for it, in either order. A request exists from its first trace,
+ * so one whose usage never comes is left as an unrecorded request. No record says when a request was sent, so it is
+ * taken to start as soon as it could have.
+ */
+export class Requests {
+  private newest: Response | null = null;
+  private context: number | null = null;
+  /** The earliest time at which the next request can have been sent. */
+  private ready: Time = null;
+  /** When the model was last given something that it has not begun to answer. */
+  private askedAt: Time = null;
+  private lastResultAt: Time = null;
+
+  constructor(
+    private readonly settings: RequestSettings,
+    private readonly onRequest: (request: Request) => void,
+  ) {}
+
+  get latest(): Response | null {
+    return this.newest;
+  }
+
+  /** The size of the context, by the latest usage or estimate. */
+  get contextTokens(): number | null {
+    return this.context;
+  }
+
+  get readyAt(): Time {
+    return this.ready;
+  }
+
+  /** The time of the latest tool result, until the next request is prepared. */
+  get resultAt(): Time {
+    return this.lastResultAt;
+  }
+
+  /** Whether a response that looks whole is waiting for its usage. */
+  get awaitsUsage(): boolean {
+    return this.unpaid?.looksWhole ?? false;
+  }
+
+  private get unpaid(): Response | null {
+    return this.newest?.takesUsage ? this.newest : null;
+  }
+
+  private get streaming(): Response | null {
+    return this.newest?.takesItems ? this.newest : null;
+  }
+
+  begin(tracked: TrackedTurn, { source, at }: Moment): Response {
+    this.newest?.explain("no-usage");
+    const request = unrecordedRequest(this.settings.current, "unfinished", this.context, source);
+    if (at !== null) {
+      request.startedAt = Math.min(this.ready ?? at, at);
+      request.endedAt = at;
+      request.timing = "inferred";
+    }
+    tracked.turn.requests.push(request);
+    tracked.goOn();
+    this.askedAt = null;
+    this.newest = new Response(request, tracked, this.context);
+    this.onRequest(request);
+    return this.newest;
+  }
+
+  /** The model wrote an item. Gives the response that it is part of. */
+  output(role: ItemRole, tracked: TrackedTurn, now: Moment): Response {
+    const response = this.streaming ?? this.begin(tracked, now);
+    response.add(role);
+    if (!response.isUsageFirst) this.extend(response, now.at);
+    return response;
+  }
+
+  /** Versions that write a response's items only after its usage show its reasoning while it streams. */
+  progress(tracked: TrackedTurn, now: Moment): void {
+    if (tracked.hasStartRecord || tracked.isDelegated || this.streaming?.isUsageFirst === false) return;
+    this.lastResultAt = null;
+    this.begin(tracked, now);
+  }
+
+  /** The response that a SafetyBuffering notice came in. It can ride on the event that completes a response. */
+  noticed(tracked: TrackedTurn, now: Moment): Response | null {
+    const completed = this.newest?.isLastWord && this.newest.turn === tracked ? this.newest : null;
+    return this.streaming ?? completed ?? (tracked.isOpen ? this.begin(tracked, now) : null);
+  }
+
+  toolResult({ at }: Moment): void {
+    this.ready = this.askedAt = this.lastResultAt = at;
+    this.newest?.resultFollowed();
+    this.newest?.turn.lastUntil(at);
+  }
+
+  /** A message was added for the model to read. */
+  input({ at }: Moment): void {
+    this.ready = at;
+    this.newest?.inputFollowed();
+  }
+
+  prompt(tracked: TrackedTurn, now: Moment): void {
+    this.input(now);
+    if (tracked !== this.newest?.turn) this.close(now);
+    this.askedAt = now.at;
+  }
+
+  /** Codex is building another request, so the one before it has got all the usage that it will get. */
+  prepareNext(now: Moment): void {
+    this.newest?.explain("no-usage");
+    this.close(now);
+    this.lastResultAt = null;
+  }
+
+  turnStarted(now: Moment): void {
+    this.close(now);
+    this.askedAt = null;
+  }
+
+  turnEnded(tracked: TrackedTurn, now: Moment): void {
+    if (tracked.turn.status !== "interrupted") {
+      this.newest?.explain("no-usage");
+      return;
+    }
+    if (!tracked.isDelegated && (msSince(this.askedAt, now) ?? 0) >= IN_FLIGHT_MS) {
+      this.ready = this.askedAt;
+      this.begin(tracked, now);
+    }
+    const response = this.newest;
+    if (response?.turn === tracked && response.request.missing && !response.hasResult)
+      response.request.missing = "interrupted";
+  }
+
+  /** Nothing that comes later belongs to the latest response. */
+  close({ at }: Moment): void {
+    this.ready = at;
+    this.newest?.close();
+  }
+
+  /** Codex was busy with something else until then. */
+  holdUntil(at: Time): void {
+    this.ready = at;
+  }
+
+  /** The provider refused the request as too long, so none is in flight. */
+  overflowed(): void {
+    this.askedAt = null;
+  }
+
+  /** A `token_count` said nothing new. `lastTokens` is null if it held no usage at all. */
+  repeated(lastTokens: number | null): void {
+    this.newest?.repeatFollowed();
+    this.context ??= lastTokens;
+  }
+
+  seeContext(tokens: number): void {
+    this.context = tokens;
+  }
+
+  /** Takes usage that only a `token_count` gives. */
+  payByCount(usage: Usage, tracked: TrackedTurn, now: Moment): Response {
+    const response = this.unpaid ?? this.begin(tracked, now);
+    this.pay(response, usage, now);
+    if (response.hasOutput) response.turn.responseCompleted();
+    return response;
+  }
+
+  /** If the `token_count` just before a `token_usage_record` already gave its usage, names that request and says so. */
+  matchRecord({ usage, responseId }: Body<"usage-record">): boolean {
+    const request = this.newest?.isLastWord ? this.newest.request : null;
+    if (!request?.usage || request.responseId !== null || !sameUsage(request.usage, usage)) return false;
+    request.responseId = responseId;
+    return true;
+  }
+
+  /** Takes a `token_usage_record`, which names its turn. */
+  payByRecord({ usage, responseId, model }: Body<"usage-record">, tracked: TrackedTurn, now: Moment): Response {
+    const { unpaid } = this;
+    const fits = unpaid && !unpaid.wasDropped && (tracked.isOpen || unpaid.turn === tracked);
+    const response = fits ? unpaid : this.begin(tracked, now);
+    const { request } = response;
+    response.moveTo(tracked);
+    this.pay(response, usage, now);
+    request.responseId = responseId;
+    // A compaction before a change of model goes to the old model, although its record names the new one.
+    const { settings } = request;
+    if (model !== null && model !== settings.model && (tracked.isPrepared || settings.model === null))
+      request.settings = { ...settings, model };
+    if (response.hasOutput) this.context = usage.total;
+    return response;
+  }
+
+  private pay(response: Response, usage: Usage, now: Moment): void {
+    const total = usage.input + usage.output;
+    response.pay(usage.total === total ? usage : { ...usage, total }, now);
+    // From Codex 0.133 the `token_count` waits for the tools, so its time is not the end of the response.
+    if (!response.hasResult) response.lastUntil(now.at);
+    this.ready = now.at;
+  }
+
+  private extend(response: Response, at: Time): void {
+    response.lastUntil(at);
+    this.ready = at ?? this.ready;
+  }
+}

@@ -1,0 +1,187 @@
+import type { ContextSize } from "../../model/context-window.ts";
+import type { Body } from "../../model/events.ts";
+import type { ItemRole } from "../../model/item-events.ts";
+import type { NoticeContent } from "../../model/notice.ts";
+import type { Request } from "../../model/request.ts";
+import type { Time } from "../../model/source.ts";
+import type { Turn } from "../../model/turn.ts";
+import type { Moment } from "../moment.ts";
+
+/**
+ * From Codex 0.101, `task_started` and `task_complete` record where a turn begins and ends. Before that only the prompt
+ * shows the beginning, and nothing shows the end.
+ */
+type Bounds = "recorded" | "inferred";
+
+/** `reviewing` lasts from `entered_review_mode` to `exited_review_mode`. */
+type Stage = { is: "running" } | { is: "reviewing" } | { is: "ended"; position: number };
+
+const RUNNING: Stage = { is: "running" };
+const REVIEWING: Stage = { is: "reviewing" };
+const NO_STEERING: readonly string[] = [];
+
+/** A turn, with what the ledger must remember about it while it reads on. */
+export class TrackedTurn {
+  readonly turn: Turn;
+  private bounds: Bounds = "inferred";
+  private stage = RUNNING;
+  /** Whether a `turn_context` has shown that Codex began to build a request for the turn. */
+  private prepared = false;
+  private lastWritten: ItemRole | null = null;
+
+  /** `ordinal` is that of the turn's `task_started`, in files that number their lines. */
+  constructor(
+    readonly began: Moment,
+    kind: Turn["kind"],
+    readonly ordinal: number | null,
+  ) {
+    this.turn = {
+      index: 0,
+      id: null,
+      kind,
+      status: "unfinished",
+      settled: false,
+      error: null,
+      rolledBack: false,
+      realtime: false,
+      realtimeChanges: [],
+      source: began.source,
+      startedAt: began.at,
+      promptedAt: null,
+      endedAt: began.at,
+      prompt: null,
+      steering: NO_STEERING,
+      planMode: false,
+      answer: null,
+      requests: [],
+      compactions: [],
+      context: null,
+      delegateTurnId: null,
+      origin: null,
+      notices: [],
+      noticeCoverage: "none",
+    };
+  }
+
+  get hasStartRecord(): boolean {
+    return this.bounds === "recorded";
+  }
+
+  get isOpen(): boolean {
+    return this.stage.is !== "ended";
+  }
+
+  get isReviewing(): boolean {
+    return this.stage.is === "reviewing";
+  }
+
+  get isPrepared(): boolean {
+    return this.prepared;
+  }
+
+  /** Whether the last thing that the model wrote was a message. */
+  get isAnswered(): boolean {
+    return this.lastWritten === "answer";
+  }
+
+  /** A review that runs in a thread of its own. What this file shows of it is the reviewer's work, passed on. */
+  get isDelegated(): boolean {
+    return this.turn.kind === "review" && !this.prepared;
+  }
+
+  /** True for a turn that has been neither prompted nor prepared, in which only a compaction can have run. */
+  get isUnprompted(): boolean {
+    return !this.prepared && this.turn.prompt === null && this.turn.kind === "prompt";
+  }
+
+  /** The position of the event that ended the turn. */
+  get endPosition(): number {
+    return this.stage.is === "ended" ? this.stage.position : Number.POSITIVE_INFINITY;
+  }
+
+  start({ planMode }: Body<"turn-started">): void {
+    this.bounds = "recorded";
+    this.turn.planMode = planMode ?? false;
+  }
+
+  enterReview(): void {
+    this.turn.kind = "review";
+    this.stage = REVIEWING;
+  }
+
+  exitReview(): void {
+    if (this.isOpen) this.stage = RUNNING;
+  }
+
+  prepare(): void {
+    // After an install, Codex writes the `turn_context` again whether or not it goes on to sample.
+    this.prepared ||= this.turn.compactions.length === 0;
+  }
+
+  /** Gives whether this is the turn's first prompt. A later one steers the turn. */
+  addPrompt(text: string, at: Time): boolean {
+    const { turn } = this;
+    const isFirst = turn.prompt === null;
+    if (isFirst) {
+      turn.prompt = text;
+      turn.promptedAt = at;
+      if (turn.kind === "compact") turn.kind = "prompt";
+    } else {
+      turn.steering = [...turn.steering, text];
+    }
+    this.goOn();
+    this.lastUntil(at);
+    return isFirst;
+  }
+
+  /** Something was added to the turn, so whatever looked like its end was not. */
+  goOn(): void {
+    if (this.isOpen) this.turn.settled = false;
+  }
+
+  /** The model wrote an item. Where nothing records a turn's end, it is completed once the model has answered. */
+  wrote(role: ItemRole): void {
+    this.lastWritten = role;
+    if (this.hasStartRecord || !this.isOpen) return;
+    this.turn.status = this.isAnswered ? "completed" : "unfinished";
+    this.goOn();
+  }
+
+  /** A response has both its items and its usage. If it was an answer, that may be all the end that the turn gets. */
+  responseCompleted(): void {
+    if (!this.hasStartRecord && this.isAnswered) this.turn.settled = true;
+  }
+
+  seeContext(size: ContextSize): void {
+    this.turn.context = size;
+  }
+
+  /** An estimate that follows a finished turn is that of a rollback, and says nothing about the turn. */
+  seeEstimate(size: ContextSize): void {
+    if (!this.turn.settled) this.seeContext(size);
+  }
+
+  /** A rollout holds only some notices, so this one does not show that there were no others. */
+  addNotice(content: NoticeContent, threadId: string, request: Request | null, { source, at }: Moment): void {
+    const { turn } = this;
+    const unknown = { firstTextAt: null, dropped: null, response: { id: null, usage: null } };
+    turn.notices.push({ ...content, ...unknown, threadId, turnId: turn.id, source, at, request });
+    turn.noticeCoverage = "partial";
+  }
+
+  overflowed(): void {
+    if (!this.isOpen) return;
+    this.turn.error = "context_window_exceeded";
+    if (!this.hasStartRecord) this.turn.status = "failed";
+  }
+
+  /** Until it ends, a turn lasts as long as its latest activity. */
+  lastUntil(at: Time): void {
+    if (this.isOpen && at !== null) this.turn.endedAt = Math.max(at, this.turn.endedAt ?? at);
+  }
+
+  end({ position }: Moment): void {
+    this.stage = { is: "ended", position };
+    this.turn.settled = true;
+  }
+}
