@@ -182,6 +182,7 @@ export class Fold implements EventSink {
     const added = isReviewers ? NO_REQUESTS : this.ownCount(count, now);
     this.lines.add(count, now, added);
     this.readings.seeLimits(count.limits, added, now);
+    if (added.length > 0) this.requests.latest?.turn.seeLimits(count.limits);
   }
 
   /** Gives the requests that the `token_count` adds to the running total. */

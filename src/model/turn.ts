@@ -1,4 +1,5 @@
 import type { ContextSize } from "./context-window.ts";
+import type { RateLimits } from "./limits.ts";
 import type { Coverage, Notice } from "./notice.ts";
 import type { Compaction, Request } from "./request.ts";
 import type { Source, Time, Timing } from "./source.ts";
@@ -33,6 +34,8 @@ export interface Turn {
   compactions: Compaction[];
   /** The context as Codex last saw it in this turn. */
   context: ContextSize | null;
+  /** The rate limits as they stood after its last request. */
+  limits: RateLimits | null;
   /** For a review: the id of the turn that the reviewer ran in its own thread. */
   delegateTurnId: string | null;
   /** For a child thread's turn: its place in the parent. */

@@ -1,6 +1,7 @@
 import type { ContextSize } from "../../model/context-window.ts";
 import type { Body } from "../../model/events.ts";
 import type { ItemRole } from "../../model/item-events.ts";
+import type { RateLimits } from "../../model/limits.ts";
 import type { NoticeContent } from "../../model/notice.ts";
 import type { Request } from "../../model/request.ts";
 import type { Time } from "../../model/source.ts";
@@ -56,6 +57,7 @@ export class TrackedTurn {
       requests: [],
       compactions: [],
       context: null,
+      limits: null,
       delegateTurnId: null,
       origin: null,
       notices: [],
@@ -154,6 +156,10 @@ export class TrackedTurn {
 
   seeContext(size: ContextSize): void {
     this.turn.context = size;
+  }
+
+  seeLimits(limits: RateLimits | null): void {
+    if (limits?.windows.length) this.turn.limits = limits;
   }
 
   /** An estimate that follows a finished turn is that of a rollback, and says nothing about the turn. */
