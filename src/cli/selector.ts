@@ -1,3 +1,4 @@
+import path from "node:path";
 import { Option } from "commander";
 import { addDays, Calendar, DAY_MS, HOUR_MS } from "../analysis/sessions/calendar.ts";
 import { ALL_TIME, type Period } from "../model/period.ts";
@@ -20,7 +21,7 @@ export const selectorOptions = (): Option[] => [
   new Option("--since <when>", "from a day (2026-03-02, today, yesterday, 7d), a time (14:30) or a span ago (5h)"),
   new Option("--until <when>", "up to a time, or to the end of a day"),
   new Option("--timezone <zone>", "where days begin, such as UTC or Europe/Paris (default: this machine's)"),
-  new Option("--project <text>", "only sessions that ran in a folder with this text in its path"),
+  new Option("--project <text>", "only sessions with this text in their folder or git repository; . is this folder"),
   new Option("--grep <text>", "only sessions with this text in a prompt"),
 ];
 
@@ -71,6 +72,10 @@ function parseBound(text: string, calendar: Calendar, now: number): Period | nul
   return moment(offset ? Date.parse(local + offset) : calendar.timeOf(local));
 }
 
+/** `.` and `../shop` mean that folder and those below it. */
+const projectText = (text: string): string =>
+  /^\.\.?(?:[\\/]|$)/.test(text) ? path.join(path.resolve(text), path.sep) : text;
+
 /** Reads the selector's flags. Throws a `UsageError` for one that makes no sense. */
 export function selectorOf({ since, until, timezone, project, grep }: SelectorFlags, now = Date.now()): Selector {
   const calendar = calendarOf(timezone);
@@ -84,5 +89,17 @@ export function selectorOf({ since, until, timezone, project, grep }: SelectorFl
   const period = { from: boundOf("--since", since).from, to: boundOf("--until", until).to };
   if (period.from >= period.to) throw new UsageError(`--since ${since} is after --until ${until}`);
   if (project === "" || grep === "") throw new UsageError(`${project === "" ? "--project" : "--grep"} needs some text`);
-  return { period, calendar, project: project ?? null, grep: grep ?? null };
+  return { period, calendar, project: project === undefined ? null : projectText(project), grep: grep ?? null };
+}
+
+/** A word as a shell needs it. */
+const quoted = (word: string): string => (/^[\w./:+@,=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+/** The folders and the selector's flags as the user could type them again, for a hint at the next command. */
+export function selectorWords(flags: SelectorFlags, folders: readonly string[] = []): string {
+  const given = (["since", "until", "timezone", "project", "grep"] as const).flatMap((name) => {
+    const value = flags[name];
+    return value === undefined ? [] : [`--${name}`, value];
+  });
+  return [...folders, ...given].map(quoted).join(" ");
 }

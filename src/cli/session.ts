@@ -39,6 +39,7 @@ export function openSelection(
     stateFolder: flags.captures ? stateFolder(io.env) : null,
     stdin: named[0] === "-" ? io.stdin() : undefined,
     progress,
+    onLoggedThread: (id) => say(io, `Session ${shortId(id)}, which this output of \`codex exec --json\` names.`),
   });
   async function* sessions(): AsyncGenerator<Session> {
     try {

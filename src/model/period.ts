@@ -21,9 +21,10 @@ export function inPeriod(period: Period, time: Time): boolean {
 type Dated = Pick<Thread, "createdAt">;
 
 /** Usage belongs to the moment when its request ended. The oldest files give only the time of the thread. */
-export const timeOfRequest = ({ endedAt }: Request, thread: Dated): Time => endedAt ?? thread.createdAt;
+export const timeOfRequest = ({ endedAt }: Pick<Request, "endedAt">, thread: Dated): Time =>
+  endedAt ?? thread.createdAt;
 
-export const requestInPeriod = (period: Period, request: Request, thread: Dated): boolean =>
+export const requestInPeriod = (period: Period, request: Pick<Request, "endedAt">, thread: Dated): boolean =>
   inPeriod(period, timeOfRequest(request, thread));
 
 /** A turn lies in a period if one of its requests does. A turn that made no request lies where it began. */

@@ -1,6 +1,7 @@
 import { storedPath } from "../codex/captures/stored-path.ts";
 import { statOf } from "../codex/files/home.ts";
 import type { Capture } from "../model/capture.ts";
+import type { Finding } from "../model/findings.ts";
 import type { Session } from "../model/session.ts";
 import type { Thread } from "../model/thread.ts";
 
@@ -8,6 +9,10 @@ import type { Thread } from "../model/thread.ts";
 export interface Attachments {
   captures: Capture[];
   bundleFolders: string[];
+}
+
+export function unattached(threads: Thread[], findings: Finding[] = []): Session {
+  return { threads, findings, captures: [], bundles: [], strayNotices: [] };
 }
 
 // Most runs have nothing attached, so the readers are loaded only when they are needed.

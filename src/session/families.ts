@@ -1,51 +1,92 @@
-import type { Catalog, Entry } from "../codex/files/catalog.ts";
+// The one walk over a folder's families. `selection.ts` walks them whole, and `survey/` as digests.
+import { DAY_MS } from "../analysis/sessions/calendar.ts";
+import type { Catalog, Listed } from "../codex/files/catalog.ts";
 import { idsInName } from "../codex/files/home.ts";
-import { linkThreads } from "../ledger/lineage/tree.ts";
-import type { ReadOptions } from "../model/events.ts";
-import { type Family, familiesOf, isChild } from "../model/family.ts";
+import { familiesOf, isChild } from "../model/family.ts";
 import type { Finding } from "../model/findings.ts";
-import { bytesOf, FamilyReader } from "./family.ts";
+import { timeInId } from "../model/ids.ts";
+import type { Identity } from "../model/thread.ts";
+import { smallest } from "../support/collections.ts";
+import { InspectError } from "../support/errors.ts";
+import { firstChildAt, type Gathered, oldestFirst } from "./family.ts";
+import type { Folders } from "./locate.ts";
 import type { Selector } from "./selector.ts";
-import type { Progress } from "./threads.ts";
 
-const createdAt = ({ identity }: Entry): number => identity?.createdAt ?? 0;
-
-/** The threads to start reading from, oldest first. Children come last: by then most have been read with their parent. */
-export async function startingPoints(catalog: Catalog, selector?: Selector | null): Promise<Entry[]> {
-  const entries = await catalog.withId((id) => selector?.threadIds?.has(id) ?? true);
-  for (const { identity } of entries) {
-    const parentId = identity && isChild(identity) ? identity.parentId : null;
-    if (parentId !== null && selector?.threadIds)
-      entries.push(...(await catalog.filesOf(parentId)).filter((parent) => !entries.includes(parent)));
-  }
-  const ids = new Set<string | null>(entries.map(({ threadId }) => threadId));
-  const rank = ({ identity, path }: Entry) => {
-    if (identity && isChild(identity) && (identity.parentId === null || ids.has(identity.parentId))) return 2;
-    return idsInName(path) ? 1 : 0;
-  };
-  return entries.sort((a, b) => rank(a) - rank(b) || createdAt(a) - createdAt(b));
+/** The threads to start reading from, each by one of its files, oldest first. */
+export interface Plan extends Folders {
+  roots: Listed[];
+  /** Most are read with their parent. One whose parent is not found stands as a family of its own. */
+  children: Listed[];
+  /** The files and folders that the selection would cover if they could be read. */
+  faults: Finding[];
 }
 
-/** Reads the families of a catalog one after the other. What cannot be read is added to `findings`. */
-export async function* familiesIn(
-  catalog: Catalog,
-  selector: Selector | null,
-  options: ReadOptions,
-  findings: Finding[],
-  progress?: Progress,
-): AsyncGenerator<Family> {
-  const entries = await startingPoints(catalog, selector);
-  progress?.expect(bytesOf(entries.map(({ path }) => path)));
-  const reader = new FamilyReader(catalog, options, (bytes) => progress?.advance(bytes));
-  const given = new Set<string>();
-  for (const { threadId } of entries) {
-    if (given.has(threadId)) continue;
-    const gathered = await reader.read(threadId);
-    findings.push(...gathered.findings);
-    const threads = gathered.threads.filter(({ id }) => !given.has(id));
-    given.add(threadId);
-    for (const { id } of threads) given.add(id);
-    yield* familiesOf(linkThreads(threads.sort((a, b) => (a.createdAt ?? 0) - (b.createdAt ?? 0))));
+/** A file system without time zones, or one with a clock of its own, can date a file hours before its last record. */
+const MODIFIED_SLACK_MS = DAY_MS;
+
+/** Whether a file may hold something that is selected, by its name and its date alone. */
+function mayMatter(catalog: Catalog, path: string, { period, threadIds }: Selector): boolean {
+  if (!threadIds && !Number.isFinite(period.from)) return true;
+  const id = idsInName(path)?.threadId;
+  if (id === undefined) return true;
+  const modified = catalog.statOf(path)?.mtimeMs ?? Number.POSITIVE_INFINITY;
+  // Archives and package managers set dates of their own. One from before the thread was made says nothing.
+  const isOld = modified + MODIFIED_SLACK_MS < period.from && modified > (timeInId(id) ?? Number.POSITIVE_INFINITY);
+  return !isOld && (threadIds?.has(id) ?? true);
+}
+
+/** Finds the families that may hold something that is selected. It reads no more than headers. */
+export async function planOf({ folders, catalog }: Folders, selector: Selector): Promise<Plan> {
+  const paths = catalog.paths.filter((path) => mayMatter(catalog, path, selector));
+  const threads = new Map<string, Listed>();
+  for (const path of paths) {
+    const file = await catalog.entry(path);
+    if (file && !threads.has(file.threadId)) threads.set(file.threadId, file);
   }
-  findings.push(...catalog.findings);
+  const plan: Plan = { folders, catalog, roots: [], children: [], faults: [...catalog.findings] };
+  for (const file of threads.values()) {
+    const { identity } = file;
+    const worksFor = identity && isChild(identity) ? identity.parentId : undefined;
+    const [parent] = worksFor ? await catalog.filesOf(worksFor) : [];
+    if (parent && !threads.has(parent.threadId)) threads.set(parent.threadId, parent);
+    (parent || worksFor === null ? plan.children : plan.roots).push(file);
+  }
+  const firstChild = smallest(threads.values(), ({ identity }) => (identity ? firstChildAt(identity) : 0));
+  await catalog.readMadeBetween(firstChild, Number.POSITIVE_INFINITY);
+  for (const path of paths) plan.faults.push(...[catalog.unreadable.get(path) ?? []].flat());
+
+  // A file with a name of the user's choice may join several rollouts, and brings its threads' own files with it.
+  const renamed = new Set(plan.roots.filter(({ path }) => !idsInName(path)));
+  plan.roots.sort((a, b) => Number(renamed.has(b)) - Number(renamed.has(a)) || oldestFirst(a, b));
+  plan.children.sort(oldestFirst);
+  if (threads.size === 0 && paths.length === catalog.paths.length) throw noRollout(plan, plan.faults);
+  return plan;
+}
+
+function noRollout({ folders }: Folders, [first]: readonly Finding[]): InspectError {
+  const reason = first ? ` (${first.source.file}: ${first.message})` : "";
+  return new InspectError(`no rollout found in ${folders.join(", ")}${reason}`);
+}
+
+/** Gives each thread of a plan once, family by family. What belongs to no family is added to `findings`. */
+export async function* walk<T extends Pick<Identity, "id" | "parentId" | "relation">>(
+  plan: Plan,
+  read: (start: Listed) => Gathered<T> | Promise<Gathered<T>>,
+  findings: Finding[],
+): AsyncGenerator<[T, ...T[]]> {
+  findings.push(...plan.faults);
+  const given = new Set<string>();
+  const faultyFiles = new Set<string>();
+  for (const start of [...plan.roots, ...plan.children]) {
+    if (given.has(start.threadId)) continue;
+    const gathered = await read(start);
+    for (const finding of gathered.findings) {
+      if (!faultyFiles.has(finding.source.file)) findings.push(finding);
+      faultyFiles.add(finding.source.file);
+    }
+    const threads = gathered.threads.filter(({ id }) => !given.has(id));
+    for (const { id } of threads) given.add(id);
+    yield* familiesOf(threads as never) as unknown as [T][];
+  }
+  if (given.size === 0 && faultyFiles.size > 0) throw noRollout(plan, findings);
 }

@@ -1,135 +1,160 @@
 import path from "node:path";
-import { type Catalog, chooseFiles, type Entry, type ThreadFiles, unreadable } from "../codex/files/catalog.ts";
-import { statOf } from "../codex/files/home.ts";
-import { isOrphan } from "../ledger/lineage/tree.ts";
-import { Detail, type ReadOptions } from "../model/events.ts";
+import { type Catalog, type Kin, type Listed, unreadable } from "../codex/files/catalog.ts";
+import { linkThreads } from "../ledger/lineage/tree.ts";
+import type { ReadOptions } from "../model/events.ts";
 import { isChild } from "../model/family.ts";
 import type { Finding } from "../model/findings.ts";
 import { timeInId } from "../model/ids.ts";
-import type { Identity, Thread } from "../model/thread.ts";
+import type { Thread } from "../model/thread.ts";
 import { requestsOf } from "../model/totals.ts";
 import { sum } from "../model/usage.ts";
-import { largest } from "../support/collections.ts";
+import { groupBy, largest, smallest } from "../support/collections.ts";
+import { errorMessage } from "../support/errors.ts";
 import { shortId } from "../support/words.ts";
-import { type Progress, ThreadReader } from "./threads.ts";
+import { CatalogRelatives } from "./relatives.ts";
+import { ledgerOf, type Progress, ThreadReader } from "./threads.ts";
 
 /** A child's id is made a moment before or after the parent writes of it. */
-export const CLOCK_SLACK_MS = 60_000;
+const CLOCK_SLACK_MS = 60_000;
 
-export const bytesOf = (paths: readonly string[]): number => sum(paths, (file) => statOf(file)?.size ?? 0);
+/** No child of this thread has an older id. */
+export const firstChildAt = ({ id, createdAt }: Kin): number =>
+  Math.min(createdAt ?? 0, timeInId(id) ?? Number.POSITIVE_INFINITY) - CLOCK_SLACK_MS;
 
-export const madeAt = ({ id, createdAt }: Pick<Identity, "id" | "createdAt">): number =>
-  Math.min(createdAt ?? 0, timeInId(id) ?? Number.POSITIVE_INFINITY);
+export const bytesOf = (catalog: Catalog, files: readonly Listed[]): number =>
+  sum(files, (file) => catalog.statOf(file.path)?.size ?? 0);
 
 const lastRecordOf = ({ turns }: Thread): number => largest(turns, (turn) => turn.endedAt ?? 0);
 
-/** Threads that were read together, and what could not be read. They are one family, unless a file joins several. */
-export interface Gathered {
-  threads: Thread[];
+/** Threads that were read together, linked, and what could not be read. They are one family, unless a file joins several. */
+export interface Gathered<T = Thread> {
+  threads: T[];
   findings: Finding[];
 }
 
 /** Reads a thread with its other files, and its subagents, reviews and guardians. */
 export class FamilyReader {
+  readonly relatives: CatalogRelatives;
   private readonly reader: ThreadReader;
-  /** The reviewers that name no parent, by the id of their first turn, and the ids of those that were looked at. */
-  private readonly reviewers = new Map<string | null, string>();
-  private readonly seenOrphans = new Set<string>();
+  /** The reviewers that name no parent, by the id of their first turn, and how many orphans' files they were found in. */
+  private reviewers = { byTurnId: new Map<string | null, string>(), files: 0 };
 
   constructor(
     private readonly catalog: Catalog,
     options: ReadOptions,
-    onBytes?: (bytes: number) => void,
+    private readonly progress?: Progress,
   ) {
-    this.reader = new ThreadReader(options, (id) => catalog.filesOf(id), onBytes);
+    this.relatives = new CatalogRelatives(catalog);
+    this.reader = new ThreadReader(options, this.relatives, (bytes) => progress?.advance(bytes));
   }
 
-  /** The session that the user named. A fault in its own file is an error. */
-  async readNamed(entry: Entry, isPreferred: boolean, progress?: Progress): Promise<Gathered> {
-    const others = await this.catalog.filesOf(entry.threadId);
-    const entries = [entry, ...others.filter((other) => path.resolve(other.path) !== path.resolve(entry.path))];
-    const files = chooseFiles(entries, isPreferred ? entry.path : undefined);
-    progress?.expect(bytesOf(files.paths));
-    const family = await this.gather(await this.reader.read(files), [], progress);
-    family.findings.push(...(await this.possiblyRelated(family.threads)));
-    return family;
+  /** The session that the user named, by its file if `byPath`. A fault in that thread's own files is an error. */
+  async readNamed(file: Listed, byPath: boolean): Promise<Gathered> {
+    const { catalog, progress } = this;
+    const others = await catalog.filesOf(file.threadId);
+    const files = [file, ...others.filter((other) => path.resolve(other.path) !== path.resolve(file.path))];
+    progress?.expect(bytesOf(catalog, files));
+    const first = await this.reader.read(files, byPath ? file.path : undefined);
+    const { threads, findings } = await this.gather(first, [], async (parents) => {
+      const lastWrite = ({ files }: Thread) => largest(files, (one) => catalog.statOf(one)?.mtimeMs ?? 0);
+      const end = largest(parents, (thread) => Math.max(lastRecordOf(thread), lastWrite(thread)));
+      await catalog.readMadeBetween(smallest(parents, firstChildAt), end + CLOCK_SLACK_MS);
+      const ids = await this.childrenOf(parents);
+      for (const id of ids) progress?.expect(bytesOf(catalog, await catalog.filesOf(id)));
+      return ids;
+    });
+    return { threads, findings: [...findings, ...this.possiblyRelated(threads)] };
   }
 
-  /** One of the families in a folder. A file that fails becomes a finding. */
+  /** One of a folder's families. The catalog must have read the headers of its children. */
   async read(threadId: string): Promise<Gathered> {
     const findings: Finding[] = [];
-    return this.gather(await this.tryRead(chooseFiles(await this.catalog.filesOf(threadId)), findings), findings);
+    return this.gather(await this.tryRead(threadId, findings), findings, async (threads) => {
+      // A thread that stands in another's file may have a file to itself as well, and so may its parent.
+      const joined = threads.filter(({ id }) => id !== threadId);
+      const parentIds = joined.flatMap((thread) => (isChild(thread) && thread.parentId) || []);
+      return [...joined.map(({ id }) => id), ...parentIds, ...(await this.childrenOf(threads))];
+    });
   }
 
-  private async gather(first: Thread[], findings: Finding[], progress?: Progress): Promise<Gathered> {
+  /** Reads generation after generation, until `next` gives no id that is new. */
+  private async gather(
+    first: Thread[],
+    findings: Finding[],
+    next: (threads: readonly Thread[]) => Promise<string[]>,
+  ): Promise<Gathered> {
     const found = new Map<string, Thread>();
-    const asked = new Set(first.slice(0, 1).map(({ id }) => id));
+    const asked = new Set([first[0]?.id]);
     for (let generation = first; generation.length > 0; ) {
       for (const thread of generation) keepFuller(found, thread);
-      const wanted = await this.relativesOf(generation);
+      const ids = await next(generation);
       generation = [];
-      for (const id of wanted) {
+      for (const id of ids) {
         if (asked.has(id)) continue;
         asked.add(id);
-        const files = chooseFiles(await this.catalog.filesOf(id));
-        progress?.expect(bytesOf(files.paths));
-        generation.push(...(await this.tryRead(files, findings)));
+        generation.push(...(await this.tryRead(id, findings)));
       }
     }
-    return { threads: [...found.values()], findings };
+    return { threads: linkThreads([...found.values()]), findings };
   }
 
-  /** The ids of the threads' children, and their own, because a thread in a joined file may also have a file to itself. */
-  private async relativesOf(threads: readonly Thread[]): Promise<string[]> {
-    const lastWrite = ({ files }: Thread) => largest(files, (file) => statOf(file)?.mtimeMs ?? 0);
-    await this.catalog.readMadeBetween(
-      threads.reduce((first, thread) => Math.min(first, madeAt(thread)), Number.POSITIVE_INFINITY) - CLOCK_SLACK_MS,
-      largest(threads, (thread) => Math.max(lastRecordOf(thread), lastWrite(thread))) + CLOCK_SLACK_MS,
-    );
+  /** Their ids, each parent's oldest first. */
+  private async childrenOf(parents: readonly Thread[]): Promise<string[]> {
     const ids: string[] = [];
-    for (const { id, turns } of threads) {
-      ids.push(id);
-      for (const child of this.catalog.startedFrom(id)) if (isChild(child)) ids.push(child.id);
-      for (const { delegateTurnId } of turns)
-        if (delegateTurnId !== null) ids.push(...(await this.reviewerOf(delegateTurnId)));
+    for (const { id, turns } of parents) {
+      const files = [...this.relatives.childrenOf(id)];
+      const reviews = turns.filter((turn) => turn.delegateTurnId !== null);
+      const reviewers = reviews.length > 0 ? await this.namelessReviewers() : null;
+      for (const { delegateTurnId } of reviews) {
+        const reviewer = reviewers?.get(delegateTurnId);
+        if (reviewer) files.push(...(await this.relatives.filesOf(reviewer)));
+      }
+      for (const { threadId } of files.sort(oldestFirst)) ids.push(threadId);
     }
     return ids;
   }
 
   /** Up to Codex 0.125 a reviewer's header names no parent, but the parent's file names the reviewer's turn. */
-  private async reviewerOf(turnId: string): Promise<string[]> {
-    const reader = new ThreadReader({ detail: Detail.usage, content: false }, async () => []);
-    for (const { id } of this.catalog.startedFrom(null).filter(isOrphan)) {
-      if (this.seenOrphans.has(id)) continue;
-      this.seenOrphans.add(id);
-      const [thread] = await reader.read(chooseFiles(await this.catalog.filesOf(id))).catch(() => []);
-      this.reviewers.set(thread?.turns[0]?.id ?? null, id);
+  private async namelessReviewers(): Promise<ReadonlyMap<string | null, string>> {
+    const orphans = this.relatives.orphans();
+    if (orphans.length !== this.reviewers.files) {
+      this.reviewers = { byTurnId: new Map(), files: orphans.length };
+      const reviews = orphans.filter(({ identity }) => identity?.relation === "review").sort(oldestFirst);
+      for (const [id, files] of groupBy(reviews, ({ threadId }) => threadId))
+        this.reviewers.byTurnId.set((await ledgerOf(id, files))?.thread(null).turns[0]?.id ?? null, id);
     }
-    return [this.reviewers.get(turnId) ?? []].flat();
+    return this.reviewers.byTurnId;
   }
 
   /** A child that names no parent may be of this session if it began in its folder and in its time. */
-  private async possiblyRelated(threads: readonly Thread[]): Promise<Finding[]> {
-    const findings: Finding[] = [];
+  private possiblyRelated(threads: readonly Thread[]): Finding[] {
     const roots = threads.filter((thread) => !isChild(thread));
-    for (const { id, relation, cwd, createdAt } of this.catalog.startedFrom(null).filter(isOrphan)) {
+    const counted = new Set(threads.map(({ id }) => id));
+    const orphans = groupBy(this.relatives.orphans(), ({ threadId }) => threadId);
+    return [...orphans.values()].flatMap(([{ path: file, identity }]): Finding[] => {
+      if (!identity || counted.has(identity.id)) return [];
+      const made = identity.createdAt ?? 0;
       const ranDuring = (root: Thread) =>
-        root.cwd === cwd && (root.createdAt ?? 0) <= (createdAt ?? 0) && (createdAt ?? 0) <= lastRecordOf(root);
-      if (!roots.some(ranDuring) || threads.some((thread) => thread.id === id)) continue;
-      const [entry] = await this.catalog.filesOf(id);
-      const message = `${relation} thread ${shortId(id)} ran during this session but names no parent; it is not counted`;
-      if (entry) findings.push({ code: "possibly-related", source: { file: entry.path, line: 1 }, message });
-    }
-    return findings;
-  }
-
-  private tryRead(files: ThreadFiles, findings: Finding[]): Promise<Thread[]> {
-    return this.reader.read(files).catch((error) => {
-      findings.push(unreadable(files.paths[0] ?? "", error));
-      return [];
+        root.cwd === identity.cwd && (root.createdAt ?? 0) <= made && made <= lastRecordOf(root);
+      const message = `${identity.relation} thread ${shortId(identity.id)} ran during this session but names no parent; it is not counted`;
+      return roots.some(ranDuring) ? [{ code: "possibly-related", source: { file, line: 1 }, message }] : [];
     });
   }
+
+  private async tryRead(threadId: string, findings: Finding[]): Promise<Thread[]> {
+    const files = await this.relatives.filesOf(threadId);
+    try {
+      return await this.reader.read(files);
+    } catch (error) {
+      const faulty = files.find((file) => errorMessage(error).includes(file.path)) ?? files[0];
+      findings.push(unreadable(faulty?.path ?? "", error));
+      return [];
+    }
+  }
 }
+
+export const oldestFirst = (a: Listed, b: Listed): number =>
+  (a.identity?.createdAt ?? 0) - (b.identity?.createdAt ?? 0) || (a.path < b.path ? -1 : 1);
 
 /** A thread can stand both in a file of its own and in a joined one. */
 function keepFuller(found: Map<string, Thread>, thread: Thread): void {

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { Catalog, type Entry, readEntry } from "../codex/files/catalog.ts";
+import { Catalog, type Listed, readEntry } from "../codex/files/catalog.ts";
 import { scopeAround, statOf } from "../codex/files/home.ts";
 import { isChild } from "../model/family.ts";
 import { groupBy } from "../support/collections.ts";
@@ -7,7 +7,7 @@ import { fileError, InspectError, UnknownSessionError } from "../support/errors.
 
 /** What the user's SESSION turned out to be. */
 export type Target =
-  | { kind: "thread"; catalog: Catalog; entry: Entry; named: boolean }
+  | { kind: "thread"; catalog: Catalog; file: Listed; byPath: boolean }
   /** Standard input or a pipe, which can be read only once and lies in no folder. */
   | { kind: "stream"; path: string };
 
@@ -21,6 +21,9 @@ const MATCHES_SHOWN = 3;
 
 export const isFolder = (name: string): boolean => statOf(name)?.isDirectory() ?? false;
 
+export const isStream = (name: string): boolean =>
+  name === "-" || (statOf(name) !== undefined && (!statOf(name)?.isFile() || /^\/dev\/(?:fd\/|stdin$)/.test(name)));
+
 export function existingHome(home: string): string {
   if (isFolder(home)) return home;
   throw new InspectError(`there is no Codex home at ${home}. Name a rollout file, or set CODEX_HOME`);
@@ -32,7 +35,10 @@ export function locateFolders(folders: readonly string[]): Folders {
   for (const folder of folders) {
     const stats = statOf(folder);
     if (!stats) throw new InspectError(`cannot read ${folder}: no such folder`);
-    if (!stats.isDirectory()) throw new InspectError(`${folder} is no folder; \`inspect ${folder}\` reads one file`);
+    if (!stats.isDirectory())
+      throw new InspectError(
+        `${folder} is no folder${folders.length > 1 ? ", and only folders can be named together" : ""}; \`inspect ${folder}\` reads one file`,
+      );
   }
   return { folders, catalog: Catalog.of(folders.map((folder) => ({ folder, deep: true }))) };
 }
@@ -43,7 +49,7 @@ async function writtenLast(home: string): Promise<Target> {
   const times = catalog.paths.map((path) => ({ path, time: statOf(path)?.mtimeMs ?? 0 }));
   for (const { path } of times.reverse().sort((a, b) => b.time - a.time)) {
     const entry = await catalog.entry(path);
-    if (entry?.identity && !isChild(entry.identity)) return { kind: "thread", catalog, entry, named: false };
+    if (entry?.identity && !isChild(entry.identity)) return { kind: "thread", catalog, file: entry, byPath: false };
   }
   throw new InspectError(`no session found in ${home}. Name a rollout file, or set CODEX_HOME`);
 }
@@ -58,7 +64,7 @@ async function withId(part: string, home: string): Promise<Target> {
   );
   const [first] = matches.values();
   const [entry] = matches.get(part) ?? (matches.size === 1 && first ? first : []);
-  if (entry) return { kind: "thread", catalog, entry, named: false };
+  if (entry) return { kind: "thread", catalog, file: entry, byPath: false };
   if (matches.size === 0) throw notFound;
   const ids = [...matches.keys()].slice(0, MATCHES_SHOWN).join(", ");
   throw new InspectError(
@@ -69,15 +75,25 @@ async function withId(part: string, home: string): Promise<Target> {
 export async function locate(session: string | undefined, home: string): Promise<Target> {
   if (session === undefined) return writtenLast(home);
   if (session === "") throw new InspectError("the session's name is empty");
-  if (session === "-") return { kind: "stream", path: session };
-  let stats: fs.Stats;
+  if (isStream(session)) return { kind: "stream", path: session };
   try {
-    stats = fs.statSync(session);
+    fs.statSync(session);
   } catch (error) {
     if (LOOKS_LIKE_PATH.test(session)) throw fileError("read", session, error);
     return withId(session, home);
   }
-  if (!stats.isFile() || session.startsWith("/dev/fd/") || session === "/dev/stdin")
-    return { kind: "stream", path: session };
-  return { kind: "thread", entry: await readEntry(session), catalog: Catalog.of([scopeAround(session)]), named: true };
+  return { kind: "thread", file: await readEntry(session), catalog: Catalog.of([scopeAround(session)]), byPath: true };
+}
+
+/** The thread that the output of `codex exec --json` names: beside that file, or else in the Codex home. */
+export async function locateLogged(log: string, threadId: string, home: string): Promise<Target> {
+  const scopes = [...(isStream(log) ? [] : [scopeAround(log)]), { folder: home, deep: true }];
+  for (const scope of scopes) {
+    const catalog = Catalog.of([scope]);
+    const [file] = await catalog.filesOf(threadId);
+    if (file) return { kind: "thread", catalog, file, byPath: false };
+  }
+  throw new InspectError(
+    `${log === "-" ? "stdin" : log} is the output of \`codex exec --json\`, which holds no requests, and the rollout of its thread ${threadId} is not in ${home}. Set CODEX_HOME to the home that Codex ran with; with --ephemeral it writes no rollout`,
+  );
 }

@@ -1,15 +1,14 @@
 import { type Chunks, fileChunks } from "../codex/files/bytes.ts";
-import type { Catalog } from "../codex/files/catalog.ts";
-import { statOf } from "../codex/files/home.ts";
 import { NotARolloutError } from "../codex/rollout/reader.ts";
 import { linkThreads } from "../ledger/lineage/tree.ts";
 import type { Capture } from "../model/capture.ts";
 import type { ReadOptions } from "../model/events.ts";
 import type { Session } from "../model/session.ts";
 import { InspectError } from "../support/errors.ts";
-import { attach, readAttachments, storedCaptures } from "./attachments.ts";
+import { attach, readAttachments, storedCaptures, unattached } from "./attachments.ts";
 import { FamilyReader, type Gathered } from "./family.ts";
-import { homeCatalog, locate, type Target } from "./locate.ts";
+import { homeCatalog, isFolder, isStream, locate, locateLogged, type Target } from "./locate.ts";
+import { NO_RELATIVES } from "./relatives.ts";
 import { type Progress, ThreadReader } from "./threads.ts";
 
 export interface LoadOptions extends ReadOptions {
@@ -20,25 +19,19 @@ export interface LoadOptions extends ReadOptions {
   stateFolder: string | null;
   stdin?: Chunks;
   progress?: Progress;
+  /** Called if SESSION was the output of `codex exec --json`, and the thread that it names was read in its place. */
+  onLoggedThread?(threadId: string): void;
 }
 
 const CAPTURE_KINDS = ["app-server", "har", "sse", "watch"];
 
-export function sessionOf({ threads, findings }: Gathered): Session {
-  return { threads: linkThreads(threads), findings, captures: [], bundles: [], strayNotices: [] };
-}
-
-const readerFor = (catalog: Catalog, options: LoadOptions): FamilyReader =>
-  new FamilyReader(catalog, options, (bytes) => options.progress?.advance(bytes));
-
 async function gather(target: Target, options: LoadOptions): Promise<Gathered> {
-  if (target.kind === "stream") {
-    const reader = new ThreadReader(options, async () => []);
-    const fromStdin = target.path === "-";
-    const chunks = fromStdin ? (options.stdin ?? []) : fileChunks(target.path);
-    return { threads: await reader.readStream(fromStdin ? "stdin" : target.path, chunks), findings: [] };
-  }
-  return readerFor(target.catalog, options).readNamed(target.entry, target.named, options.progress);
+  if (target.kind === "thread")
+    return new FamilyReader(target.catalog, options, options.progress).readNamed(target.file, target.byPath);
+  const fromStdin = target.path === "-";
+  const chunks = fromStdin ? (options.stdin ?? []) : fileChunks(target.path);
+  const threads = await new ThreadReader(options, NO_RELATIVES).readStream(fromStdin ? "stdin" : target.path, chunks);
+  return { threads: linkThreads(threads), findings: [] };
 }
 
 async function fromCapturesAlone(captures: readonly Capture[]): Promise<Gathered> {
@@ -47,7 +40,7 @@ async function fromCapturesAlone(captures: readonly Capture[]): Promise<Gathered
     .flatMap(threadsFromCapture)
     .filter((thread, index, all) => all.findIndex(({ id }) => id === thread.id) === index);
   if (threads.length === 0) throw new InspectError(`${captures[0]?.file} shows no turn`);
-  return { threads, findings: [] };
+  return { threads: linkThreads(threads), findings: [] };
 }
 
 /** With no SESSION, captures name it: their threads are read from the Codex home if they are there. */
@@ -57,15 +50,15 @@ async function namedByCaptures(captures: readonly Capture[], options: LoadOption
       [...turns, ...responses, ...notices].map(({ threadId }) => threadId),
     ),
   );
-  const catalog = statOf(options.home)?.isDirectory() ? homeCatalog(options.home) : null;
+  const catalog = isFolder(options.home) ? homeCatalog(options.home) : null;
   const entries = (await catalog?.withId((id) => ids.has(id))) ?? [];
   if (!catalog || entries.length === 0) return fromCapturesAlone(captures);
-  const reader = readerFor(catalog, options);
+  const reader = new FamilyReader(catalog, options, options.progress);
   const all: Gathered = { threads: [], findings: [] };
   for (const entry of entries) {
     const isNew = (threadId: string) => !all.threads.some(({ id }) => id === threadId);
     if (!isNew(entry.threadId)) continue;
-    const { threads, findings } = await reader.readNamed(entry, false, options.progress);
+    const { threads, findings } = await reader.readNamed(entry, false);
     all.threads.push(...threads.filter(({ id }) => isNew(id)));
     all.findings.push(...findings);
   }
@@ -82,12 +75,18 @@ export async function loadNamed(name: string | undefined, options: LoadOptions):
       ? namedByCaptures(captures, options)
       : gather(await locate(name, options.home), options));
   } catch (error) {
-    const isCapture = error instanceof NotARolloutError && CAPTURE_KINDS.includes(error.kind);
-    if (!isCapture || !name || !statOf(name)?.isFile()) throw error;
-    captures.unshift(...(await readAttachments([name])).captures);
-    gathered = await fromCapturesAlone(captures);
+    if (!(error instanceof NotARolloutError) || name === undefined) throw error;
+    if (error.threadId !== null) {
+      gathered = await gather(await locateLogged(name, error.threadId, options.home), options);
+      options.onLoggedThread?.(error.threadId);
+    } else if (CAPTURE_KINDS.includes(error.kind) && !isStream(name)) {
+      captures.unshift(...(await readAttachments([name])).captures);
+      gathered = await fromCapturesAlone(captures);
+    } else {
+      throw error;
+    }
   }
-  const session = sessionOf(gathered);
+  const session = unattached(gathered.threads, gathered.findings);
   await attach(session, {
     captures: [...captures, ...(await storedCaptures(session.threads, options.stateFolder))],
     bundleFolders,

@@ -1,13 +1,17 @@
+import type { Listed } from "../codex/files/catalog.ts";
 import { type Family, familiesOf } from "../model/family.ts";
 import type { Finding } from "../model/findings.ts";
 import { threadInPeriod } from "../model/period.ts";
 import type { Session } from "../model/session.ts";
 import { InspectError } from "../support/errors.ts";
-import { attach, readAttachments, storedCaptures } from "./attachments.ts";
-import { familiesIn } from "./families.ts";
-import { type Folders, isFolder, locateFolders } from "./locate.ts";
+import { attach, readAttachments, storedCaptures, unattached } from "./attachments.ts";
+import { planOf, walk } from "./families.ts";
+import { bytesOf, FamilyReader, type Gathered } from "./family.ts";
+import { type Folders, isFolder, isStream, locateFolders } from "./locate.ts";
 import { type LoadOptions, loadNamed } from "./named.ts";
-import { isInProject, matchesGrep, type Selector } from "./selector.ts";
+import { anyPromptHolds } from "./prompts.ts";
+import { isInProject, type Selector } from "./selector.ts";
+import { USAGE_ONLY } from "./threads.ts";
 
 /** The families that a command covers. */
 export interface Selection {
@@ -22,13 +26,35 @@ export interface Selection {
   findings: Finding[];
 }
 
-function isSelected(selector: Selector | null, family: Family): boolean {
-  if (!selector) return true;
+async function isSelected(selector: Selector, family: Family): Promise<boolean> {
+  const { period, grep, threadIds } = selector;
+  const places = family.map(({ files, turns }) => ({ files, firstTurn: turns[0]?.source ?? null }));
   return (
-    isInProject(selector, family[0]) &&
-    family.some((thread) => threadInPeriod(selector.period, thread)) &&
-    (selector.grep === null || family.some(({ turns }) => turns.some(({ prompt }) => matchesGrep(selector, prompt))))
+    isInProject(selector, family[0].cwd, family[0].origin.gitRepository) &&
+    family.some((thread) => threadInPeriod(period, thread)) &&
+    family.some(({ id }) => threadIds?.has(id) ?? true) &&
+    (grep === null || (await anyPromptHolds(places, grep)))
   );
+}
+
+async function* selectedIn(folders: Folders, selector: Selector, options: LoadOptions, findings: Finding[]) {
+  const { catalog } = folders;
+  const plan = await planOf(folders, selector);
+  options.progress?.expect(bytesOf(catalog, [...plan.roots, ...plan.children]));
+  // Where most families may be turned down, they are chosen from a quick reading, and only the chosen are read in detail.
+  const isChoosy = selector.project !== null || selector.grep !== null || Number.isFinite(selector.period.to);
+  const reader = new FamilyReader(catalog, isChoosy ? USAGE_ONLY : options, options.progress);
+  const detailed = new FamilyReader(catalog, options);
+  let startId = "";
+  function read({ threadId }: Listed): Promise<Gathered> {
+    startId = threadId;
+    return reader.read(threadId);
+  }
+  for await (const family of walk(plan, read, findings)) {
+    if (!(await isSelected(selector, family))) continue;
+    const ids = new Set(family.map(({ id }) => id));
+    yield unattached(isChoosy ? (await detailed.read(startId)).threads.filter(({ id }) => ids.has(id)) : family);
+  }
 }
 
 /** All the families as one session, oldest first, for a command that needs them together. */
@@ -45,42 +71,32 @@ export async function wholeSession(selection: Selection): Promise<Session> {
   };
 }
 
-export function noRollout(folders: readonly string[], [first]: readonly Finding[]): InspectError {
-  const reason = first ? ` (${first.source.file}: ${first.message})` : "";
-  return new InspectError(`no rollout found in ${folders.join(", ")}${reason}`);
-}
-
-function selectInFolders({ folders, catalog }: Folders, selector: Selector | null, options: LoadOptions): Selection {
+function selectInFolders(names: readonly string[], selector: Selector, options: LoadOptions): Selection {
+  const folders = locateFolders(names);
   const findings: Finding[] = [];
-  async function* bare(): AsyncGenerator<Session> {
-    let isEmpty = true;
-    for await (const threads of familiesIn(catalog, selector, options, findings, options.progress)) {
-      isEmpty = false;
-      if (isSelected(selector, threads)) yield { threads, findings: [], captures: [], bundles: [], strayNotices: [] };
-    }
-    if (isEmpty && !selector?.threadIds) throw noRollout(folders, findings);
-  }
+  const families = () => selectedIn(folders, selector, options, findings);
   async function* sessions(): AsyncGenerator<Session> {
     const { captures, bundleFolders } = await readAttachments(options.with);
     // A capture may not say whose a notice is, so it is matched against all the families at once.
-    const pieces = options.with.length > 0 ? [await wholeSession({ folders, findings: [], sessions: bare })] : bare();
-    for await (const session of pieces) {
+    const together = () => wholeSession({ folders: names, findings: [], sessions: families });
+    for await (const session of options.with.length > 0 ? [await together()] : families()) {
       const stored = await storedCaptures(session.threads, options.stateFolder);
       await attach(session, { captures: [...captures, ...stored], bundleFolders });
-      yield session;
+      if (session.threads.length > 0) yield session;
     }
   }
-  return { folders, findings, sessions };
+  return { folders: names, findings, sessions };
 }
 
 /** Takes what the user named: one session, any number of folders, or nothing for the session written to last. */
-export function select(names: readonly string[], selector: Selector | null, options: LoadOptions): Selection {
+export function select(names: readonly string[], selector: Selector, options: LoadOptions): Selection {
   const [name] = names;
-  if (names.length > 1 || (name !== undefined && isFolder(name)))
-    return selectInFolders(locateFolders(names), selector, options);
+  if (names.length > 1 || (name !== undefined && isFolder(name))) return selectInFolders(names, selector, options);
+  if (selector.grep !== null && name !== undefined && isStream(name))
+    throw new InspectError("--grep chooses among files, and cannot search a pipe");
   async function* sessions(): AsyncGenerator<Session> {
     const session = await loadNamed(name, options);
-    if (familiesOf(session.threads).some((family) => isSelected(selector, family))) yield session;
+    for (const family of familiesOf(session.threads)) if (await isSelected(selector, family)) return yield session;
   }
   return { folders: null, findings: [], sessions };
 }

@@ -1,12 +1,13 @@
-import type { Calendar } from "../analysis/sessions/calendar.ts";
-import type { Period } from "../model/period.ts";
+import { Calendar } from "../analysis/sessions/calendar.ts";
+import { repositoryName } from "../analysis/sessions/projects.ts";
+import { ALL_TIME, type Period } from "../model/period.ts";
 
 /** Which families a command covers, and which of their usage. */
 export interface Selector {
   period: Period;
   /** The time zone in which the user means days and hours. */
   calendar: Calendar;
-  /** Text that the session's folder must hold, or null. */
+  /** Text that the session's folder or repository must hold, or null. */
   project: string | null;
   /** Text that one of the family's prompts must hold, or null. */
   grep: string | null;
@@ -14,9 +15,13 @@ export interface Selector {
   threadIds?: ReadonlySet<string>;
 }
 
-const holds = (text: string | null, part: string): boolean => text?.toLowerCase().includes(part.toLowerCase()) ?? false;
+export const EVERYTHING: Selector = { period: ALL_TIME, calendar: new Calendar(), project: null, grep: null };
 
-export const isInProject = ({ project }: Selector, { cwd }: { cwd: string | null }): boolean =>
-  project === null || holds(cwd, project);
+const plain = (text: string): string => text.toLowerCase().replaceAll("\\", "/");
 
-export const matchesGrep = ({ grep }: Selector, prompt: string | null): boolean => grep === null || holds(prompt, grep);
+/** Each name is given a closing slash, so that `blog/` finds `/srv/blog` and its subfolders, but not `/srv/blog-old`. */
+export function isInProject({ project }: Selector, cwd: string | null, remote: string | null): boolean {
+  if (project === null) return true;
+  const ownerAndName = remote && repositoryName(remote).replace(/^[^/]*/, "");
+  return [cwd, ownerAndName].some((name) => name && plain(`${name}/`).includes(plain(project)));
+}

@@ -1,5 +1,5 @@
 import type { Chunks } from "../codex/files/bytes.ts";
-import { chooseFiles, type Entry, type ThreadFiles } from "../codex/files/catalog.ts";
+import type { Listed } from "../codex/files/catalog.ts";
 import { idsInName } from "../codex/files/home.ts";
 import { RolloutReader } from "../codex/rollout/reader.ts";
 import { Ledger, type RolloutFile } from "../ledger/ledger.ts";
@@ -7,6 +7,10 @@ import type { ThreadLedger } from "../ledger/thread.ts";
 import { Detail, type ReadOptions } from "../model/events.ts";
 import type { Finding } from "../model/findings.ts";
 import type { Thread } from "../model/thread.ts";
+import { groupBy } from "../support/collections.ts";
+import { InspectError } from "../support/errors.ts";
+import { beginsWith, type Copies, departureOf, type PlacedRequest, recordedRequestsOf, rolloutsOf } from "./copies.ts";
+import { NO_RELATIVES, type Relatives } from "./relatives.ts";
 
 /** Told how many more bytes are to be read, and how many more have been. */
 export interface Progress {
@@ -19,74 +23,135 @@ export function rolloutFile(path: string): RolloutFile {
   return { path, threadId: ids?.threadId ?? null, rolloutId: ids?.rolloutId ?? null };
 }
 
+export const USAGE_ONLY: ReadOptions = { detail: Detail.usage, content: false };
+
 /** Forks of one parent are usually read one after the other. */
 const PARENTS_KEPT = 4;
 
-/** Reads threads from their files, and a fork's parent where only that shows what was copied. */
+/** Reads a file into a ledger. A copy that went on differently is read from the line where it did. */
+async function feed(
+  ledger: Ledger,
+  file: RolloutFile,
+  options: ReadOptions,
+  read: (reader: RolloutReader) => Promise<void> = (reader) => reader.readFile(() => {}),
+): Promise<Ledger> {
+  const sink = ledger.open(file);
+  await read(new RolloutReader(file.path, options, sink));
+  sink.end();
+  return ledger;
+}
+
+const duplicate = (file: string): Finding => ({
+  code: "duplicate-file",
+  source: { file, line: 1 },
+  message: "a second copy of the thread; it is counted once",
+});
+
+/** Of one rollout's copies, those that must be read to count every request once. */
+async function partsOf([first, ...others]: Copies): Promise<RolloutFile[]> {
+  const differing = others.filter((copy) => !beginsWith(first, copy));
+  if (differing.length === 0) return [rolloutFile(first)];
+  const copies: { path: string; requests: PlacedRequest[] }[] = [];
+  for (const path of [first, ...differing]) {
+    const [ledger] = (await feed(new Ledger(Detail.usage), rolloutFile(path), USAGE_ONLY)).threads.values();
+    copies.push({ path, requests: ledger ? recordedRequestsOf(ledger.thread(null)) : [] });
+  }
+  const parts: RolloutFile[] = [];
+  let known: PlacedRequest[] = [];
+  for (const { path, requests } of copies.sort((a, b) => b.requests.length - a.requests.length)) {
+    const ownFromLine = departureOf(requests, known);
+    if (parts.length === 0) parts.push(rolloutFile(path));
+    else if (ownFromLine !== null) parts.push({ ...rolloutFile(path), ownFromLine } as RolloutFile);
+    known = known.concat(requests);
+  }
+  return parts;
+}
+
+/** Reads threads from their files, and a fork's parent or siblings where only they show what was copied. */
 export class ThreadReader {
   private readonly parents = new Map<string, ThreadLedger | null>();
+  private siblings: { parentId: string; ledgers: ThreadLedger[] } | null = null;
+  private readonly relatives: Relatives;
 
   constructor(
     private readonly options: ReadOptions,
-    private readonly entriesOf: (threadId: string) => Promise<Entry[]>,
+    relatives: Relatives | Relatives["filesOf"],
     private readonly onBytes: (bytes: number) => void = () => {},
-  ) {}
+  ) {
+    this.relatives =
+      typeof relatives === "function"
+        ? { ...NO_RELATIVES, filesOf: relatives, has: async (id) => (await relatives(id)).length > 0 }
+        : relatives;
+  }
 
-  /** Gives more than one thread if a file is several rollouts joined. */
-  async read({ paths, copies }: ThreadFiles): Promise<Thread[]> {
-    const threads = await this.resolve(await this.fold(paths, this.options, this.onBytes));
-    const message = "a second copy of the thread; it is counted once";
-    threads[0]?.findings.push(
-      ...copies.map((file): Finding => ({ code: "duplicate-file", source: { file, line: 1 }, message })),
-    );
+  /**
+   * Gives more than one thread if a file is several rollouts joined.
+   * If the user named one of the files, its copies are not looked into.
+   */
+  async read(files: readonly Listed[], named?: string): Promise<Thread[]> {
+    const rollouts = rolloutsOf(files, named);
+    const ledger = new Ledger(this.options.detail);
+    const unused = new Set(rollouts.flat());
+    for (const copies of rollouts) {
+      for (const part of copies[0] === named ? [rolloutFile(named)] : await partsOf(copies)) {
+        await feed(ledger, part, this.options, (reader) => reader.readFile(this.onBytes));
+        unused.delete(part.path);
+      }
+    }
+    const threads = await this.resolve(ledger);
+    for (const file of unused) threads[0]?.findings.push(duplicate(file));
     return threads;
   }
 
   async readStream(name: string, chunks: Chunks): Promise<Thread[]> {
-    const ledger = new Ledger(this.options.detail >= Detail.items);
-    await feed(ledger, name, this.options, (reader) => reader.read(chunks));
-    return this.resolve(ledger);
+    const ledger = new Ledger(this.options.detail);
+    return this.resolve(await feed(ledger, rolloutFile(name), this.options, (reader) => reader.read(chunks)));
   }
 
   async resolve({ threads: ledgers }: Ledger): Promise<Thread[]> {
     const threads: Thread[] = [];
-    for (const ledger of ledgers.values()) {
-      const parentId = ledger.header.forkedFromId ?? ledger.parentId;
-      const parent =
-        parentId !== null && ledger.needsParent ? (ledgers.get(parentId) ?? (await this.parent(parentId))) : null;
-      threads.push(ledger.thread(parent));
-    }
+    for (const ledger of ledgers.values()) threads.push(await this.threadOf(ledger, ledgers));
     return threads;
   }
 
-  private async fold(
-    paths: readonly string[],
-    options: ReadOptions,
-    onBytes: (bytes: number) => void,
-  ): Promise<Ledger> {
-    const ledger = new Ledger(options.detail >= Detail.items);
-    for (const path of paths) await feed(ledger, path, options, (reader) => reader.readFile(onBytes));
-    return ledger;
+  private async threadOf(ledger: ThreadLedger, beside: ReadonlyMap<string, ThreadLedger>): Promise<Thread> {
+    const parentId = ledger.header.forkedFromId ?? ledger.parentId;
+    if (parentId === null) return ledger.thread(null);
+    const { needsParent } = ledger;
+    const parent = needsParent ? (beside.get(parentId) ?? (await this.parent(parentId))) : null;
+    return ledger.thread(parent);
   }
 
   private async parent(id: string): Promise<ThreadLedger | null> {
+    const files = await this.relatives.filesOf(id);
     if (!this.parents.has(id)) {
-      const { paths } = chooseFiles(await this.entriesOf(id));
-      const { threads } = await this.fold(paths, { ...this.options, detail: Detail.usage }, () => {});
       for (const old of [...this.parents.keys()].slice(0, 1 - PARENTS_KEPT)) this.parents.delete(old);
-      this.parents.set(id, threads.get(id) ?? null);
+      this.parents.set(id, await ledgerOf(id, files));
     }
     return this.parents.get(id) ?? null;
   }
+
+  async startedFrom(parentId: string): Promise<ThreadLedger[]> {
+    const files = await this.relatives.startedFrom(parentId);
+    if (this.siblings?.parentId !== parentId) {
+      const ledgers: (ThreadLedger | null)[] = [];
+      for (const [id, own] of groupBy(files, ({ threadId }) => threadId)) ledgers.push(await ledgerOf(id, own));
+      this.siblings = { parentId, ledgers: ledgers.filter((ledger) => ledger !== null) };
+    }
+    return this.siblings.ledgers;
+  }
 }
 
-async function feed(
-  ledger: Ledger,
-  name: string,
-  options: ReadOptions,
-  read: (reader: RolloutReader) => Promise<void>,
-): Promise<void> {
-  const sink = ledger.open(rolloutFile(name));
-  await read(new RolloutReader(name, options, sink));
-  sink.end();
+/** A relative's usage, or null if its files cannot be read. The fault is reported where that thread itself is read. */
+export async function ledgerOf(id: string, files: readonly Listed[]): Promise<ThreadLedger | null> {
+  if (!files.some(({ identity }) => identity)) return null;
+  const ledger = new Ledger(Detail.usage);
+  try {
+    for (const copies of rolloutsOf(files))
+      for (const part of await partsOf(copies)) await feed(ledger, part, USAGE_ONLY);
+  } catch (error) {
+    if (error instanceof InspectError) return null;
+    throw error;
+  }
+  return ledger.threads.get(id) ?? null;
 }

@@ -31,3 +31,10 @@ export function largest<T>(values: Iterable<T>, amountOf: (value: T) => number):
   for (const value of values) most = Math.max(most, amountOf(value));
   return most;
 }
+
+/** The smallest of some amounts, or infinity. */
+export function smallest<T>(values: Iterable<T>, amountOf: (value: T) => number): number {
+  let least = Number.POSITIVE_INFINITY;
+  for (const value of values) least = Math.min(least, amountOf(value));
+  return least;
+}

@@ -1,4 +1,6 @@
+import type { Stats } from "node:fs";
 import { Detail, type EventBody } from "../../model/events.ts";
+import { isChild } from "../../model/family.ts";
 import type { Finding } from "../../model/findings.ts";
 import { timeInId } from "../../model/ids.ts";
 import type { Identity } from "../../model/thread.ts";
@@ -8,7 +10,7 @@ import { asObject, parseObject } from "../json.ts";
 import { decodeHeader, INSTRUCTIONS } from "../rollout/header.ts";
 import { NotARolloutError, RolloutReader } from "../rollout/reader.ts";
 import { fileChunks } from "./bytes.ts";
-import { idsInName, isCompressed, isNamedAsRollout, listRollouts, type Scope, statOf } from "./home.ts";
+import { idsInName, isNamedAsRollout, Listing, type Scope, statOf } from "./home.ts";
 
 export interface Entry {
   path: string;
@@ -56,103 +58,128 @@ export function unreadable(file: string, error: unknown): Finding {
   return { code: "unreadable-file", source: { file, line: 1 }, message: errorMessage(error).replace(file, "the file") };
 }
 
-/** The files of one thread, oldest first, and the copies of them that are left out. */
-export interface ThreadFiles {
-  paths: string[];
-  copies: string[];
+/** What a header says of a thread's place among the others. It holds nothing from the conversation. */
+export type Kin = Pick<Identity, "id" | "parentId" | "relation" | "createdAt" | "cwd">;
+
+export interface Listed {
+  path: string;
+  identity: Kin | null;
+  threadId: string;
 }
 
-/** Of several copies of one rollout, the named one is read, else a plain one as Codex does, and the longest of those. */
-export function chooseFiles(entries: readonly Entry[], named?: string): ThreadFiles {
-  if (entries.length === 1) return { paths: entries.map(({ path }) => path), copies: [] };
-  const rollouts = [...groupBy(entries, (entry) => entry.identity?.createdAt ?? Number.POSITIVE_INFINITY)].sort(
-    ([a], [b]) => a - b,
-  );
-  const rank = (path: string) =>
-    path === named
-      ? Number.MAX_SAFE_INTEGER
-      : (statOf(path)?.size ?? 0) - (isCompressed(path) ? Number.MAX_SAFE_INTEGER : 0);
-  const ranked = rollouts.map(([, copies]) => copies.map(({ path }) => path).sort((a, b) => rank(b) - rank(a)));
-  return { paths: ranked.flatMap((paths) => paths.slice(0, 1)), copies: ranked.flatMap((paths) => paths.slice(1)) };
+/** By path. Null stands for a file that is no rollout. */
+export type Headers = Map<string, Listed | null>;
+
+function listed({ path, identity, threadId }: Entry): Listed {
+  if (!identity) return { path, identity, threadId };
+  const { id, parentId, relation, createdAt, cwd } = identity;
+  return { path, identity: { id, parentId, relation, createdAt, cwd }, threadId };
 }
 
 /** The rollouts in some folders. Names answer what they can; a header is read only when it is needed, and only once. */
 export class Catalog {
-  /** Files and folders that should have held rollouts and could not be read. */
-  readonly findings: Finding[] = [];
-  private readonly entries = new Map<string, Entry | null>();
-  /** Files whose name gives no id stand under `undefined`. */
-  private readonly byNamedId: Map<string | undefined, string[]>;
-  private readonly byId = new Map<string, Entry[]>();
-  private readonly byParentId = new Map<string | null, Set<string>>();
-  private unread: string[];
+  /** Of the files that were looked into without a fault. */
+  readonly headers: Headers = new Map();
+  /** Files that should have been rollouts and could not be read, by path. */
+  readonly unreadable = new Map<string, Finding>();
+  private readonly stats = new Map<string, Stats | undefined>();
+  private readonly byId = new Map<string, Listed[]>();
+  private readonly byParentId = new Map<string | null, Listed[]>();
+  /** Files that were not looked into, by the id in their name. Those whose name gives none stand under "". */
+  private readonly unread: Map<string, string[]>;
 
   static of(scopes: readonly Scope[]): Catalog {
     const findings: Finding[] = [];
-    const onError = (folder: string, error: unknown) => findings.push(unreadable(folder, error));
-    const catalog = new Catalog(scopes.flatMap((scope) => listRollouts(scope, onError)));
-    catalog.findings.push(...findings);
-    return catalog;
+    const listing = new Listing((path, error) => findings.push(unreadable(path, error)));
+    return new Catalog(
+      scopes.flatMap((scope) => listing.rolloutsIn(scope)),
+      findings,
+    );
   }
 
-  constructor(readonly paths: string[]) {
-    this.byNamedId = groupBy(paths, (path) => idsInName(path)?.threadId);
-    this.unread = paths;
+  constructor(
+    readonly paths: readonly string[],
+    /** Folders and links that could not be followed. */
+    readonly findings: readonly Finding[] = [],
+  ) {
+    this.unread = groupBy(paths, (path) => idsInName(path)?.threadId ?? "");
+  }
+
+  /** Gives a header that is known already, or undefined to have it read. */
+  knownHeader: (path: string) => Listed | null | undefined = () => undefined;
+
+  /** A file's state when it was first asked for. */
+  statOf(path: string): Stats | undefined {
+    return entryOf(this.stats, path, () => statOf(path));
   }
 
   /** Reads the headers of at least those threads that were made between two times. */
   async readMadeBetween(from: number, to: number): Promise<void> {
-    const isBetween = (path: string) => {
-      const made = timeInId(idsInName(path)?.threadId ?? null);
+    await this.readNamed((id) => {
+      const made = timeInId(id);
       return made === null || (from <= made && made <= to);
-    };
-    await this.read(this.unread.filter(isBetween));
-    this.unread = this.unread.filter((path) => !this.entries.has(path));
+    });
   }
 
   /** The files of one thread. */
-  async filesOf(threadId: string): Promise<Entry[]> {
-    await this.read(this.byNamedId.get(undefined) ?? []);
-    this.byNamedId.delete(undefined);
-    await this.read(this.byNamedId.get(threadId) ?? []);
+  async filesOf(threadId: string): Promise<readonly Listed[]> {
+    if (this.unread.has("")) await this.readGroup("");
+    if (this.unread.has(threadId)) await this.readGroup(threadId);
     return this.byId.get(threadId) ?? [];
   }
 
-  async withId(matches: (threadId: string) => boolean): Promise<Entry[]> {
-    for (const [id, paths] of this.byNamedId) if (id === undefined || matches(id)) await this.read(paths);
-    return [...this.byId].flatMap(([id, entries]) => (matches(id) ? entries : []));
+  async withId(matches: (threadId: string) => boolean): Promise<Listed[]> {
+    await this.readNamed(matches);
+    return [...this.byId].flatMap(([id, files]) => (matches(id) ? files : []));
   }
 
-  /** Of the threads whose headers have been read, those that name this parent: its forks and its children. */
-  startedFrom(parentId: string | null): Identity[] {
-    return [...(this.byParentId.get(parentId) ?? [])].flatMap((id) => this.byId.get(id)?.[0]?.identity ?? []);
+  /** Of the files that were looked into, those of this thread's forks and children. Null gives children that name no parent. */
+  startedFrom(parentId: string | null): readonly Listed[] {
+    return this.byParentId.get(parentId) ?? [];
+  }
+
+  /** Those of them that work for it: its subagents, reviews and guardians. */
+  childrenOf(parentId: string): readonly Listed[] {
+    return this.startedFrom(parentId).filter(({ identity }) => identity && isChild(identity));
   }
 
   /** Null if the file is no rollout or cannot be read. */
-  async entry(path: string): Promise<Entry | null> {
-    if (!this.entries.has(path)) this.add(path, await this.tryEntry(path));
-    return this.entries.get(path) ?? null;
+  async entry(path: string): Promise<Listed | null> {
+    if (!this.headers.has(path) && !this.unreadable.has(path)) {
+      const known = this.knownHeader(path);
+      if (known === undefined) await this.readHeader(path);
+      else this.add(path, known);
+    }
+    return this.headers.get(path) ?? null;
   }
 
-  private async tryEntry(path: string): Promise<Entry | null> {
+  private async readHeader(path: string): Promise<void> {
     try {
       const entry = await readEntry(path);
       // An empty file is a rollout only if its name says so.
-      return entry.identity || isNamedAsRollout(path) || statOf(path)?.size ? entry : null;
+      this.add(path, entry.identity || isNamedAsRollout(path) || this.statOf(path)?.size ? listed(entry) : null);
     } catch (error) {
-      if (isNamedAsRollout(path) || !(error instanceof NotARolloutError)) this.findings.push(unreadable(path, error));
-      return null;
+      if (error instanceof NotARolloutError && !isNamedAsRollout(path)) this.add(path, null);
+      else this.unreadable.set(path, unreadable(path, error));
     }
   }
 
-  private add(path: string, entry: Entry | null): void {
-    this.entries.set(path, entry);
-    if (!entry) return;
-    entryOf(this.byId, entry.threadId, () => []).push(entry);
-    if (entry.identity) entryOf(this.byParentId, entry.identity.parentId, () => new Set()).add(entry.threadId);
+  private add(path: string, file: Listed | null): void {
+    this.headers.set(path, file);
+    if (!file) return;
+    entryOf(this.byId, file.threadId, () => []).push(file);
+    const { identity } = file;
+    if (identity && identity.relation !== "root") entryOf(this.byParentId, identity.parentId, () => []).push(file);
   }
 
-  private async read(paths: readonly string[]): Promise<void> {
-    for (const path of paths) if (!this.entries.has(path)) await this.entry(path);
+  private async readNamed(mayMatch: (namedId: string) => boolean): Promise<void> {
+    for (const id of this.unread.keys()) if (id === "" || mayMatch(id)) await this.readGroup(id);
+  }
+
+  private async readGroup(namedId: string): Promise<void> {
+    for (const path of this.unread.get(namedId) ?? []) await this.entry(path);
+    this.unread.delete(namedId);
   }
 }
+
+export const chooseFiles = (files: readonly Listed[]) => ({ paths: files.map(({ path }) => path) });

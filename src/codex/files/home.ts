@@ -1,36 +1,18 @@
 import fs from "node:fs";
 import path from "node:path";
-import { fileError } from "../../support/errors.ts";
+import { fileError, InspectError } from "../../support/errors.ts";
 
 const ROLLOUT_FOLDERS = ["sessions", "archived_sessions"];
-const MAY_BE_ROLLOUT = /^rollout-|\.(?:jsonl|ndjson)(?:\.(?:zst|gz))?$/i;
+const MAY_BE_ROLLOUT = /(?:^|[\\/])rollout-[^\\/]*$|\.(?:jsonl|ndjson)(?:\.(?:zst|gz))?$/i;
 const NEVER_SEARCHED = new Set(["node_modules", ".git"]);
 
 export const daemonSocket = (home: string): string => path.join(home, "app-server-control", "app-server-control.sock");
 
-export function statOf(file: string): fs.Stats | undefined {
+export function statOf(file: string, stat = fs.statSync): fs.Stats | undefined {
   try {
-    return fs.statSync(file);
+    return stat(file);
   } catch {
     return undefined;
-  }
-}
-
-function list(folder: string, deep: boolean, found: string[], onError: (path: string, error: unknown) => void): void {
-  let entries: fs.Dirent[];
-  try {
-    entries = fs.readdirSync(folder, { withFileTypes: true });
-  } catch (error) {
-    onError(folder, fileError("read", folder, error));
-    return;
-  }
-  const prefix = path.join(folder, "x").slice(0, -1);
-  for (const entry of entries) {
-    if (entry.isDirectory()) {
-      if (deep && !NEVER_SEARCHED.has(entry.name)) list(prefix + entry.name, deep, found, onError);
-    } else if (MAY_BE_ROLLOUT.test(entry.name) && (entry.isFile() || entry.isSymbolicLink())) {
-      found.push(prefix + entry.name);
-    }
   }
 }
 
@@ -40,15 +22,75 @@ export interface Scope {
   deep: boolean;
 }
 
-/** In a Codex home, only the folders that Codex keeps rollouts in are searched. */
-export function listRollouts({ folder, deep }: Scope, onError: (path: string, error: unknown) => void): string[] {
-  const inHome = deep
-    ? ROLLOUT_FOLDERS.map((name) => path.join(folder, name)).filter((sub) => statOf(sub)?.isDirectory())
-    : [];
-  const found: string[] = [];
-  for (const root of inHome.length > 0 ? inHome : [folder]) list(root, deep, found, onError);
-  return found.sort();
+type OnError = (path: string, error: unknown) => void;
+
+/** Lists each folder once, however many names and links lead to it. */
+export class Listing {
+  private readonly visited = new Set<string>();
+  private found: string[] = [];
+  /** Links to folders wait until last, so that a file is known by its plain path if it has one. */
+  private readonly links: string[] = [];
+  private inHome = false;
+
+  constructor(private readonly onError: OnError) {}
+
+  /** In a Codex home, only the folders that Codex keeps rollouts in are searched. */
+  rolloutsIn({ folder, deep }: Scope): string[] {
+    const ofHome = deep ? rolloutFoldersOf(folder) : [];
+    this.inHome = ofHome.length > 0;
+    this.found = [];
+    for (const root of this.inHome ? ofHome : [folder]) this.list(root, deep);
+    for (let link = this.links.shift(); link; link = this.links.shift()) this.list(link, deep);
+    return this.found.sort();
+  }
+
+  private list(folder: string, deep: boolean, knownRealPath?: string): void {
+    let entries: fs.Dirent[];
+    let real: string;
+    try {
+      real = knownRealPath ?? fs.realpathSync.native(folder);
+      if (this.visited.has(real)) return;
+      this.visited.add(real);
+      entries = fs.readdirSync(folder, { withFileTypes: true });
+    } catch (error) {
+      this.onError(folder, fileError("read", folder, error));
+      return;
+    }
+    const prefix = path.join(folder, "x").slice(0, -1);
+    for (const entry of entries) {
+      const file = prefix + entry.name;
+      const target = entry.isSymbolicLink() ? statOf(file) : entry;
+      if (!target?.isDirectory()) this.addFile(file, target);
+      else if (!deep || NEVER_SEARCHED.has(entry.name)) continue;
+      else if (target === entry) this.list(file, deep, path.join(real, entry.name));
+      else if (!leadsUp(file, real)) this.links.push(file);
+    }
+  }
+
+  /** `target` is undefined for a link that leads nowhere. */
+  private addFile(file: string, target: fs.Dirent | fs.Stats | undefined): void {
+    const mayBeRollout = MAY_BE_ROLLOUT.test(file);
+    if (target?.isFile()) {
+      if (mayBeRollout) this.found.push(file);
+    } else if (mayBeRollout || (!target && this.inHome)) {
+      // Opening a FIFO would wait for ever. A broken link in a home may be a year's folder on a disk that is not mounted.
+      const reason = target ? "it is a pipe or a device" : "it is a link that leads nowhere";
+      this.onError(file, new InspectError(`cannot read ${file}: ${reason}`));
+    }
+  }
 }
+
+/** A link to a folder above it is a loop, and to follow it would search all that lies around the user's folder. */
+const leadsUp = (link: string, realFolder: string): boolean =>
+  path.join(realFolder, path.sep).startsWith(path.join(fs.realpathSync.native(link), path.sep));
+
+/** The folders in which Codex keeps rollouts, if this is a Codex home. One that is a broken link counts. */
+export const rolloutFoldersOf = (home: string): string[] =>
+  ROLLOUT_FOLDERS.map((name) => path.join(home, name)).filter(
+    (folder) => statOf(folder)?.isDirectory() ?? statOf(folder, fs.lstatSync),
+  );
+
+export const listRollouts = (scope: Scope, onError: OnError): string[] => new Listing(onError).rolloutsIn(scope);
 
 const PLACE_IN_HOME = /[\\/](?:sessions[\\/]\d{4}[\\/]\d\d[\\/]\d\d|archived_sessions)$/;
 

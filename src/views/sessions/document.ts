@@ -1,30 +1,39 @@
 import { type Amounts, addAmounts, type SessionRow } from "../../analysis/sessions/sessions.ts";
-import { findingDocument, isoTime, type UsageTotal } from "../kit/document.ts";
-import type { SessionList } from "./table.ts";
+import { costDocument, findingDocument, isoTime, usageDocument } from "../kit/document.ts";
+import { isUnknown, requestCount } from "../kit/requests.ts";
+import type { SessionList } from "./list.ts";
 
-export function sessionsDocument({ by, rows, shown, findings, priced, titleOf }: SessionList, content: boolean) {
-  const amounts = ({ totals, cost }: Amounts): UsageTotal & { requests: number } => ({
-    usage: totals.usage,
-    requests: totals.recordedRequests + totals.unrecordedRequests,
+const boundDocument = (time: number): string | null => (Number.isFinite(time) ? isoTime(time) : null);
+
+/** See docs/sessions.md. A field that is undefined is left out. */
+export function sessionsDocument({ by, rows, shown, period, findings, priced, titles }: SessionList) {
+  const amountsDocument = ({ totals, cost }: Amounts) => ({
+    usage: usageDocument(totals.usage),
+    requests: requestCount(totals),
     unrecordedRequests: totals.unrecordedRequests,
-    ...(priced && { cost }),
+    usageUnknown: isUnknown(totals),
+    cost: priced ? costDocument(cost) : undefined,
   });
   const rowDocument = (row: SessionRow) => ({
     key: row.key,
-    ...amounts(row),
+    ...amountsDocument(row),
     sessions: row.sessions,
     threads: row.threads,
     lastActiveAt: isoTime(row.lastActiveAt || null),
     counterDiffers: row.counterDiffers,
-    ...(row.root && { file: row.root.file, project: row.root.cwd, turns: row.root.turns }),
-    ...(row.root && content && { title: titleOf(row) }),
+    file: row.root?.file,
+    project: row.root?.cwd,
+    turns: row.root?.turns,
+    title: titles?.get(row.key),
   });
   return {
     schemaVersion: 1,
-    ...amounts(addAmounts(rows)),
+    ...amountsDocument(addAmounts(rows)),
     by,
+    since: boundDocument(period.from),
+    until: boundDocument(period.to),
     rows: rows.slice(0, shown).map(rowDocument),
-    omitted: { rows: Math.max(0, rows.length - shown), ...amounts(addAmounts(rows.slice(shown))) },
+    omitted: { rows: Math.max(0, rows.length - shown), ...amountsDocument(addAmounts(rows.slice(shown))) },
     findings: findings.map(findingDocument),
   };
 }

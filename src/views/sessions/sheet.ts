@@ -1,14 +1,9 @@
-import type { Grouping, SessionRow } from "../../analysis/sessions/sessions.ts";
 import { isoTime } from "../kit/document.ts";
 import { costFields, type Sheet, sheet, usageFields } from "../kit/sheet.ts";
+import type { SessionList } from "./list.ts";
 
-export function sessionsSheet(
-  rows: readonly SessionRow[],
-  by: Grouping,
-  titleOf: ((row: SessionRow) => string | null) | null,
-  priced: boolean,
-): Sheet {
-  return sheet(rows, {
+export function sessionsSheet({ by, rows, shown, priced, titles }: SessionList): Sheet {
+  return sheet(rows.slice(0, shown), {
     [by]: ({ key }) => key,
     last_active: ({ lastActiveAt }) => isoTime(lastActiveAt || null),
     sessions: ({ sessions }) => sessions,
@@ -16,6 +11,6 @@ export function sessionsSheet(
     ...usageFields(),
     counter_differs: ({ counterDiffers }) => counterDiffers,
     ...costFields(priced),
-    ...(titleOf && by === "session" && { title: titleOf }),
+    ...(titles && { title: ({ key }) => titles.get(key) ?? null }),
   });
 }

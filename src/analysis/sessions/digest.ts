@@ -1,0 +1,69 @@
+// What a list of sessions or limits needs of a thread. A digest is free of time zone, prices and conversation text, and is
+// plain data, so that it can pass between worker threads and lie in the cache.
+import { type Finding, severityOf } from "../../model/findings.ts";
+import { timeOfRequest } from "../../model/period.ts";
+import type { Source, Time } from "../../model/source.ts";
+import type { Identity, Thread } from "../../model/thread.ts";
+import { requestsOf, type Totals, totalsOf } from "../../model/totals.ts";
+import { largest, smallest } from "../../support/collections.ts";
+import { type PackedRequests, packRequests } from "./packed.ts";
+
+export interface ThreadDigest
+  extends Pick<Identity, "id" | "parentId" | "relation" | "cwd" | "codexVersion" | "createdAt"> {
+  gitRepository: string | null;
+  file: string;
+  files: string[];
+  turns: number;
+  firstTurn: Source | null;
+  lastActiveAt: number;
+  /** Whether Codex's final running total is another number than the thread's own usage. */
+  counterDiffers: boolean;
+  totals: Totals;
+  /** The times of its first and last request. Null if it made none, or if one has no time. */
+  span: { first: number; last: number } | null;
+  /** Set if all its requests went to this one model. */
+  onlyModel: string | null;
+  /** Read them with `requestsIn`. */
+  requests: PackedRequests;
+  /** Notes are left out: they are for `explain`. */
+  warnings: Finding[];
+}
+
+/** A thread, then its children. */
+export interface FamilyDigest {
+  threads: [ThreadDigest, ...ThreadDigest[]];
+  /** Whether `--project` and `--grep` choose it. */
+  matches: boolean;
+}
+
+export function digestOf(thread: Thread): ThreadDigest {
+  const { id, parentId, relation, cwd, codexVersion, createdAt, turns } = thread;
+  const requests = requestsOf(turns);
+  const totals = totalsOf(requests);
+  const times: Time[] = requests.map((request) => timeOfRequest(request, thread));
+  const isDated = times.length > 0 && !times.includes(null);
+  const model = requests[0]?.settings.model ?? null;
+  return {
+    id,
+    parentId,
+    relation,
+    cwd,
+    codexVersion,
+    createdAt,
+    gitRepository: thread.origin.gitRepository,
+    file: thread.source.file,
+    files: thread.files,
+    turns: turns.length,
+    firstTurn: turns[0]?.source ?? null,
+    lastActiveAt: Math.max(
+      createdAt ?? 0,
+      largest(turns, (turn) => turn.endedAt ?? 0),
+    ),
+    counterDiffers: (thread.counter?.finalTotal.total ?? 0) !== totals.usage.total,
+    totals,
+    span: isDated ? { first: smallest(times, Number), last: largest(times, Number) } : null,
+    onlyModel: requests.every(({ settings }) => settings.model === model) ? model : null,
+    requests: packRequests(turns, requests.length),
+    warnings: thread.findings.filter((finding) => severityOf(finding) !== "note"),
+  };
+}
