@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { apportion } from "../src/analysis/context/apportion.ts";
 import { analyseContext } from "../src/analysis/context/context.ts";
+import { apportion } from "../src/analysis/context/items/apportion.ts";
 import { Detail } from "../src/model/events.ts";
 import { loadSession } from "../src/session/load.ts";
 import { json } from "./support/cli.js";
@@ -97,7 +97,7 @@ describe("attribution", () => {
       1200,
     ]);
     expect(context.compactions).toMatchObject([
-      { contextBefore: 8030, nextInput: 5600, usage: null, kept: [{ category: "summary", tokens: 600 }] },
+      { contextBefore: 8030, nextInput: 5600, usage: null, kept: [{}, { category: "summary", tokens: 600 }, {}] },
     ]);
   });
 

@@ -1,93 +1,113 @@
-import { CATEGORIES, type Category } from "../../model/history.ts";
+import { CATEGORIES, type CacheMiss, type Category } from "../../model/history.ts";
+import { ALL_TIME, type Period, requestInPeriod } from "../../model/period.ts";
+import type { Request } from "../../model/request.ts";
 import type { Thread } from "../../model/thread.ts";
 import { requestsOf, type Totals, totalsOf } from "../../model/totals.ts";
 import type { Turn } from "../../model/turn.ts";
 import { sum } from "../../model/usage.ts";
-import { groupBy } from "../../support/collections.ts";
 import { attribute, type ContextItem, type ContextSample } from "./attribution.ts";
-import { type CacheMiss, cacheMisses } from "./cache/misses.ts";
+import { cacheUse, type UncachedAccount } from "./cache/uncached.ts";
 import { compactionsOf, type PlacedCompaction } from "./compactions.ts";
 import { type PollingRun, pollingRuns } from "./polling.ts";
+import { type Share, Shares } from "./shares.ts";
 
-export interface Share {
-  items: number;
+/** Which requests are looked at. Items are charged for these alone, whenever they entered the context. */
+export interface Scope {
+  turn?: Turn;
+  period?: Period;
+}
+
+export interface CategoryTokens {
+  category: Category;
   tokens: number;
-  carriedTokens: number;
+}
+
+export interface KeptCompaction extends PlacedCompaction {
+  /** What the context held after it, the largest first. It adds up to `nextInput`. */
+  kept: CategoryTokens[];
+}
+
+/** What one turn's requests carried. */
+export interface CarriedTurn {
+  turn: Turn;
+  /** By category, in the order of `CATEGORIES`. */
+  tokens: number[];
 }
 
 export interface ContextAnalysis {
   thread: Thread;
-  /** The turns that were analysed: all, or one. */
-  turns: Turn[];
+  /** The requests in the scope. */
+  requests: Request[];
   totals: Totals;
   items: ContextItem[];
+  /** Empty unless they were asked for. */
   samples: ContextSample[];
+  turns: CarriedTurn[];
   categories: (Share & { category: Category })[];
-  /** Tool outputs, by tool and by the program that it ran. */
-  tools: (Share & { tool: string; command: string | null })[];
-  compactions: (PlacedCompaction & { kept: { category: Category; tokens: number }[] })[];
+  compactions: KeptCompaction[];
   polling: PollingRun[];
   cacheMisses: CacheMiss[];
+  uncached: UncachedAccount;
 }
 
-function sharesBy<Key>(
-  items: readonly ContextItem[],
-  keyOf: (item: ContextItem) => Key,
-): (Share & { first: ContextItem })[] {
-  const shares = [...groupBy(items, keyOf).values()].map((group) => ({
-    first: group[0],
-    items: group.length,
-    tokens: sum(group, (item) => item.tokens),
-    carriedTokens: sum(group, (item) => item.carriedTokens),
-  }));
-  return shares.sort((a, b) => b.carriedTokens - a.carriedTokens);
+/** The categories that have any tokens, in the order of `CATEGORIES`. */
+export const namedTokens = (tokens: readonly number[]): CategoryTokens[] =>
+  CATEGORIES.map((category, index) => ({ category, tokens: tokens[index] ?? 0 })).filter((part) => part.tokens > 0);
+
+function addToTurn(turns: Map<Turn, CarriedTurn>, { turn, tokens }: ContextSample): void {
+  const carried = turns.get(turn)?.tokens;
+  if (!carried) turns.set(turn, { turn, tokens: tokens.slice() });
+  else
+    for (let index = 0; index < tokens.length; index++) carried[index] = (carried[index] ?? 0) + (tokens[index] ?? 0);
 }
 
-/** With `only`, items are charged for that turn's requests alone, whenever they entered the context. */
-export function analyseContext(thread: Thread, only: Turn | null = null): ContextAnalysis {
-  const turns = only ? [only] : thread.turns;
-  const { items, samples } = attribute(thread, new Set(turns));
-  const inScope = <T extends { turn: Turn }>(all: T[]) => all.filter(({ turn }) => !only || turn === only);
-  const bySource = groupBy(items, (item) => item.source);
-  const outputs = items.filter((item) => item.category === "tool-output");
+function pollingIn(thread: Thread, inScope: (request: Request) => boolean): PollingRun[] {
+  return pollingRuns(thread).flatMap((run) => {
+    const requests = run.requests.filter(inScope);
+    return requests.length > 0
+      ? [{ ...run, requests, inputTokens: sum(requests, ({ usage }) => usage?.input ?? 0) }]
+      : [];
+  });
+}
+
+/** Needs a thread that was read at `Detail.items`. */
+export function analyseContext(
+  thread: Thread,
+  { turn, period = ALL_TIME }: Scope = {},
+  { keepsSamples = true } = {},
+): ContextAnalysis {
+  const inTurn = turn && new Set(turn.requests);
+  const inScope = (request: Request) => (!inTurn || inTurn.has(request)) && requestInPeriod(period, request, thread);
+  const requests = requestsOf(thread.turns).filter(inScope);
+  const compactions = compactionsOf(thread).filter(({ compaction }) => inScope(compaction.request));
+
+  const samples: ContextSample[] = [];
+  const turns = new Map<Turn, CarriedTurn>();
+  const { items, compositions } = attribute(thread, {
+    isCharged: inScope,
+    watched: new Set(compactions.map(({ next }) => next)),
+    onSample(sample) {
+      addToTurn(turns, sample);
+      if (keepsSamples) samples.push(sample);
+    },
+  });
+  const categories = new Shares<{ category: Category }>();
+  for (const item of items) categories.add(item.category, () => ({ category: item.category }), item);
+  const keptBy = ({ next }: PlacedCompaction) =>
+    namedTokens((next && compositions.get(next)) ?? []).sort((a, b) => b.tokens - a.tokens);
+  const totals = totalsOf(requests);
+  const { misses, uncached } = cacheUse(thread, inScope);
   return {
     thread,
-    turns,
-    totals: totalsOf(requestsOf(turns)),
+    requests,
+    totals,
     items,
     samples,
-    categories: sharesBy(items, (item) => item.category).map(({ first, ...share }) => ({
-      category: first.category,
-      ...share,
-    })),
-    tools: sharesBy(outputs, ({ call }) => `${call?.name} ${call?.command}`).map(({ first: { call }, ...share }) => ({
-      tool: call?.name ?? "unknown",
-      command: call?.command ?? null,
-      ...share,
-    })),
-    compactions: inScope(compactionsOf(thread)).map((placed) => {
-      const installed = (placed.compaction.install && bySource.get(placed.compaction.install.source)) ?? [];
-      return {
-        ...placed,
-        kept: sharesBy(installed, (item) => item.category).map(({ first, tokens }) => ({
-          category: first.category,
-          tokens,
-        })),
-      };
-    }),
-    polling: inScope(pollingRuns(thread)),
-    cacheMisses: inScope(cacheMisses(thread)),
+    turns: [...turns.values()],
+    categories: categories.ranked(),
+    compactions: compactions.map((placed) => ({ ...placed, kept: keptBy(placed) })),
+    polling: pollingIn(thread, inScope),
+    cacheMisses: misses,
+    uncached,
   };
-}
-
-/** What each turn's requests carried, by category. */
-export function carriedByTurn(
-  samples: readonly ContextSample[],
-): { turn: Turn; carried: Partial<Record<Category, number>> }[] {
-  return [...groupBy(samples, (sample) => sample.turn)].map(([turn, inTurn]) => {
-    const carried = CATEGORIES.map(
-      (category, index) => [category, sum(inTurn, ({ tokens }) => tokens[index] ?? 0)] as const,
-    );
-    return { turn, carried: Object.fromEntries(carried.filter(([, tokens]) => tokens > 0)) };
-  });
 }

@@ -1,24 +1,27 @@
 import type { Command } from "commander";
-import { type Action, examples, SESSION } from "../command.ts";
+import { type Action, examples } from "../command.ts";
 import { addOptions, costOptions, flags, formatOptions, sessionOptions } from "../options.ts";
+import { SESSIONS, selectorOptions } from "../selector.ts";
 
 export function defineContext(program: Command, action: Action): void {
   addOptions(
     program.command("context"),
     flags.turn(),
     flags.limit("8"),
+    ...selectorOptions(),
     ...formatOptions(),
     ...costOptions(),
     flags.content(),
     ...sessionOptions(),
   )
     .description("what filled the context, and what carrying it cost")
-    .argument("[session]", SESSION)
+    .argument("[session...]", SESSIONS)
     .addHelpText(
       "after",
       examples(
         "inspect context                      categories, costliest items, cache misses",
         "inspect context --turn 5 --cost      what one turn's requests carried",
+        "inspect context --since 7d           this week's costliest commands and files",
       ),
     )
     .action(action(() => import("./run.ts")));

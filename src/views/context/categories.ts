@@ -1,5 +1,6 @@
 import type { ContextItem } from "../../analysis/context/attribution.ts";
 import type { Category } from "../../model/history.ts";
+import { type ToolOutcome, toolLabel, toolName } from "../../model/tool-call.ts";
 import { oneLine } from "../kit/text.ts";
 
 export const CATEGORY_NAMES: Record<Category, string> = {
@@ -18,16 +19,30 @@ export const CATEGORY_NAMES: Record<Category, string> = {
   unattributed: "unattributed",
 };
 
-/** Without `content`, a label holds nothing of the conversation. */
-export function itemLabel({ category, call, label, source }: ContextItem, content: boolean): string {
+const OUTCOME_MARKS: Partial<Record<ToolOutcome, string>> = {
+  failed: "failed",
+  aborted: "aborted",
+  "not-run": "never ran",
+};
+
+/** What kind of thing an item is, in words that hold nothing of the conversation. */
+function itemKind({ category, call, name, source }: ContextItem): string {
   if (category === "instructions" && !source) return "base instructions and tool definitions";
-  const kind =
-    call && category !== "inherited"
-      ? `${call.name} ${category === "tool-call" ? "call" : category === "image" ? "image" : "output"}`
-      : CATEGORY_NAMES[category];
-  return content && label
-    ? `${call?.command && category === "tool-output" ? "output" : kind}: ${oneLine(label)}`
-    : kind;
+  if (category === "inherited" || (!call && !name)) return CATEGORY_NAMES[category];
+  if (name || !call) return name ?? "";
+  return `${toolName(call)} ${category === "tool-call" ? "call" : category === "image" ? "image" : "output"}`;
+}
+
+/** Without `content`, a label holds nothing of the conversation. */
+export function itemLabel(item: ContextItem, content: boolean): string {
+  const { category, call, name, label } = item;
+  const mark = call && category === "tool-output" && OUTCOME_MARKS[call.outcome];
+  const marked = (kind: string) => (mark ? `${kind} (${mark})` : kind);
+  // The text of what Codex adds begins with a tag, which says no more than its name.
+  if (!content || !label || (name && category !== "tool-output")) return marked(itemKind(item));
+  if (category !== "tool-output" || !call?.command) return `${marked(itemKind(item))}: ${oneLine(label)}`;
+  // A poll's own arguments are only numbers.
+  return `${marked("output")}: ${label.startsWith("{") ? toolLabel(call) : oneLine(label)}`;
 }
 
 export const costliest = (items: readonly ContextItem[], count: number): ContextItem[] =>

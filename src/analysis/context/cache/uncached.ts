@@ -2,7 +2,7 @@ import type { Request } from "../../../model/request.ts";
 import type { Thread } from "../../../model/thread.ts";
 import { requestsOf, totalsOf } from "../../../model/totals.ts";
 import { sum, uncachedInput } from "../../../model/usage.ts";
-import { followCache } from "./misses.ts";
+import { type CacheMiss, followCache, isRebuild } from "./misses.ts";
 
 /** Where the uncached input went. The other fields add up to `uncachedTokens`. */
 export interface UncachedAccount {
@@ -17,18 +17,32 @@ export interface UncachedAccount {
   forkTokens: number;
 }
 
-export function uncachedAccount(thread: Thread, inScope: (request: Request) => boolean = () => true): UncachedAccount {
-  const lost = { missedTokens: 0, smallMissTokens: 0, compactionTokens: 0, forkTokens: 0 };
+/** The cache misses of some of a thread's requests, and the account of their uncached input. */
+export function cacheUse(
+  thread: Thread,
+  inScope: (request: Request) => boolean,
+): { misses: CacheMiss[]; uncached: UncachedAccount } {
+  const misses: CacheMiss[] = [];
+  let smallMissTokens = 0;
   followCache(thread, (request, miss) => {
     if (!inScope(request)) return;
-    if (typeof miss === "number") lost.smallMissTokens += miss;
-    else if (miss.cause === "compaction") lost.compactionTokens += miss.missedTokens;
-    else if (miss.cause === "fork") lost.forkTokens += miss.missedTokens;
-    else lost.missedTokens += miss.missedTokens;
+    if (typeof miss === "number") smallMissTokens += miss;
+    else misses.push(miss);
   });
+  const lostTo = (test: (miss: CacheMiss) => boolean) => sum(misses.filter(test), (miss) => miss.missedTokens);
   const uncachedTokens = uncachedInput(totalsOf(requestsOf(thread.turns).filter(inScope)).usage);
-  return { uncachedTokens, newTokens: uncachedTokens - sum(Object.values(lost), (tokens) => tokens), ...lost };
+  const uncached = {
+    uncachedTokens,
+    newTokens: uncachedTokens - smallMissTokens - lostTo(() => true),
+    missedTokens: lostTo((miss) => !isRebuild(miss)),
+    smallMissTokens,
+    compactionTokens: lostTo(({ cause }) => cause === "compaction"),
+    forkTokens: lostTo(({ cause }) => cause === "fork"),
+  };
+  return { misses, uncached };
 }
+
+export const uncachedAccount = (thread: Thread): UncachedAccount => cacheUse(thread, () => true).uncached;
 
 export function addAccounts(accounts: readonly UncachedAccount[]): UncachedAccount {
   const total = (field: keyof UncachedAccount) => sum(accounts, (account) => account[field]);

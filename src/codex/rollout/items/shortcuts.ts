@@ -1,8 +1,7 @@
 // The fast path for items. Below `Detail.items`, most lines need to say no more than what kind of item they are.
 import { Detail } from "../../../model/events.ts";
 import type { Item, ItemRole } from "../../../model/item-events.ts";
-import type { Line } from "../../files/lines.ts";
-import type { Rule, Shortcut, Skimmed } from "../decoder.ts";
+import type { Rule, ScannedLine, Shortcut, Skimmed } from "../decoder.ts";
 import { afterType, isAnswer } from "../fast/scanned.ts";
 import { abridged } from "../fast/shortcuts.ts";
 import { mayBeNotableCall, resultShortcut } from "../tools/shortcuts.ts";
@@ -17,7 +16,7 @@ export const compactedShortcut: Shortcut = (options, decode) =>
   options.detail >= Detail.items ? "parse" : withoutHistory(options, decode);
 
 /** A call whose arguments are the text in `field`. */
-function fingerprinted(field: string): (line: Line) => Skimmed {
+function fingerprinted(field: string): (line: ScannedLine) => Skimmed {
   const key = Buffer.from(`,"${field}":"`);
   return (line) => {
     const at = line.bytes.indexOf(key, afterType(line));
@@ -52,7 +51,7 @@ export function itemShortcut(type: string, role: ItemRole): Shortcut {
 /** A message's first text begins within this many bytes of its `type`. */
 const MESSAGE_HEAD_BYTES = 256;
 
-function mayBeShellCommand(line: Line): boolean {
+function mayBeShellCommand(line: ScannedLine): boolean {
   const from = afterType(line);
   return line.bytes.subarray(from, Math.min(line.end, from + MESSAGE_HEAD_BYTES)).includes(SHELL_COMMAND_START);
 }

@@ -1,0 +1,262 @@
+import type { Category, InstallEntry, ItemEntry, ItemSize, RequestEntry } from "../../../model/history.ts";
+import type { Source } from "../../../model/source.ts";
+import type { ToolCall } from "../../../model/tool-call.ts";
+import type { Turn } from "../../../model/turn.ts";
+import { sum } from "../../../model/usage.ts";
+import { groupBy } from "../../../support/collections.ts";
+import { type ContextItem, inherit, type Slot, share, Window } from "./window.ts";
+
+const weightOf = (slot: Slot): number => slot.size.weight;
+const tokensOf = (slot: Slot): number => slot.tokens;
+const isReasoning = (slot: Slot): boolean => slot.size.category === "reasoning";
+const isSummary = (slot: Slot): boolean => slot.size.category === "summary";
+const isPrompt = ({ size }: Slot): boolean => size.category === "user" || size.category === "agent-message";
+
+type Origin = Pick<ItemEntry, "turn" | "call" | "writtenBy"> & { source: Source | null };
+
+export function slotFor(
+  size: ItemSize,
+  { source, turn, call, writtenBy }: Origin,
+  at: Source,
+  label = size.label,
+): Slot {
+  const { category, name } = size;
+  const item = {
+    category,
+    tokens: 0,
+    carriedTokens: 0,
+    requests: 0,
+    firstSample: 0,
+    lastSample: 0,
+    source,
+    turn,
+    call,
+    name,
+    label,
+  };
+  return { item, size, writtenBy, at, tokens: 0, paidUpTo: null };
+}
+
+/** A slot for tokens that no line holds. */
+export function unseenSlot(category: Category, turn: Turn | null, at: Source): Slot {
+  const size = { category, weight: 0, ceiling: 0, name: null, label: null };
+  return slotFor(size, { source: null, turn, call: null, writtenBy: null }, at);
+}
+
+const SEARCH_RESULTS: ItemSize = {
+  category: "tool-output",
+  weight: 0,
+  ceiling: 0,
+  name: "web search results",
+  label: null,
+};
+
+/** Slots that tend to leave the context together, with the tokens that they had when they entered it. */
+class Group {
+  private slots: Slot[] = [];
+  tokens = 0;
+
+  add(slot: Slot): void {
+    this.slots.push(slot);
+    this.tokens += slot.tokens;
+  }
+
+  removeFrom(window: Window): void {
+    for (const slot of this.slots) window.remove(slot);
+    this.slots = [];
+    this.tokens = 0;
+  }
+
+  /** Forgets the newest slots if they have left the context. */
+  prune(): void {
+    while (this.slots.at(-1)?.paidUpTo === null) this.tokens -= this.slots.pop()?.item.tokens ?? 0;
+  }
+}
+
+/** Gives each new item its size, so that the items in the context always add up to the input that was recorded. */
+export class Sizer {
+  readonly window = new Window();
+  /** Every item that has entered the context, in that order. */
+  readonly items: ContextItem[] = [];
+  /** The instructions and environment that the context began with. */
+  opening: Slot[] = [];
+  /** Items that no recorded request has carried yet. */
+  private pending: Slot[] = [];
+  private readonly reasoning = new Group();
+  private readonly searchResults = new Group();
+  /** Slots that were sized as a remainder, and so are the first to give way. */
+  private readonly remainders: Slot[] = [];
+  private readonly callLabels = new Map<ToolCall, string | null>();
+  private previous: RequestEntry | null = null;
+  private afterInstall = false;
+
+  /**
+   * @param refersToParent Whether the first request holds a parent's history, which is in another file.
+   * @param leastInput The smallest input of any request, which the instructions cannot exceed.
+   */
+  constructor(
+    private readonly refersToParent: boolean,
+    private readonly leastInput: number,
+  ) {}
+
+  add(entry: ItemEntry): void {
+    const { size, call, writtenBy } = entry;
+    if (call && writtenBy) this.callLabels.set(call, size.label);
+    // What was asked for names an output better than how the output begins.
+    this.pending.push(slotFor(size, entry, entry.source, (call && this.callLabels.get(call)) ?? size.label));
+  }
+
+  install({ items, source, turn }: InstallEntry): void {
+    const { window } = this;
+    this.takeBack(() => true);
+    if (window.instructions) window.resize(window.instructions, window.instructions.item.tokens);
+    this.pending = items.map((size) => slotFor(size, { source, turn, call: null, writtenBy: null }, source));
+    this.callLabels.clear();
+    this.afterInstall = true;
+  }
+
+  /** Takes out the items that a rollback or a rewind undid. They are always the newest. */
+  takeBack(isGone: (slot: Slot) => boolean): void {
+    this.window.removeNewest(isGone);
+    this.pending = this.pending.filter((slot) => !isGone(slot));
+    this.reasoning.prune();
+    this.searchResults.prune();
+  }
+
+  markInherited(): void {
+    this.window.markInherited();
+    for (const slot of this.pending) inherit(slot);
+  }
+
+  /** Brings the context to the input of a request. */
+  fit(entry: RequestEntry, input: number, turn: Turn | null): void {
+    const { window, pending } = this;
+    const given = pending.filter((slot) => !slot.writtenBy?.usage);
+    this.sizeWritten(pending);
+    const written = pending.filter((slot) => slot.writtenBy?.usage);
+    const dropsReasoning = this.dropIfGone(input, written, given);
+    const entering = dropsReasoning ? pending.filter((slot) => !(isReasoning(slot) && slot.writtenBy?.usage)) : pending;
+
+    const growth = input - window.tokens - sum(entering, tokensOf);
+    const fits = growth > 0 || (growth === 0 && given.length === 0);
+    const remainder = fits ? this.shareGrowth(growth, given, entry) : 0;
+    if (!fits) this.makeRoom(input, given, entering);
+    for (const slot of entering) this.enter(slot);
+    if (remainder > 0) this.enterRemainder(remainder, entry, turn);
+    if (window.tokens > input) window.trim(window.tokens - input);
+
+    if (this.afterInstall || !this.previous) {
+      const isOpening = ({ item }: Slot) => item.category === "instructions" || item.category === "environment";
+      this.opening = [...(window.instructions ? [window.instructions] : []), ...entering.filter(isOpening)];
+    }
+    this.pending = [];
+    this.afterInstall = false;
+    this.previous = entry;
+  }
+
+  private enter(slot: Slot, options?: { isInstructions: boolean }): void {
+    const { tokens } = slot;
+    slot.tokens = 0;
+    this.window.enter(slot, tokens, options);
+    this.items.push(slot.item);
+    if (isReasoning(slot)) this.reasoning.add(slot);
+  }
+
+  /** The model's own items cost, as input, what they cost as output. */
+  private sizeWritten(slots: readonly Slot[]): void {
+    for (const [request, written] of groupBy(slots, (slot) => slot.writtenBy)) {
+      if (!request?.usage) continue;
+      const { output, reasoningOutput } = request.usage;
+      size(reasoningOutput, written.filter(isReasoning), weightOf);
+      size(
+        Math.max(0, output - reasoningOutput),
+        written.filter((slot) => !isReasoning(slot)),
+        weightOf,
+      );
+    }
+  }
+
+  /**
+   * When the user speaks again, some models drop earlier reasoning and web search results, and some keep them. The
+   * choice that comes closest to the input is taken. Gives whether reasoning was dropped.
+   */
+  private dropIfGone(input: number, written: readonly Slot[], given: readonly Slot[]): boolean {
+    const room = input - this.window.tokens - sum(written, tokensOf);
+    if (room >= 0 && !given.some(isPrompt)) return false;
+    const reasoning = this.reasoning.tokens + sum(written.filter(isReasoning), tokensOf);
+    let error = room - sum(given, weightOf);
+    const drops = (group: Group, tokens: number) => {
+      if (Math.abs(error + tokens) >= Math.abs(error)) return false;
+      error += tokens;
+      group.removeFrom(this.window);
+      return true;
+    };
+    drops(this.searchResults, this.searchResults.tokens);
+    return drops(this.reasoning, reasoning);
+  }
+
+  /** Shares the growth of the input among the items that the model was given. Gives what they cannot account for. */
+  private shareGrowth(growth: number, given: readonly Slot[], { search }: RequestEntry): number {
+    const summaries = this.afterInstall && this.previous ? given.filter(isSummary) : [];
+    const known = summaries.length > 0 ? given.filter((slot) => !isSummary(slot)) : given;
+    const guessed = Math.round(sum(known, weightOf));
+    const holdsMore = !this.previous || summaries.length > 0 || search !== null;
+    if (
+      growth <=
+      (holdsMore
+        ? guessed
+        : Math.max(
+            guessed,
+            sum(given, (slot) => slot.size.ceiling),
+          ))
+    ) {
+      size(growth, given, weightOf);
+      return 0;
+    }
+    size(guessed, known, weightOf);
+    // An encrypted summary, like the instructions, has no size but what is left over.
+    size(growth - guessed, summaries, weightOf);
+    return summaries.length > 0 ? 0 : growth - guessed;
+  }
+
+  private enterRemainder(tokens: number, entry: RequestEntry, turn: Turn | null): void {
+    const at = entry.request.source;
+    let left = tokens;
+    if (!this.previous) {
+      const slot = unseenSlot(this.refersToParent ? "inherited" : "instructions", turn, at);
+      slot.tokens = entry.search ? Math.max(0, Math.min(left, this.leastInput - this.window.tokens)) : left;
+      left -= slot.tokens;
+      this.enter(slot, { isInstructions: !this.refersToParent });
+      if (left === 0) return;
+    }
+    // A hosted search runs inside a request, so its results are part of that request's input, or else of the next.
+    const searcher = entry.search ? entry : this.previous;
+    const source = searcher?.search;
+    const call = searcher?.request.toolCalls.find((one) => one.source.line === source?.line) ?? null;
+    const slot = source
+      ? slotFor(SEARCH_RESULTS, { source, turn, call, writtenBy: null }, at)
+      : unseenSlot("unattributed", turn, at);
+    slot.tokens = left;
+    this.enter(slot);
+    this.remainders.push(slot);
+    if (source) this.searchResults.add(slot);
+  }
+
+  /** The input is less than its items, and the file does not say what left. New items keep at least half their size. */
+  private makeRoom(input: number, given: readonly Slot[], entering: readonly Slot[]): void {
+    const { window, remainders } = this;
+    for (const slot of given) slot.tokens = Math.round(slot.size.weight);
+    const fresh = sum(entering, tokensOf);
+    const excess = () => window.tokens + fresh - input;
+    for (let slot = remainders.at(-1); slot && excess() > 0; slot = remainders.at(-1)) {
+      if (slot.tokens > excess()) window.resize(slot, slot.tokens - excess());
+      else window.remove(remainders.pop() ?? slot);
+    }
+    if (excess() <= fresh / 2) size(fresh - excess(), entering, tokensOf);
+  }
+}
+
+/** Gives slots that are not yet in the context their shares of some tokens. */
+function size(total: number, slots: readonly Slot[], weigh: (slot: Slot) => number): void {
+  for (const [slot, tokens] of share(total, slots, weigh)) slot.tokens = tokens;
+}

@@ -1,0 +1,87 @@
+// The part of `inspect context` that accounts for the uncached input.
+import { isRebuild, SMALLEST_MISS } from "../../analysis/context/cache/misses.ts";
+import type { CacheMiss } from "../../model/history.ts";
+import { sum } from "../../model/usage.ts";
+import { grouped } from "../../support/words.ts";
+import { table } from "../kit/table.ts";
+import { duration, paragraphs, percent, wrap } from "../kit/text.ts";
+import { type ContextView, lineColumn, list, numberColumn, threadColumn } from "./columns.ts";
+import { CAUSE_NAMES, cachedPartText } from "./misses.ts";
+
+interface AccountRow {
+  name: string;
+  requests?: number;
+  tokens: number;
+}
+
+function accountTable({ screen, overview }: ContextView): string[] {
+  const { uncached } = overview;
+  const causes = overview.causes();
+  const misses = causes.filter((share) => !isRebuild(share));
+  const rows: AccountRow[] = [
+    { name: "new content", tokens: uncached.newTokens },
+    { name: "cache misses", requests: sum(misses, (share) => share.requests), tokens: uncached.missedTokens },
+    ...misses.map(({ cause, requests, missedTokens }) => ({
+      name: `  ${CAUSE_NAMES[cause]}`,
+      requests,
+      tokens: missedTokens,
+    })),
+    ...causes
+      .filter(isRebuild)
+      .map(({ cause, requests, missedTokens }) => ({ name: `${CAUSE_NAMES[cause]}s`, requests, tokens: missedTokens })),
+    { name: `misses under ${grouped(SMALLEST_MISS)} tokens`, tokens: uncached.smallMissTokens },
+  ];
+  return table<AccountRow>(
+    screen,
+    [
+      { title: `Uncached input: ${grouped(uncached.uncachedTokens)}`, cell: (row) => row.name },
+      { title: "Req", align: "right", cell: ({ requests }) => (requests ? grouped(requests) : "") },
+      numberColumn("Tokens", (row) => row.tokens),
+      { title: "Share", align: "right", cell: (row) => percent(row.tokens, uncached.uncachedTokens) },
+    ],
+    rows.filter((row) => row.tokens > 0),
+  );
+}
+
+/** A shorter pause is only the time that a tool ran, or that the user took to type. */
+const NOTABLE_PAUSE_MS = 60_000;
+
+function missList(view: ContextView): string[] {
+  return list<CacheMiss & { threadId: string }>(
+    view,
+    [
+      { title: "Largest misses", cell: ({ cause }) => CAUSE_NAMES[cause] },
+      { title: "Cached", rank: 1, cell: cachedPartText },
+      {
+        title: "Idle",
+        align: "right",
+        rank: 2,
+        cell: ({ pauseMs }) => ((pauseMs ?? 0) >= NOTABLE_PAUSE_MS ? duration(pauseMs) : ""),
+      },
+      threadColumn(view),
+      numberColumn("Turn", ({ turn }) => turn.index),
+      lineColumn(({ request }) => request.source.line),
+      numberColumn("Input", ({ request }) => request.usage?.input ?? 0, 3),
+      numberColumn("Missed", (miss) => miss.missedTokens),
+    ],
+    view.overview.misses.ranked(),
+  );
+}
+
+function cacheNote({ overview }: ContextView): string | null {
+  if (overview.uncached.missedTokens === 0)
+    return `No request missed the cache by ${grouped(SMALLEST_MISS)} tokens or more${overview.causes().length > 0 ? ", except at a compaction or a fork" : ""}.`;
+  if (overview.totals.usage.cachedInput === 0)
+    return "No request has any cached input. The provider may have no cache, or may not report its use.";
+  if (!overview.causes().some(({ cause }) => cause === "no-change")) return null;
+  return `"${CAUSE_NAMES["no-change"]}": the file shows no change that would lose the cache, and no pause past its documented lifetime. Providers do not promise a hit.`;
+}
+
+export function cacheSection(view: ContextView): string[] {
+  const note = cacheNote(view);
+  return paragraphs(
+    view.overview.uncached.uncachedTokens > 0 ? accountTable(view) : [],
+    missList(view),
+    note ? wrap(view.screen, note) : [],
+  );
+}

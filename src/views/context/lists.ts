@@ -1,0 +1,151 @@
+// The lists that say what the input was made of.
+import { namedTokens } from "../../analysis/context/context.ts";
+import type { Member } from "../../analysis/context/overview.ts";
+import { ranked, type Share } from "../../analysis/context/shares.ts";
+import { agentLabel, isChild } from "../../model/family.ts";
+import { toolLabel } from "../../model/tool-call.ts";
+import { sum } from "../../model/usage.ts";
+import { largest, maxBy } from "../../support/collections.ts";
+import { shortId } from "../../support/words.ts";
+import { barColumn, costCell, requestsColumn, tokensCell } from "../kit/columns.ts";
+import { shortFolder, turnLabel } from "../kit/heading.ts";
+import { type Column, table } from "../kit/table.ts";
+import { oneLine, percent, widthOf } from "../kit/text.ts";
+import { CATEGORY_NAMES, itemLabel } from "./categories.ts";
+import { type ContextView, carriedColumns, lineColumn, list, numberColumn, threadColumn } from "./columns.ts";
+
+const carriedOf = (share: Share): number => share.carriedTokens;
+
+const shareColumns = (view: ContextView, itemsTitle = "Items"): Column<Share>[] => [
+  numberColumn(itemsTitle, (share) => share.items),
+  numberColumn("Size", (share) => share.tokens),
+  ...carriedColumns(view, carriedOf),
+];
+
+/** The sessions, or in one session its threads. */
+export function memberList(view: ContextView): string[] {
+  const { overview } = view;
+  if (overview.threadCount < 2) return [];
+  const bySession = overview.familyCount > 1;
+  const title = ({ identity, prompt }: Member) => (isChild(identity) ? agentLabel(identity) : oneLine(prompt ?? ""));
+  const columns: Column<Member>[] = [
+    { title: bySession ? "Session" : "Thread", cell: ({ identity }) => shortId(identity.id) },
+    {
+      title: "Project",
+      rank: 1,
+      cell: ({ identity: { cwd } }) => (bySession && cwd?.split(/[\\/]/).at(-1)?.slice(0, 20)) || "",
+    },
+    { title: bySession ? "First prompt" : "", least: 14, cell: title },
+    requestsColumn,
+    { title: "Input", align: "right", cell: ({ totals }) => tokensCell(totals, (usage) => usage.input) },
+    {
+      title: "Share",
+      align: "right",
+      cell: ({ totals }) => (totals.recordedRequests ? percent(totals.usage.input, overview.totals.usage.input) : ""),
+    },
+    { title: "Cost", align: "right", cell: ({ cost }) => costCell(cost) },
+  ];
+  return list(view, columns, (bySession ? overview.families : overview.threads).ranked());
+}
+
+export function categoryList(view: ContextView): string[] {
+  const rows = view.overview.categories.ranked();
+  const most = largest(rows, carriedOf);
+  const bar = barColumn<Share>((row) => row.carriedTokens / most, 10);
+  return table<(typeof rows)[number]>(
+    view.screen,
+    [{ title: "Category", cell: (row) => CATEGORY_NAMES[row.category] }, ...shareColumns(view), bar],
+    rows,
+  );
+}
+
+export function commandList(view: ContextView): string[] {
+  const rows = view.overview.commands.ranked();
+  return list<(typeof rows)[number]>(
+    view,
+    [
+      { title: "Tool outputs", least: 20, cell: ({ tool, command }) => (command ? `${tool} ${command}` : tool) },
+      ...shareColumns(view),
+    ],
+    ranked(rows, view.limit, carriedOf),
+  );
+}
+
+/** The room that the figures beside a file's path take. */
+const FIGURES_WIDTH = 42;
+
+/** The end of a path says the most, so it is the start that is cut. */
+function pathEnd(path: string, width: number): string {
+  const parts = shortFolder(path).split(/(?=[\\/])/);
+  const fits = parts.findIndex((_, first) => widthOf(parts.slice(first).join("")) < width);
+  return fits === 0 ? parts.join("") : `…${parts.slice(fits).join("")}`;
+}
+
+export function fileList(view: ContextView): string[] {
+  const rows = view.overview.files.ranked();
+  return list<(typeof rows)[number]>(
+    view,
+    [
+      { title: "Files read", least: 20, cell: ({ file }) => pathEnd(file, view.screen.width - FIGURES_WIDTH) },
+      ...shareColumns(view, "Reads"),
+    ],
+    ranked(rows, view.limit, carriedOf),
+  );
+}
+
+export function itemList(view: ContextView): string[] {
+  const rows = view.overview.items.ranked();
+  type Row = (typeof rows.rows)[number];
+  return list<Row>(
+    view,
+    [
+      { title: "Costliest items", least: 20, cell: ({ item }) => itemLabel(item, true) },
+      threadColumn(view),
+      lineColumn(({ item }) => item.source?.line),
+      numberColumn("Size", ({ item }) => item.tokens, 1),
+      numberColumn("Req", ({ item }) => item.requests, 2),
+      ...carriedColumns<Row>(view, ({ item }) => item.carriedTokens),
+    ],
+    rows,
+  );
+}
+
+export function turnList(view: ContextView): string[] {
+  const rows = view.overview.turns.ranked();
+  type Row = (typeof rows.rows)[number];
+  const inputOf = ({ tokens }: Row) => sum(tokens, Number);
+  function mostly(row: Row): string {
+    const most = maxBy(namedTokens(row.tokens), (part) => part.tokens);
+    return most ? `${percent(most.tokens, inputOf(row))} ${CATEGORY_NAMES[most.category]}` : "";
+  }
+  if (rows.rows.length + rows.rest.rows < 2) return [];
+  return list<Row>(
+    view,
+    [
+      threadColumn(view),
+      numberColumn("Turn", ({ turn }) => turn.index),
+      { title: "Costliest turns", least: 15, cell: ({ turn }) => turnLabel(turn) },
+      ...carriedColumns(view, inputOf),
+      { title: "Cost", align: "right", cell: ({ cost }) => costCell(cost) },
+      { title: "Mostly", rank: 1, cell: mostly },
+    ],
+    rows,
+  );
+}
+
+export function pollingList(view: ContextView): string[] {
+  const rows = view.overview.polling.ranked();
+  type Row = (typeof rows.rows)[number];
+  return list<Row>(
+    view,
+    [
+      { title: "Polling runs", least: 20, cell: ({ call }) => (call ? toolLabel(call) : "") },
+      threadColumn(view),
+      numberColumn("Turn", ({ turn }) => turn.index),
+      lineColumn(({ source }) => source.line),
+      numberColumn("Req", (run) => run.requests.length),
+      ...carriedColumns<Row>(view, (run) => run.inputTokens),
+    ],
+    rows,
+  );
+}
