@@ -86,7 +86,7 @@ export async function* walk<T extends Pick<Identity, "id" | "parentId" | "relati
     }
     const threads = gathered.threads.filter(({ id }) => !given.has(id));
     for (const { id } of threads) given.add(id);
-    yield* familiesOf(threads as never) as unknown as [T][];
+    yield* familiesOf(threads);
   }
   if (given.size === 0 && faultyFiles.size > 0) throw noRollout(plan, findings);
 }

@@ -6,7 +6,7 @@ import type { Source, Time } from "../../model/source.ts";
 import type { Identity, Thread } from "../../model/thread.ts";
 import { requestsOf, type Totals, totalsOf } from "../../model/totals.ts";
 import { largest, smallest } from "../../support/collections.ts";
-import { type PackedRequests, packRequests } from "./packed.ts";
+import { type PackedReadings, type PackedRequests, packReadings, packRequests } from "./packed.ts";
 
 export interface ThreadDigest
   extends Pick<Identity, "id" | "parentId" | "relation" | "cwd" | "codexVersion" | "createdAt"> {
@@ -25,6 +25,8 @@ export interface ThreadDigest
   onlyModel: string | null;
   /** Read them with `requestsIn`. */
   requests: PackedRequests;
+  /** Its own readings of the rate limits. Read them with `readingsIn`. */
+  readings: PackedReadings;
   /** Notes are left out: they are for `explain`. */
   warnings: Finding[];
 }
@@ -64,6 +66,7 @@ export function digestOf(thread: Thread): ThreadDigest {
     span: isDated ? { first: smallest(times, Number), last: largest(times, Number) } : null,
     onlyModel: requests.every(({ settings }) => settings.model === model) ? model : null,
     requests: packRequests(turns, requests.length),
+    readings: packReadings(thread.limits),
     warnings: thread.findings.filter((finding) => severityOf(finding) !== "note"),
   };
 }

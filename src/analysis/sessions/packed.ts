@@ -1,18 +1,19 @@
 // A gigabyte of rollouts holds some 150,000 requests. As rows of numbers they are copied and stored in milliseconds, and
 // become objects again only for a command that looks at them one by one.
-import type { Request, Settings } from "../../model/request.ts";
-import type { Time } from "../../model/source.ts";
+import type { LimitReading, LimitWindow, RateLimits } from "../../model/limits.ts";
+import type { Request } from "../../model/request.ts";
 import type { Turn } from "../../model/turn.ts";
+import { sum } from "../../model/usage.ts";
 
-export interface DigestRequest extends Pick<Request, "startedAt" | "endedAt" | "usage" | "settings" | "source"> {
+export interface DigestRequest
+  extends Pick<Request, "startedAt" | "endedAt" | "usage" | "settings" | "limitId" | "source"> {
   /** The number of its turn, from 1. */
   turn: number;
 }
 
 /** What a run of requests has in common. */
-interface Run {
+interface Run extends Pick<Request, "settings" | "limitId"> {
   file: string;
-  settings: Settings;
 }
 
 export interface PackedRequests {
@@ -22,18 +23,25 @@ export interface PackedRequests {
 
 const REQUEST_FIELDS = 10;
 
-/** NaN stands for a time or a number of tokens that is unknown. */
+/** NaN stands for a time or a number that is unknown. */
 const UNKNOWN = Number.NaN;
-const timeIn = (value = UNKNOWN): Time => (Number.isNaN(value) ? null : value);
+const known = (value: number): number | null => (Number.isNaN(value) ? null : value);
+
+/** Gives one number after the other, and NaN after the last. */
+function cursorOver(rows: Float64Array): () => number {
+  let at = 0;
+  return () => rows[at++] ?? UNKNOWN;
+}
 
 export function packRequests(turns: readonly Turn[], count: number): PackedRequests {
   const runs: Run[] = [];
   const rows = new Float64Array(count * REQUEST_FIELDS);
   let at = 0;
   for (const turn of turns) {
-    for (const { source, settings, startedAt, endedAt, usage } of turn.requests) {
+    for (const { source, settings, limitId, startedAt, endedAt, usage } of turn.requests) {
       const run = runs.at(-1);
-      if (run?.settings !== settings || run.file !== source.file) runs.push({ file: source.file, settings });
+      if (run?.settings !== settings || run.limitId !== limitId || run.file !== source.file)
+        runs.push({ file: source.file, settings, limitId });
       rows[at++] = runs.length - 1;
       rows[at++] = source.line;
       rows[at++] = turn.index;
@@ -51,11 +59,10 @@ export function packRequests(turns: readonly Turn[], count: number): PackedReque
 
 export function requestsIn({ requests: { runs, rows } }: { requests: PackedRequests }): DigestRequest[] {
   const requests: DigestRequest[] = [];
-  let at = 0;
-  const next = () => rows[at++] ?? UNKNOWN;
+  const next = cursorOver(rows);
   for (let run = runs[next()]; run; run = runs[next()]) {
     const source = { file: run.file, line: next() };
-    const [turn, startedAt, endedAt] = [next(), timeIn(next()), timeIn(next())];
+    const [turn, startedAt, endedAt] = [next(), known(next()), known(next())];
     const usage = {
       input: next(),
       cachedInput: next(),
@@ -65,8 +72,67 @@ export function requestsIn({ requests: { runs, rows } }: { requests: PackedReque
       total: 0,
     };
     usage.total = usage.input + usage.output;
-    const { settings } = run;
-    requests.push({ source, turn, startedAt, endedAt, settings, usage: Number.isNaN(usage.total) ? null : usage });
+    const { settings, limitId } = run;
+    requests.push({
+      source,
+      turn,
+      startedAt,
+      endedAt,
+      settings,
+      limitId,
+      usage: Number.isNaN(usage.total) ? null : usage,
+    });
   }
   return requests;
+}
+
+/** What a run of readings has in common. */
+interface Bucket extends Omit<RateLimits, "windows"> {
+  file: string;
+}
+
+export interface PackedReadings {
+  buckets: Bucket[];
+  rows: Float64Array;
+}
+
+const READING_FIELDS = 4;
+const WINDOW_FIELDS = 3;
+
+export function packReadings(readings: readonly LimitReading[]): PackedReadings {
+  const buckets: Bucket[] = [];
+  const rows = new Float64Array(sum(readings, ({ limits }) => READING_FIELDS + limits.windows.length * WINDOW_FIELDS));
+  let at = 0;
+  for (const reading of readings) {
+    const { limitId, limitName, planType, windows } = reading.limits;
+    const { file, line } = reading.source;
+    const last = buckets.at(-1);
+    if (last?.limitId !== limitId || last.limitName !== limitName || last.planType !== planType || last.file !== file)
+      buckets.push({ limitId, limitName, planType, file });
+    rows[at++] = buckets.length - 1;
+    rows[at++] = line;
+    rows[at++] = reading.at ?? UNKNOWN;
+    rows[at++] = windows.length;
+    for (const { minutes, usedPercent, resetsAt } of windows) {
+      rows[at++] = minutes ?? UNKNOWN;
+      rows[at++] = usedPercent;
+      rows[at++] = resetsAt ?? UNKNOWN;
+    }
+  }
+  return { buckets, rows };
+}
+
+export function readingsIn({ readings: { buckets, rows } }: { readings: PackedReadings }): LimitReading[] {
+  const readings: LimitReading[] = [];
+  const next = cursorOver(rows);
+  for (let bucket = buckets[next()]; bucket; bucket = buckets[next()]) {
+    const { limitId, limitName, planType, file } = bucket;
+    const source = { file, line: next() };
+    const at = known(next());
+    const windows: LimitWindow[] = [];
+    for (let left = next(); left > 0; left--)
+      windows.push({ minutes: known(next()), usedPercent: next(), resetsAt: known(next()) });
+    readings.push({ source, at, limits: { limitId, limitName, planType, windows } });
+  }
+  return readings;
 }

@@ -91,7 +91,7 @@ function partsOf(thread: ThreadDigest, root: ThreadDigest, query: SessionQuery):
     key,
     thread,
     root,
-    totals: totalsOf(some as never),
+    totals: totalsOf(some),
     cost: price ? costOf(some, price) : NO_COST,
   }));
 }
