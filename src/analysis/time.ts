@@ -1,6 +1,7 @@
 import type { Time } from "../model/source.ts";
 import { personWaitMs } from "../model/tool-call.ts";
 import type { Turn } from "../model/turn.ts";
+import { sum } from "../model/usage.ts";
 
 /** How a turn's time divides. The four parts add up to the turn's duration. */
 export interface TurnTime {
@@ -59,4 +60,18 @@ export function turnTime({ startedAt, endedAt, requests }: Turn): TurnTime | nul
     waitingMs: known - working,
     otherMs: Math.max(0, endedAt - startedAt) - known,
   };
+}
+
+/** The sum over some turns, or null if none of them has times. */
+export function totalTime(turns: readonly Turn[]): TurnTime | null {
+  const times = turns.flatMap((turn) => turnTime(turn) ?? []);
+  const total = (part: keyof TurnTime) => sum(times, (time) => time[part]);
+  return times.length === 0
+    ? null
+    : {
+        modelMs: total("modelMs"),
+        toolsMs: total("toolsMs"),
+        waitingMs: total("waitingMs"),
+        otherMs: total("otherMs"),
+      };
 }

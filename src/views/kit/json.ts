@@ -1,6 +1,9 @@
-/** `JSON.stringify` escapes the C0 controls, but not the C1 controls, which a terminal also obeys. */
+/** `JSON.stringify` escapes the C0 controls, but not the C1 controls or the marks that reverse the direction of text. */
 export const escapeControls = (json: string): string =>
-  json.replace(/[\u007f-\u009f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`);
+  json.replace(
+    /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
+    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 
 /** Deep enough to reach one turn, item or row, each of which is small. */
 const STREAMED_DEPTH = 4;

@@ -12,12 +12,17 @@ export function timed(interval: Interval): string {
   return interval.timing === "recorded" ? text : `~${text}`;
 }
 
+export const TIME_PARTS: Record<keyof TurnTime, string> = {
+  modelMs: "model",
+  toolsMs: "tools",
+  waitingMs: "waiting for you",
+  otherMs: "other",
+};
+
 /** "model 12.0s, tools 5.0s, waiting for you 14m40s, other 1.0s". A part that is nothing is left out. */
-export function timeInWords({ modelMs, toolsMs, waitingMs, otherMs }: TurnTime): string {
-  const parts = { model: modelMs, tools: toolsMs, "waiting for you": waitingMs, other: otherMs };
-  return Object.entries(parts)
-    .flatMap(([name, ms]) => (ms > 0 ? `${name} ${duration(ms)}` : []))
-    .join(", ");
+export function timeInWords(time: TurnTime): string {
+  const parts = Object.keys(TIME_PARTS) as (keyof TurnTime)[];
+  return parts.flatMap((part) => (time[part] > 0 ? `${TIME_PARTS[part]} ${duration(time[part])}` : [])).join(", ");
 }
 
 /** What a call waited for before it ran, and how long. */

@@ -1,7 +1,6 @@
 // The fast path's ways to read a call and its result.
 import { Detail, type EventBody } from "../../../model/events.ts";
-import type { Line } from "../../files/lines.ts";
-import type { Shortcut } from "../decoder.ts";
+import type { ScannedLine, Shortcut } from "../decoder.ts";
 import { callsOneOf } from "../fast/scanned.ts";
 import { upTo } from "../fast/shortcuts.ts";
 import { ESCALATED, NOTABLE_TOOLS } from "./call.ts";
@@ -11,7 +10,7 @@ const callsNotableTool = callsOneOf(NOTABLE_TOOLS);
 const ESCALATED_BYTES = Buffer.from(ESCALATED);
 
 /** Whether the line of a `function_call` may be one that is read below `Detail.tools`. */
-export const mayBeNotableCall = (line: Line): boolean =>
+export const mayBeNotableCall = (line: ScannedLine): boolean =>
   callsNotableTool(line) || line.bytes.subarray(line.start, line.end).includes(ESCALATED_BYTES);
 
 /** A result in JSON, and a script's, have something to say after the preamble. */

@@ -1,10 +1,8 @@
 import stringWidth from "string-width";
 import { describe, expect, test } from "vitest";
-import { inspect, json, output } from "./support/cli.js";
-import { add, EXAMPLE, example, fileWith, RECORDINGS, recording, rolloutsIn } from "./support/files.js";
-import { Rollout } from "./support/rollout.js";
-
-const _withCapture = ["--with", example("app-server.jsonl")];
+import { json, output } from "../../support/cli.js";
+import { add, EXAMPLE, fileWith, RECORDINGS, recording, rolloutsIn } from "../../support/files.js";
+import { Rollout } from "../../support/rollout.js";
 
 /** The cells of a right-aligned column, found by where its title ends. */
 function printedColumn(table, title) {
@@ -74,73 +72,39 @@ describe("the table", () => {
   });
 });
 
-describe("text from a rollout", () => {
-  const ESCAPES = "\u001b]0;title\u0007\u001b[2J\u009b31m\u202e\r";
-  const hostile = fileWith(
-    new Rollout({ cwd: `/${ESCAPES}`, cli_version: ESCAPES })
-      .turn(`=cmd|' /C calc'!A0 <b>${ESCAPES}`, { model: `@SUM(1)${ESCAPES}` })
-      .call("c1", ESCAPES, `tool${ESCAPES}`)
-      .count([100, 10], [100, 10])
-      .result("c1", ESCAPES)
-      .answer()
-      .count([300, 30], [200, 20])
-      .end(),
-  );
-
-  test.each([
-    [[]],
-    [["--turn", "1"]],
-    [["--cost"]],
-    [["--format", "csv", "--content"]],
-    [["--format", "markdown", "--content"]],
-    [["explain"]],
-    [["context"]],
-    [["trace"]],
-  ])("never steers a terminal: %j", async (args) => {
-    expect((await output(...args, hostile)).replaceAll("\n", "")).not.toMatch(/[\p{Cc}\u202e]/u);
-  });
-
-  test("never becomes a formula or markup", async () => {
-    const csv = await output(hostile, "--format", "csv", "--content");
-    expect([csv.includes(",'=cmd"), csv.includes(",'@SUM")]).toEqual([true, true]);
-    expect(await output(hostile, "--format", "markdown", "--content")).toContain(String.raw`=cmd\|' /C calc'!A0 \<b\>`);
-  });
-
-  test.each([
-    [["--json"]],
-    [["--json", "--turn", "1"]],
-    [["--format", "csv"]],
-    [["--format", "markdown"]],
-    [["context", "--json"]],
-    [["trace", "--json"]],
-    [["export", "--out", "-"]],
-  ])("needs --content: %j", async (args) => {
-    expect(await output(...args, EXAMPLE)).not.toMatch(/discount|test\.sh|git log|\/home\/dev/);
-    expect(await output(...args, EXAMPLE, "--content")).toContain("Customers say discounts");
-  });
+test("a turn's duration stays at 80 columns, however large the figures", async () => {
+  const rollout = new Rollout().turn("A long prompt. ".repeat(9)).wait(7200).answer();
+  const tokens = [2_000_000_000, 30_000_000, 1_000_000_000];
+  const table = await output(fileWith(rollout.count(tokens, tokens).end()), "--cost");
+  // Six lines a second apart, and the wait.
+  expect(table).toMatch(/^ +1 +A long.* 2h00m/m);
 });
 
-test("CSV has one row of plain integers for each thread and turn", async () => {
-  const [head, ...rows] = (await output(EXAMPLE, "--format", "csv"))
-    .trimEnd()
-    .split("\n")
-    .map((row) => row.split(","));
-  expect(rows.map((row) => row[head.indexOf("total")])).toEqual([
-    "26092",
-    "30129",
-    "21965",
-    "79009",
-    "33041",
-    "11737",
-    "15375",
-  ]);
-});
+describe("messages typed while a turn ran", () => {
+  function steered(...messages) {
+    const rollout = new Rollout().turn("Fix it.").call("c1").count([100, 10], [100, 10]).result("c1");
+    for (const message of messages) rollout.message("user", message).event("user_message", { message });
+    return fileWith(rollout.answer().count([300, 30], [200, 20]).end());
+  }
 
-test("--turn narrows JSON to a turn and its children, and names a turn that is not there", async () => {
-  const { usage, threads } = await json(EXAMPLE, "--turn", "5");
-  expect([usage.total, threads[0].turns[0].requests[0].toolCalls[0].name]).toEqual([33_041 + 15_375, "spawn_agent"]);
-  expect(await inspect(EXAMPLE, "--turn", "7")).toMatchObject({
-    status: 1,
-    stderr: "error: there is no turn 7: the thread has 6 turns\n",
+  test("stand under the turn, with no figures of their own", async () => {
+    expect(await output(steered("And the docs."))).toMatch(/^ +> And the docs\.$/m);
+  });
+
+  test("are all in the turn's own report and in the waterfall, when the table has no room for them", async () => {
+    const file = steered("one", "two", "three", "four", "five");
+    expect((await output(file)).match(/^ +> .*/gm).map((row) => row.trim())).toEqual([
+      "> one",
+      "> two",
+      "> and 3 more",
+    ]);
+    for (const args of [["--turn", "1"], ["trace"]])
+      expect((await output(...args, file)).match(/^> \(while it ran\) \w+$/gm)).toHaveLength(5);
+  });
+
+  test("reach JSON only with --content", async () => {
+    const file = steered("And the docs.");
+    expect((await json(file, "--content")).threads[0].turns[0].steering).toEqual(["And the docs."]);
+    expect(await output(file, "--json")).not.toContain("And the docs.");
   });
 });

@@ -1,0 +1,98 @@
+import path from "node:path";
+import { expect, test } from "vitest";
+import { ESCALATED, ran, ToolTurn } from "../ledger/tools/support.js";
+import { json, output, unwrapped } from "../support/cli.js";
+import { EXAMPLE, fileWith, folderWith } from "../support/files.js";
+import { Rollout, spawnedBy } from "../support/rollout.js";
+
+/** Keeps the running total, so that a test gives only each request's input and cached input. */
+class Paying extends Rollout {
+  total = [0, 0, 0];
+
+  pay(input, cached) {
+    const last = [input, 0, cached];
+    this.total = this.total.map((tokens, index) => tokens + last[index]);
+    return this.count(this.total, last);
+  }
+
+  ask = (input, cached) => this.turn().answer().pay(input, cached).end();
+}
+
+const found = async (...args) => (await json(...args)).highlights;
+
+test("nothing is said where nothing stands out", async () => {
+  const file = fileWith(new Paying().ask(50_000, 0).ask(51_000, 50_000).ask(52_000, 51_000));
+  expect([await found(file), await found(EXAMPLE)]).toEqual([[], []]);
+  expect(await output(file)).not.toMatch(/^\*/m);
+});
+
+test("cache misses are a share of the uncached input, with the turns that missed the most", async () => {
+  const rollout = new Paying().ask(50_000, 0);
+  for (const cached of [40_000, 0, 50_000, 20_000, 45_000]) rollout.ask(50_000, cached);
+  const file = fileWith(rollout);
+  // 10,000 + 50,000 + 30,000 + 5,000 were missed, and the first request's 50,000 were new.
+  expect(await found(file)).toMatchObject([{ kind: "cache-misses", amount: 95_000, whole: 145_000, turns: [3, 5, 2] }]);
+  expect(unwrapped(await output(file))).toContain(
+    "* 66% of uncached input came from 4 cache misses, most of all in turns 3, 5 and 2. See `inspect context FILE`.",
+  );
+});
+
+test("a large share of a small amount does not stand out", async () => {
+  expect(await found(fileWith(new Paying().ask(10_000, 0).ask(10_000, 0)))).toEqual([]);
+});
+
+test("polling is a share of all tokens", async () => {
+  const rollout = new Paying().ask(30_000, 30_000).turn();
+  for (const id of ["c1", "c2", "c3"]) rollout.call(id, "gh run view").pay(30_000, 30_000).result(id);
+  const file = fileWith(rollout.answer().pay(30_000, 30_000).end());
+  expect(await found(file)).toMatchObject([{ kind: "polling", amount: 90_000, whole: 150_000, count: 3, turns: [2] }]);
+});
+
+test("a subagent's work counts for the turn that it stands under, and the next command names the session by its id", async () => {
+  const parent = new Paying().ask(20_000, 20_000).turn();
+  const child = new Paying(spawnedBy(parent.id), 12).ask(60_000, 60_000);
+  parent.wait(10).answer().pay(20_000, 20_000).end();
+  const home = folderWith(Object.fromEntries([parent, child].map((one) => [`sessions/2026/03/02/${one.name}`, one])));
+  const text = await output(path.join(home, "sessions/2026/03/02", parent.name), { env: { CODEX_HOME: home } });
+  expect(unwrapped(text)).toContain(
+    "* 60% of all tokens went to 1 child thread, in turn 2. See `inspect 0000000a --turn 2`.",
+  );
+});
+
+test("a slow compaction is a share of the time", async () => {
+  const rollout = new Paying().ask(1000, 0).begin().wait(300).compacted().event("context_compacted").end();
+  expect(await found(fileWith(rollout))).toMatchObject([
+    { kind: "compactions", measure: "time", count: 1, turns: [2] },
+  ]);
+});
+
+test("a response that was cut short is a share of the time", async () => {
+  const turn = new ToolTurn().at(90).reasoning().message("user", "Stop.").at(99).answer();
+  const file = fileWith(turn.count([100, 10], [100, 10]).at(100).end());
+  expect(await found(file)).toMatchObject([{ kind: "retries", amount: 90_000, whole: 100_000, count: 1 }]);
+});
+
+test("the table, which reads few calls, gives a wait's lower bound, and JSON the wait itself", async () => {
+  const file = new ToolTurn().at(2).calls("c1", ESCALATED).at(999).result("c1", ran(3)).finish();
+  expect(await found(file)).toMatchObject([{ kind: "waits", amount: 994_000, whole: 1_000_000, turns: [1] }]);
+  // `exec_command` returns after ten seconds at the latest, so 987 of its 997 seconds were a wait.
+  expect(unwrapped(await output(file))).toContain(
+    "* At least 99% of the time (16m27s) went to waiting for your approval",
+  );
+});
+
+test("at most three are given, the largest share first", async () => {
+  const rollout = new Paying().ask(100_000, 0).ask(100_000, 0).turn("Go on.", { approval_policy: "on-request" });
+  for (const id of ["c1", "c2", "c3"]) rollout.call(id, "gh run view").pay(100_000, 100_000).result(id);
+  rollout
+    .wait(200)
+    .reasoning()
+    .message("user", "Stop.")
+    .call("c4")
+    .pay(100_000, 100_000)
+    .wait(700)
+    .result("c4", ran(0));
+  const file = fileWith(rollout.answer().pay(100_000, 100_000).end());
+  // Three quarters of the time, half of the uncached input, 3 of 7 requests, and a fifth of the time.
+  expect((await found(file)).map(({ kind }) => kind)).toEqual(["waits", "cache-misses", "polling"]);
+});
