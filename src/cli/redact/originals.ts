@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { Catalog, chooseFiles } from "../../codex/files/catalog.ts";
+import { Catalog } from "../../codex/files/catalog.ts";
 import { scopeAround, statOf } from "../../codex/files/home.ts";
 import type { Session } from "../../model/session.ts";
 import { findingsOf } from "../../model/totals.ts";
@@ -29,9 +29,9 @@ export async function originalsOf(session: Session): Promise<Originals> {
   const files = new Set([...threads.flatMap((thread) => thread.files), ...named.filter(isReadable)]);
   const parents = new Set<string>();
   for (const { parentId, inheritance, source } of threads) {
-    if (!parentId || inheritance?.evidence !== "parent-file" || threads.some(({ id }) => id === parentId)) continue;
+    if (!parentId || !inheritance || threads.some(({ id }) => id === parentId)) continue;
     const entries = await Catalog.of([scopeAround(source.file)]).filesOf(parentId);
-    for (const file of chooseFiles(entries).paths) parents.add(file);
+    for (const { path } of entries) parents.add(path);
   }
   return { files: [...files], parents: [...parents] };
 }
