@@ -3,8 +3,8 @@ import type { Finding, FindingCode } from "../model/findings.ts";
 import type { MissingUsage, Request } from "../model/request.ts";
 import type { Inheritance, Thread } from "../model/thread.ts";
 import type { Turn } from "../model/turn.ts";
-import { sum } from "../model/usage.ts";
 import { grouped, plural, shortId, signed } from "../support/words.ts";
+import { inheritedTokens } from "./lineage/absent.ts";
 
 function counterFinding({ cause, source, inTotal, inLast }: CounterStep): Finding | null {
   const tokens = grouped(Math.abs(inTotal.total));
@@ -61,12 +61,14 @@ const EVIDENCE: Record<Inheritance["evidence"], string> = {
   marker: "the file marks where the copy ends",
   "turn-ids": "the copied turns' ids are older than the thread's",
   "parent-file": "the copy matches the parent's file",
+  siblings: "another fork of that thread has the same requests",
   timing: "the copied requests took no time",
 };
 
-function inheritanceFindings({ inheritance, counter, parentId, turns, source }: Thread): Finding[] {
+function inheritanceFindings(thread: Thread): Finding[] {
+  const { inheritance, parentId, turns, source } = thread;
   if (!inheritance) return [];
-  const tokens = sum(counter?.steps ?? [], (step) => (step.cause === "inherited" ? step.inTotal.total : 0));
+  const tokens = inheritedTokens(thread);
   const start = turns[0]?.source ?? source;
   const findings: Finding[] = [];
   if (tokens !== 0) {
@@ -74,8 +76,9 @@ function inheritanceFindings({ inheritance, counter, parentId, turns, source }: 
     const message = `own work begins here; the running total starts with ${grouped(tokens)} tokens from ${from} (${EVIDENCE[inheritance.evidence]})`;
     findings.push({ code: "inherited", source: start, message });
   }
-  if (inheritance.evidence === "timing") {
-    const message = `without the parent's file or turn ids, only timing says that ${plural(inheritance.turns.length, "turn was", "turns were")} copied`;
+  if (inheritance.evidence === "timing" || inheritance.evidence === "siblings") {
+    const clue = inheritance.evidence === "timing" ? "timing" : "another fork's file";
+    const message = `without the parent's file or turn ids, only ${clue} says that ${plural(inheritance.turns.length, "turn was", "turns were")} copied`;
     findings.push({ code: "inferred-boundary", source: start, message });
   }
   return findings;

@@ -8,6 +8,8 @@ export interface RolloutFile {
   path: string;
   threadId: string | null;
   rolloutId: string | null;
+  /** For a second copy of a rollout that went on differently: the line from which it is counted too. */
+  ownFromLine?: number;
 }
 
 /** One rollout of a thread. A revert begins another; a second copy of the same one does not. */
@@ -55,9 +57,8 @@ export class Ledger {
 
   add(header: Header, rolloutId: string | null, source: Source, writtenAt: Time): Rollout {
     const ledger = this.threads.get(header.id) ?? new ThreadLedger(header, source, this.keepsHistory);
-    const isFirst = !this.threads.has(header.id);
     this.threads.set(header.id, ledger);
-    ledger.openRollout(header, rolloutId ?? (isFirst ? header.id : `${header.id} ${header.createdAt}`), source);
+    ledger.openRollout(header, rolloutId, source);
     const rollout = { ledger, header, writtenAt, events: 0 };
     this.rollouts.set(`${header.id} ${header.createdAt}`, rollout);
     return rollout;
@@ -85,11 +86,13 @@ class FileSink implements EventSink {
     } else if (event.kind === "damage") {
       if (this.rollout) this.rollout.ledger.fold.accept(event, line, at);
       else this.early.push([event, line]);
+    } else if (line < (this.file.ownFromLine ?? 0)) {
+      // The first copy has given this event.
     } else if (this.toSkip > 0) {
       this.toSkip--;
     } else {
       const rollout = this.rollout ?? this.beginWithoutHeader();
-      rollout.events++;
+      if (this.file.ownFromLine === undefined) rollout.events++;
       rollout.ledger.fold.accept(event, line, at);
     }
     this.afterHeader = event.kind === "header";
@@ -102,7 +105,7 @@ class FileSink implements EventSink {
 
   private header(header: Header, line: number, at: Time): void {
     if (this.rollout && this.isCopied(header, this.rollout.header, at)) {
-      this.rollout.ledger.copiedParentId ??= header.id;
+      this.rollout.ledger.seeCopiedHeader(header);
       this.ancestors.add(header.id).add(header.parentId);
       return;
     }
@@ -116,13 +119,15 @@ class FileSink implements EventSink {
       return;
     }
     this.enter(known);
+    const { path: file, ownFromLine } = this.file;
+    if (ownFromLine !== undefined) {
+      known.ledger.openDivergedCopy({ file, line: ownFromLine });
+      return;
+    }
     this.toSkip = known.events;
-    known.ledger.fold.moveTo(this.file.path);
-    known.ledger.fold.findings.push({
-      code: "duplicate-file",
-      source,
-      message: "a second copy of the thread begins here; it is counted once",
-    });
+    known.ledger.fold.moveTo(file);
+    const message = "a second copy of the thread begins here; it is counted once";
+    known.ledger.note({ code: "duplicate-file", source, message });
   }
 
   /** A fork's copy holds its ancestors' headers: directly behind its own, or stamped later than it was made. */
@@ -153,7 +158,7 @@ class FileSink implements EventSink {
         null,
       ),
     );
-    rollout.ledger.fold.findings.push({
+    rollout.ledger.note({
       code: "missing-header",
       source,
       message: "the file does not begin with a session header",

@@ -1,21 +1,21 @@
 import type { Header } from "../model/events.ts";
-import type { Finding } from "../model/findings.ts";
+import { type Finding, isDamage } from "../model/findings.ts";
 import { CURRENT_TRAITS, UNKNOWN_ORIGIN } from "../model/origin.ts";
 import type { Source } from "../model/source.ts";
-import type { Inheritance, Thread } from "../model/thread.ts";
+import type { Thread } from "../model/thread.ts";
 import { findingsIn } from "./findings.ts";
 import { Fold } from "./fold.ts";
-import { findBoundary, inheritSteps, needsParent, splitTurns, type Untrimmed } from "./lineage/inherited.ts";
+import { type Boundary, findBoundary, needsRelatives, type Untrimmed } from "./lineage/boundary.ts";
+import { type IsCopied, inheritCounter, splitTurns } from "./lineage/split.ts";
 
 /** One thread, from one file or several. It can be asked for its state, then fed more, and asked again. */
 export class ThreadLedger {
   readonly fold: Fold;
   readonly files: string[] = [];
-  /** The parent's header, where a copy of it follows the thread's own. */
-  copiedParentId: string | null = null;
-  private readonly rolloutIds = [] as string[];
-  private readonly missingFiles: Finding[] = [];
-  private refersToParent = false;
+  /** The id in the parent's header, where a copy of that follows the thread's own. */
+  private copiedParentId: string | null = null;
+  private readonly rolloutIds: string[] = [];
+  private readonly fileFindings: Finding[] = [];
 
   constructor(
     readonly header: Header,
@@ -29,51 +29,64 @@ export class ThreadLedger {
     return this.header.parentId ?? this.copiedParentId;
   }
 
-  /** Whether the parent's file would settle something that the thread's own files leave open. */
+  /** Whether the parent's file, or else its other children's, would settle what the thread's own files leave open. */
   get needsParent(): boolean {
-    return this.fold.marks.possibleRepeat !== null || needsParent(this.untrimmed());
+    return this.fold.marks.possibleRepeat !== null || needsRelatives(this.untrimmed());
   }
 
-  openRollout(header: Header, rolloutId: string, source: Source): void {
-    const { base } = header;
-    if (base && !this.rolloutIds.includes(base.rolloutId)) {
-      const isRevert = this.files.length > 0 || rolloutId !== header.id || this.parentId === null;
-      this.refersToParent ||= this.files.length === 0;
+  seeCopiedHeader({ id }: Header): void {
+    this.copiedParentId ??= id;
+  }
+
+  note(finding: Finding): void {
+    this.fileFindings.push(finding);
+  }
+
+  /** Begins a rollout. `namedId` is the id in the file's name, which differs from the thread's after a revert. */
+  openRollout({ id, base, createdAt }: Header, namedId: string | null, source: Source): void {
+    const { rolloutIds } = this;
+    const isFirst = rolloutIds.length === 0;
+    const followsRevert = namedId !== null && namedId !== id;
+    const baseRollout = base ? rolloutIds.indexOf(base.rolloutId) : -1;
+    // In a fork, a base that is none of the thread's own rollouts is an ancestor's.
+    const lacksBase = base !== null && baseRollout === -1 && this.parentId === null;
+    if (lacksBase || (followsRevert && isFirst)) {
       const message = "the thread goes on from an earlier file that was not found; that file's usage is left out";
-      if (isRevert && (base.rolloutId === header.id || this.parentId === null))
-        this.missingFiles.push({ code: "missing-file", message, source });
+      this.note({ code: "missing-file", message, source });
     }
-    if (!this.files.includes(source.file)) this.files.push(source.file);
+    // When the first message is edited nothing is kept, and the new file has no `history_base`.
+    const undoesTurns = base !== null || (followsRevert && !isFirst);
     this.fold.openRollout(
       source.file,
-      base && { rollout: this.rolloutIds.indexOf(base.rolloutId), endOrdinal: base.endOrdinal },
+      undoesTurns ? { rollout: baseRollout, endOrdinal: base?.endOrdinal ?? 0 } : null,
     );
-    this.rolloutIds.push(rolloutId);
+    rolloutIds.push(namedId ?? (isFirst ? id : `${id} ${createdAt}`));
+    this.addFile(source.file);
   }
 
-  thread(parent: ThreadLedger | null = null): Thread {
-    const { fold, header, parentId } = this;
-    const { possibleRepeat } = fold.marks;
-    if (possibleRepeat && parent?.fold.counter.totals.has(possibleRepeat)) fold.disownRepeat();
-    const boundary = findBoundary(this.untrimmed(), parent?.untrimmed() ?? null);
-    const nextRollout = fold.turns.all.find(({ began }) => began.rollout > 0)?.turn.source;
-    const endOfCopy = Math.min(
-      boundary?.line ?? 0,
-      nextRollout?.file === this.source.file ? nextRollout.line : Number.POSITIVE_INFINITY,
-    );
-    const isCopied = ({ file, line }: Source) => line < endOfCopy && file === this.source.file;
+  /** Goes on with a second copy of a rollout, from the line at which that copy went on differently. */
+  openDivergedCopy(source: Source): void {
+    this.fold.moveTo(source.file);
+    this.addFile(source.file);
+    const message = "a second copy of the thread went on differently from here; both continuations are counted";
+    this.note({ code: "diverged-copy", source, message });
+  }
 
-    const { copied, own } = splitTurns(
-      fold.turns.all.map((draft) => draft.turn),
-      isCopied,
-    );
+  /** The thread as far as it has been read. `siblings` are other threads that name the same parent. */
+  thread(parent: ThreadLedger | null = null, siblings: readonly ThreadLedger[] = []): Thread {
+    const { fold, header, parentId } = this;
+    const relatives = { parent: parent?.untrimmed() ?? null, siblings: siblings.map((other) => other.untrimmed()) };
+    const { possibleRepeat } = fold.marks;
+    if (possibleRepeat && relatives.parent?.totals.has(possibleRepeat)) fold.disownRepeat();
+
+    const boundary = findBoundary(this.untrimmed(), relatives);
+    const isCopied = this.copiedBefore(boundary);
+    const isOwn = ({ source }: { source: Source }) => !isCopied(source);
+    const allTurns = fold.turns.all.map(({ turn }) => turn);
+    const { copied, own } = splitTurns(allTurns, isCopied);
     for (const [position, turn] of own.entries()) turn.index = position + 1;
-    const counter = fold.lines.reading(fold.counter.steps, fold.counter.totals.current.usage);
-    if (counter && boundary) {
-      counter.steps = inheritSteps(counter.steps, copied, fold.counter, isCopied);
-      counter.counts = counter.counts.map((line) => (isCopied(line.source) ? { ...line, requests: [] } : line));
-    }
-    const evidence: Inheritance["evidence"] | undefined = this.refersToParent ? "reference" : boundary?.evidence;
+    const reading = fold.lines.reading(fold.counter.steps, fold.counter.totals.current.usage);
+    const evidence = header.base ? "reference" : boundary?.evidence;
 
     const thread: Thread = {
       id: header.id,
@@ -90,25 +103,40 @@ export class ThreadLedger {
       files: this.files,
       turns: own,
       inheritance: evidence ? { evidence, turns: copied } : null,
-      counter,
+      counter: reading && boundary ? inheritCounter(reading, copied, fold.counter.repeats, isCopied) : reading,
       history: fold.history?.entries(boundary ? isCopied : null) ?? [],
-      spawned: fold.tools.spawned.filter(({ source }) => !isCopied(source)),
-      limits: fold.readings.limits.filter(({ source }) => !isCopied(source)),
-      goals: fold.readings.goals.filter(({ source }) => !isCopied(source)),
-      findings: [...fold.findings, ...this.missingFiles],
+      spawned: fold.tools.spawned.filter(isOwn),
+      limits: fold.readings.limits.filter(isOwn),
+      goals: fold.readings.goals.filter(isOwn),
+      findings: [...fold.findings, ...this.fileFindings],
     };
     thread.findings = thread.findings.concat(findingsIn(thread));
     return thread;
+  }
+
+  private addFile(file: string): void {
+    if (!this.files.includes(file)) this.files.push(file);
+  }
+
+  /** A copy lies in the thread's first rollout. In files joined with `cat`, the next rollout follows under the same name. */
+  private copiedBefore(boundary: Boundary | null): IsCopied {
+    if (!boundary) return () => false;
+    const first = this.source.file;
+    const next = this.fold.turns.all.find(({ began }) => began.rollout > 0)?.turn.source;
+    const end = next?.file === first ? Math.min(boundary.line, next.line) : boundary.line;
+    return ({ file, line }) => line < end && file === first;
   }
 
   private untrimmed(): Untrimmed {
     const { header, fold } = this;
     return {
       header,
-      drafts: fold.turns.all,
-      counter: fold.counter,
+      turns: fold.turns.all,
+      totals: fold.counter.totals,
       forked: header.forkedFromId !== null || this.copiedParentId !== null,
-      markedLine: fold.marks.copiedUntilLine,
+      migrated: false,
+      damaged: fold.findings.some(isDamage),
+      copiedUntilLine: fold.marks.copiedUntilLine,
     };
   }
 }

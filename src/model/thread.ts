@@ -62,7 +62,7 @@ export interface GoalReading {
 }
 
 export interface Inheritance {
-  evidence: "reference" | "marker" | "turn-ids" | "parent-file" | "timing";
+  evidence: "reference" | "marker" | "turn-ids" | "parent-file" | "siblings" | "timing";
   /** The turns copied into the file. None where the file only refers to its parent's. */
   turns: Turn[];
 }

@@ -27,7 +27,7 @@ export function threadsFromCapture(capture: Capture): Thread[] {
   return [...groupBy(mentions, ({ threadId }) => threadId)].map(([threadId, inThread]) => {
     const header = unknownHeader(threadId ?? UNNAMED);
     const ledger = new ThreadLedger(header, { file: capture.file, line: 1 }, false);
-    ledger.openRollout(header, header.id, ledger.source);
+    ledger.openRollout(header, null, ledger.source);
     for (const [turnId, [first]] of groupBy(inThread, (mention) => mention.turnId)) {
       const inTurn = (other: { threadId: string | null; turnId: string | null }) =>
         other.threadId === threadId && other.turnId === turnId;

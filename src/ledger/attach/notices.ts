@@ -10,6 +10,7 @@ import { sameUsage } from "../../model/usage.ts";
 import { groupBy, maxBy } from "../../support/collections.ts";
 import { shortId } from "../../support/words.ts";
 import { addUnrecorded } from "../requests/added-request.ts";
+import { lastIndexAtMost } from "../search.ts";
 
 /** A notice on the event that completes a response can be stamped a little after the response's last item. */
 const LATE_NOTICE_MS = 1000;
@@ -62,14 +63,24 @@ function requestOf({ response, at, source }: Notice, turn: Turn): Request {
   return addUnrecorded(turn, missing, next ? { ...interval, endedAt: next.startedAt } : interval, source);
 }
 
-function watchedCoverage(turn: Turn, periods: readonly WatchedPeriod[]): Coverage {
+/** The times during which a thread was watched, in order, with those that touch or overlap made one. */
+function merged(periods: readonly WatchedPeriod[]): WatchedPeriod[] {
+  const whole: WatchedPeriod[] = [];
+  for (const period of periods.toSorted((a, b) => a.from - b.from)) {
+    const last = whole.at(-1);
+    if (last && period.from <= last.to) last.to = Math.max(last.to, period.to);
+    else whole.push({ ...period });
+  }
+  return whole;
+}
+
+function watchedCoverage(turn: Turn, watched: readonly WatchedPeriod[]): Coverage {
   const start = turn.requests[0]?.startedAt ?? turn.startedAt;
   const end = turn.endedAt;
   if (start === null || end === null) return "none";
-  const overlapping = periods.filter(({ from, to }) => from <= end && to >= start).sort((a, b) => a.from - b.from);
-  const reached = overlapping.reduce((until, { from, to }) => (from <= until ? Math.max(until, to) : until), start);
-  if (overlapping.length === 0) return "none";
-  return reached >= end && turn.settled ? "full" : "partial";
+  const period = watched[lastIndexAtMost(watched, ({ from }) => from, end)];
+  if (!period || period.to < start) return "none";
+  return period.from <= start && period.to >= end && turn.settled ? "full" : "partial";
 }
 
 function coverageOf(
@@ -88,8 +99,9 @@ function coverageOf(
     }
   }
   for (const [threadId, periods] of groupBy(capture.periods, (period) => period.threadId)) {
+    const watched = merged(periods);
     for (const turn of threads.find(({ id }) => id === threadId)?.turns ?? [])
-      coverage.set(turn, watchedCoverage(turn, periods));
+      coverage.set(turn, watchedCoverage(turn, watched));
   }
   return coverage;
 }

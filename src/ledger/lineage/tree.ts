@@ -1,94 +1,70 @@
 import { isChild } from "../../model/family.ts";
-import type { Finding } from "../../model/findings.ts";
-import { timeInId } from "../../model/ids.ts";
 import type { Thread } from "../../model/thread.ts";
-import type { AgentAddress, ToolCall } from "../../model/tool-call.ts";
-import type { Turn, TurnOrigin } from "../../model/turn.ts";
-import { groupBy } from "../../support/collections.ts";
-import { shortId } from "../../support/words.ts";
+import { entryOf, groupBy } from "../../support/collections.ts";
+import { reviewerNotFound, subagentNotFound } from "./absent.ts";
+import { callsOf, type PlacedCall, placeTurns } from "./origin.ts";
+import { delegatedReviews, reviewRunBy } from "./reviews.ts";
 
-/** Up to Codex 0.125 a reviewer's header names no parent, but the parent's file names the reviewer's turn. */
-export function ranReviewFor(parent: Thread, orphan: Thread): boolean {
-  const id = orphan.turns[0]?.id ?? null;
-  return id !== null && parent.turns.some((turn) => turn.delegateTurnId === id);
-}
-
+/** Up to Codex 0.125 the header of a reviewer or a guardian names no parent. */
 export const isOrphan = (thread: Pick<Thread, "relation" | "parentId">): boolean =>
   isChild(thread) && thread.parentId === null;
 
-function reaches({ address }: AgentAddress, child: Thread): boolean {
-  return address === child.id || address === child.agentPath || Boolean(child.agentPath?.endsWith(`/${address}`));
+export const ranReviewFor = (parent: Thread, orphan: Thread): boolean => reviewRunBy(orphan, parent) !== undefined;
+
+/** A call names an agent by its thread's id, by its path, or by the end of that: `/root/a/b`, `a/b` or `b`. */
+function addressesOf({ id, agentPath }: Thread): string[] {
+  const names = agentPath?.split("/") ?? [];
+  return [id, ...names.map((_, index) => names.slice(index).join("/"))];
 }
 
-interface PlacedCall {
-  turn: Turn;
-  call: ToolCall;
+function childrenByAddress(children: readonly Thread[]): Map<string, Thread[]> {
+  const byAddress = new Map<string, Thread[]>();
+  for (const child of children)
+    for (const address of addressesOf(child)) entryOf(byAddress, address, () => []).push(child);
+  return byAddress;
 }
 
-const callsOf = (turns: readonly Turn[]): PlacedCall[] =>
-  turns.flatMap((turn) => turn.requests.flatMap((request) => request.toolCalls.map((call) => ({ turn, call }))));
+/** The parent's calls that reached each child, in order. */
+function contactsByChild({ turns }: Thread, byAddress: Map<string, Thread[]>): Map<Thread, PlacedCall[]> {
+  const contacts = new Map<Thread, PlacedCall[]>();
+  if (byAddress.size === 0) return contacts;
+  for (const placed of turns.flatMap(callsOf)) {
+    const reached = new Set(placed.call.agents.flatMap(({ address }) => byAddress.get(address) ?? []));
+    for (const child of reached) entryOf(contacts, child, () => []).push(placed);
+  }
+  return contacts;
+}
 
-const startOf = ({ startedAt }: { startedAt: number | null }): number => startedAt ?? 0;
-
-/** The parent writes a call's line a moment after it has made the call. */
-const WRITE_DELAY_MS = 20;
-
-function originOf(turn: Turn, child: Thread, parent: Thread, contacts: PlacedCall[]): TurnOrigin | null {
-  const start = startOf(turn) + WRITE_DELAY_MS;
-  const prompting = contacts.splice(0, contacts.findLastIndex(({ call }) => startOf(call) <= start) + 1);
-  const contact =
-    (turn.index === 1 && prompting.find(({ call }) => call.agents.some(({ spawned }) => spawned))) || prompting.at(-1);
-  if (contact) return { ...contact, prompted: true };
-
-  const review = turn.id === null ? undefined : parent.turns.find((other) => other.delegateTurnId === turn.id);
-  const running = review ?? parent.turns.findLast((other) => startOf(other) <= startOf(turn)) ?? parent.turns[0];
-  if (!running) return null;
-  const during = !running.settled || startOf(turn) <= (running.endedAt ?? 0);
-  if (child.relation !== "guardian")
-    return { turn: running, call: null, prompted: during && child.relation === "review" };
-  const awaiting = callsOf([running]).findLast(
-    ({ call }) => startOf(call) <= start && (call.endedAt ?? start) >= startOf(turn),
+/** Places the children's turns in the parent, and warns of each child that the parent names and that is not among them. */
+function linkChildren(parent: Thread, children: readonly Thread[]): void {
+  const byAddress = childrenByAddress(children);
+  const contacts = contactsByChild(parent, byAddress);
+  const reviews = delegatedReviews(parent);
+  const withoutReviewer = new Set(reviews);
+  for (const child of children) {
+    const review = reviewRunBy(child, parent, reviews);
+    if (review) withoutReviewer.delete(review);
+    placeTurns(child, parent, contacts.get(child) ?? [], review);
+  }
+  parent.findings = parent.findings.concat(
+    parent.spawned.filter(({ address }) => !byAddress.has(address)).map(subagentNotFound),
+    [...withoutReviewer].map((review) => reviewerNotFound(review, parent)),
   );
-  return { turn: running, call: awaiting?.call ?? null, prompted: during };
-}
-
-function missingChildren(parent: Thread, children: readonly Thread[]): Finding[] {
-  const spawned = parent.spawned
-    .filter((agent) => !children.some((child) => reaches(agent, child)))
-    .map(({ address, source }) => ({
-      source,
-      what: timeInId(address) === null ? "a subagent" : `subagent ${shortId(address)}`,
-    }));
-  const reviews = parent.turns
-    .filter(
-      (turn) => turn.delegateTurnId !== null && !children.some((child) => child.turns[0]?.id === turn.delegateTurnId),
-    )
-    .map(({ source, index }) => ({ source, what: `the reviewer of turn ${index}` }));
-  return [...spawned, ...reviews].map(({ source, what }) => ({
-    code: "child-not-found",
-    source,
-    message: `the rollout of ${what} was not found; its usage is left out`,
-  }));
 }
 
 /** Gives every child's turn its place in the parent, and orders the threads so that children follow their parent. */
 export function linkThreads(threads: readonly Thread[]): Thread[] {
-  const reviewed = threads.filter((thread) => thread.turns.some((turn) => turn.delegateTurnId !== null));
-  for (const orphan of threads.filter(isOrphan))
-    orphan.parentId = reviewed.find((parent) => ranReviewFor(parent, orphan))?.id ?? null;
+  const orphans = threads.filter(isOrphan);
+  const reviewed = orphans.length > 0 ? threads.filter((thread) => delegatedReviews(thread).length > 0) : [];
+  for (const orphan of orphans) orphan.parentId = reviewed.find((parent) => ranReviewFor(parent, orphan))?.id ?? null;
 
   const childrenOf = groupBy(threads.filter(isChild), (thread) => thread.parentId);
   const ordered = new Set<Thread>();
   function visit(parent: Thread): void {
     ordered.add(parent);
     const children = childrenOf.get(parent.id)?.filter((child) => !ordered.has(child)) ?? [];
-    const agentCalls = children.length > 0 ? callsOf(parent.turns).filter(({ call }) => call.agents.length > 0) : [];
-    parent.findings = parent.findings.concat(missingChildren(parent, children));
-    for (const child of children) {
-      const contacts = agentCalls.filter(({ call }) => call.agents.some((agent) => reaches(agent, child)));
-      for (const turn of child.turns) turn.origin = originOf(turn, child, parent, contacts);
-      visit(child);
-    }
+    linkChildren(parent, children);
+    for (const child of children) visit(child);
   }
   const ids = new Set<string | null>(threads.map((thread) => thread.id));
   for (const thread of threads) if (!isChild(thread) || !ids.has(thread.parentId)) visit(thread);
