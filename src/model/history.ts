@@ -34,11 +34,14 @@ export interface ItemSize {
   label: string | null;
 }
 
+/** The ceiling of content that cannot be read. Unlike `Infinity`, a whole number takes no memory of its own. */
+export const NO_CEILING = 1_000_000_000;
+
 /** A compaction's summary that the file does not hold. */
 export const UNKNOWN_SUMMARY: ItemSize = {
   category: "summary",
   weight: 0,
-  ceiling: Number.POSITIVE_INFINITY,
+  ceiling: NO_CEILING,
   name: null,
   label: null,
 };

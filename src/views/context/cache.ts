@@ -1,6 +1,7 @@
 // The part of `inspect context` that accounts for the uncached input.
 import { isRebuild, SMALLEST_MISS } from "../../analysis/context/cache/misses.ts";
-import type { CacheMiss } from "../../model/history.ts";
+import type { CauseShare, ContextOverview } from "../../analysis/context/overview.ts";
+import type { CacheMiss, MissCause } from "../../model/history.ts";
 import { sum } from "../../model/usage.ts";
 import { grouped } from "../../support/words.ts";
 import { table } from "../kit/table.ts";
@@ -8,38 +9,50 @@ import { duration, paragraphs, percent, wrap } from "../kit/text.ts";
 import { type ContextView, lineColumn, list, numberColumn, threadColumn } from "./columns.ts";
 import { CAUSE_NAMES, cachedPartText } from "./misses.ts";
 
-interface AccountRow {
+export interface AccountRow {
+  code: "new" | "misses" | "small" | MissCause;
   name: string;
+  /** Whether it is one of the causes that make up the row `misses`. */
+  isPart?: true;
   requests?: number;
   tokens: number;
 }
 
-function accountTable({ screen, overview }: ContextView): string[] {
+/** Where the uncached input went. The rows that are no part of another add up to it. */
+export function accountRows(overview: ContextOverview): AccountRow[] {
   const { uncached } = overview;
   const causes = overview.causes();
   const misses = causes.filter((share) => !isRebuild(share));
+  const rowOf = ({ cause, requests, missedTokens }: CauseShare) => ({ code: cause, requests, tokens: missedTokens });
   const rows: AccountRow[] = [
-    { name: "new content", tokens: uncached.newTokens },
-    { name: "cache misses", requests: sum(misses, (share) => share.requests), tokens: uncached.missedTokens },
-    ...misses.map(({ cause, requests, missedTokens }) => ({
-      name: `  ${CAUSE_NAMES[cause]}`,
-      requests,
-      tokens: missedTokens,
-    })),
-    ...causes
-      .filter(isRebuild)
-      .map(({ cause, requests, missedTokens }) => ({ name: `${CAUSE_NAMES[cause]}s`, requests, tokens: missedTokens })),
-    { name: `misses under ${grouped(SMALLEST_MISS)} tokens`, tokens: uncached.smallMissTokens },
+    { code: "new", name: "new content", tokens: uncached.newTokens },
+    {
+      code: "misses",
+      name: "cache misses",
+      requests: sum(misses, (share) => share.requests),
+      tokens: uncached.missedTokens,
+    },
+    ...misses.map((share): AccountRow => ({ ...rowOf(share), name: CAUSE_NAMES[share.cause], isPart: true })),
+    ...causes.filter(isRebuild).map((share) => ({ ...rowOf(share), name: `${CAUSE_NAMES[share.cause]}s` })),
+    { code: "small", name: `misses under ${grouped(SMALLEST_MISS)} tokens`, tokens: uncached.smallMissTokens },
   ];
+  return rows.filter((row) => row.tokens > 0);
+}
+
+function accountTable({ screen, overview }: ContextView): string[] {
+  const { uncached } = overview;
   return table<AccountRow>(
     screen,
     [
-      { title: `Uncached input: ${grouped(uncached.uncachedTokens)}`, cell: (row) => row.name },
+      {
+        title: `Uncached input: ${grouped(uncached.uncachedTokens)}`,
+        cell: ({ name, isPart }) => (isPart ? `  ${name}` : name),
+      },
       { title: "Req", align: "right", cell: ({ requests }) => (requests ? grouped(requests) : "") },
       numberColumn("Tokens", (row) => row.tokens),
       { title: "Share", align: "right", cell: (row) => percent(row.tokens, uncached.uncachedTokens) },
     ],
-    rows.filter((row) => row.tokens > 0),
+    accountRows(overview),
   );
 }
 
@@ -68,7 +81,8 @@ function missList(view: ContextView): string[] {
   );
 }
 
-function cacheNote({ overview }: ContextView): string | null {
+/** What a reader should know about the misses, if anything. */
+export function cacheNote(overview: ContextOverview): string | null {
   if (overview.uncached.missedTokens === 0)
     return `No request missed the cache by ${grouped(SMALLEST_MISS)} tokens or more${overview.causes().length > 0 ? ", except at a compaction or a fork" : ""}.`;
   if (overview.totals.usage.cachedInput === 0)
@@ -78,7 +92,7 @@ function cacheNote({ overview }: ContextView): string | null {
 }
 
 export function cacheSection(view: ContextView): string[] {
-  const note = cacheNote(view);
+  const note = cacheNote(view.overview);
   return paragraphs(
     view.overview.uncached.uncachedTokens > 0 ? accountTable(view) : [],
     missList(view),

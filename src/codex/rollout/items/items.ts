@@ -14,7 +14,7 @@ import {
   textOf,
   unwrapped,
 } from "./messages.ts";
-import { encryptedSize, labelOf, textSize } from "./sizes.ts";
+import { encryptedSize, textSize } from "./sizes.ts";
 
 export { isUserPrompt } from "./messages.ts";
 
@@ -51,29 +51,32 @@ function roleOf(item: JsonObject): ItemRole | undefined {
 
 function inputSizes(item: JsonObject): ItemSize[] {
   if (item.type === "additional_tools") {
-    return [
-      {
-        ...textSize("instructions", JSON.stringify(item.tools ?? [])),
-        name: "tool definitions",
-        label: "tool definitions",
-      },
-    ];
+    return [textSize("instructions", JSON.stringify(item.tools ?? []), "tool definitions", "tool definitions")];
   }
   const encrypted = asString(item.encrypted_content);
   return encrypted === null ? messageSizes(item) : [encryptedSize("summary", encrypted.length, "")];
 }
 
+const callSize = (item: JsonObject, commandLine?: string | null): ItemSize =>
+  textSize("tool-call", callText(item), commandLine ?? undefined);
+
+/** An output has no label of its own, because its call names it better. */
+const resultSizes = (item: JsonObject, text: string): ItemSize[] =>
+  Array.isArray(item.output)
+    ? [textSize("tool-output", text, ""), ...imagesIn(item.output)]
+    : [textSize("tool-output", text, "")];
+
 /** One size for each part of an item, and none for an item that the model never reads. */
-export function sizesOf(item: JsonObject): ItemSize[] {
-  switch (roleOf(item)) {
+export function sizesOf(item: JsonObject, role = roleOf(item)): ItemSize[] {
+  switch (role) {
     case "reasoning":
       return [encryptedSize("reasoning", asString(item.encrypted_content)?.length ?? 0, textOf(item.summary))];
     case "answer":
       return [textSize("assistant", contentText(item))];
     case "call":
-      return [textSize("tool-call", callText(item))];
+      return [callSize(item)];
     case "result":
-      return [textSize("tool-output", resultText(item)), ...imagesIn(item.output)];
+      return resultSizes(item, resultText(item));
     case "input":
       return inputSizes(item);
     case undefined:
@@ -82,16 +85,19 @@ export function sizesOf(item: JsonObject): ItemSize[] {
 }
 
 function detailOf(item: JsonObject, role: ItemRole, options: ReadOptions): ItemDetail | null {
-  const { detail, content } = options;
-  const sizes = detail >= Detail.items ? sizesOf(item) : [];
-  if (role === "result") return { sizes, result: decodeResult(item, resultText(item), options) };
-  if (role === "answer" && content) return { sizes, text: excerpt(contentText(item), CONTENT_CHARACTERS) };
-  if (role !== "call") return { sizes };
-  const call = decodeCall(item, options);
-  if (!call) return null;
-  const { commandLine } = call;
-  const labelled = commandLine ? sizes.map((size) => ({ ...size, label: labelOf(commandLine) })) : sizes;
-  return { sizes: labelled, call };
+  const isSized = options.detail >= Detail.items;
+  if (role === "call") {
+    const call = decodeCall(item, options);
+    return call && { sizes: isSized ? [callSize(item, call.commandLine)] : [], call };
+  }
+  if (role === "result") {
+    const text = resultText(item);
+    return { sizes: isSized ? resultSizes(item, text) : [], result: decodeResult(item, text, options) };
+  }
+  const sizes = isSized ? sizesOf(item, role) : [];
+  return role === "answer" && options.content
+    ? { sizes, text: excerpt(contentText(item), CONTENT_CHARACTERS) }
+    : { sizes };
 }
 
 function promptExcerpt(text: string, { content, wholePrompts }: ReadOptions): string {

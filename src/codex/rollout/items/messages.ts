@@ -2,7 +2,7 @@
 // Each part is known by how its text begins.
 import type { Category, ItemSize } from "../../../model/history.ts";
 import { asArray, asObject, asString, type JsonObject } from "../../json.ts";
-import { encryptedSize, IMAGE_SIZE, labelOf, textSize } from "./sizes.ts";
+import { encryptedSize, IMAGE_SIZE, textSize } from "./sizes.ts";
 
 type Kind = readonly [category: Category, name: string | null];
 
@@ -97,7 +97,7 @@ function textsIn(message: JsonObject): { kind: Kind; text: string }[] {
 export function messageSizes(message: JsonObject): ItemSize[] {
   const sizes = textsIn(message).map(({ kind: [category, name], text }) => {
     const typed = category === "user" ? requestIn(text) : shellCommandIn(text);
-    return { ...textSize(category, text), name, label: labelOf(typed ?? text) };
+    return textSize(category, text, typed ?? text, name);
   });
   // What one agent asks of another is encrypted, behind a short heading in plain text.
   const hidden = asArray(message.content).flatMap((part) => asString(asObject(part).encrypted_content) ?? []);

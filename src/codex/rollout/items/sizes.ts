@@ -1,5 +1,8 @@
-import type { Category, ItemSize } from "../../../model/history.ts";
+import { type Category, type ItemSize, NO_CEILING } from "../../../model/history.ts";
 import { excerpt } from "../../json.ts";
+import { guessTokens } from "./tokens.ts";
+
+export { guessTokens };
 
 const LABEL_CHARACTERS = 100;
 
@@ -7,64 +10,27 @@ const LABEL_CHARACTERS = 100;
 const FRAMING_TOKENS = 5;
 const MOST_FRAMING_TOKENS = 60;
 
-const [SYMBOL, LOWER, UPPER, DIGIT, BLANK, OTHER] = [0, 1, 2, 3, 4, 5];
-const LF = 0x0a;
+/** Random text, such as base64, takes up to this many times the tokens that are guessed. */
+const MOST_OVER_GUESS = 2.5;
 
-const ASCII_CLASSES = Uint8Array.from({ length: 0x80 }, (_, code) => {
-  const index = [/[a-z]/, /[A-Z]/, /\d/, /[ \t]/].findIndex((pattern) => pattern.test(String.fromCharCode(code)));
-  return index === -1 ? SYMBOL : LOWER + index;
-});
+const labelOf = (text: string): string | null => excerpt(text.trimStart(), LABEL_CHARACTERS) || null;
 
-const classOf = (code: number): number => (code < 0x80 ? (ASCII_CLASSES[code] ?? OTHER) : OTHER);
-
-function runTokens(kind: number, length: number, first: number, next: number): number {
-  if (kind === DIGIT) return Math.ceil(length / 3);
-  // One blank joins the word or symbol after it, but never a number. So does one symbol, most of the time.
-  if (kind === BLANK) return (length > 1 ? 1 : 0) + (next === DIGIT ? 1 : 0);
-  if (kind === OTHER) return 0.6 * length;
-  if (kind !== SYMBOL) return Math.max(1, length / 7);
-  const joinsWord = length === 1 && first !== LF && (next === LOWER || next === UPPER);
-  return joinsWord ? 0.3 : Math.max(1, Math.sqrt(length) - 0.8);
-}
-
-/**
- * Tokens follow runs of letters, digits and symbols far more closely than they follow length. The guess only has to
- * weigh items against each other: their sum is recorded.
- */
-export function guessTokens(text: string): number {
-  let tokens = 0;
-  let start = 0;
-  let kind = classOf(text.charCodeAt(0));
-  for (let at = 1; at <= text.length; at++) {
-    const next = at < text.length ? classOf(text.charCodeAt(at)) : -1;
-    if (next === kind) continue;
-    // A capital and the small letters after it are one word.
-    if (kind !== UPPER || next !== LOWER) {
-      tokens += runTokens(kind, at - start, text.charCodeAt(start), next);
-      start = at;
-    }
-    kind = next;
-  }
-  return tokens;
-}
-
-export const labelOf = (text: string): string | null => excerpt(text.trimStart(), LABEL_CHARACTERS) || null;
-
-export function textSize(category: Category, text: string): ItemSize {
+/** `label` is the text whose start describes the item, and `name` our own word for it. */
+export function textSize(category: Category, text: string, label = text, name: string | null = null): ItemSize {
   const guess = guessTokens(text);
   return {
     category,
-    weight: guess + FRAMING_TOKENS,
-    ceiling: Math.min(2.5 * guess, Buffer.byteLength(text)) + MOST_FRAMING_TOKENS,
-    name: null,
-    label: labelOf(text),
+    weight: Math.round(guess) + FRAMING_TOKENS,
+    ceiling: Math.round(MOST_OVER_GUESS * guess) + MOST_FRAMING_TOKENS,
+    name,
+    label: labelOf(label),
   };
 }
 
-/** Encrypted content is base64 around a fixed envelope. Its length bounds nothing: publishers strip it. */
+/** Encrypted content is base64 around a fixed envelope. Its length sets no ceiling, because publishers strip it. */
 export function encryptedSize(category: Category, characters: number, label: string): ItemSize {
-  const weight = Math.max(0, (3 * characters) / 4 - 650) / 4 + FRAMING_TOKENS;
-  return { category, weight, ceiling: Number.POSITIVE_INFINITY, name: null, label: labelOf(label) };
+  const weight = Math.round(Math.max(0, (3 * characters) / 4 - 650) / 4) + FRAMING_TOKENS;
+  return { category, weight, ceiling: NO_CEILING, name: null, label: labelOf(label) };
 }
 
 /** The length of an image's base64 says nothing about its tokens, so every image weighs what Codex assumes. */
