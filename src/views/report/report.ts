@@ -54,13 +54,14 @@ export function report(setting: Setting, session: Session): string[] {
   const { screen, price } = setting;
   const families = familiesOf(session.threads);
   const turns = session.threads.flatMap((thread) => thread.turns);
+  const argument = families.length === 1 && families[0] ? setting.argumentFor(families[0][0]) : "SESSION";
   const closing = prose(
     screen,
     families.length > 1 ? grandTotal(session.threads, families.length) : "",
     session.captures.some(({ file }) => file === session.threads[0]?.source.file) ? CAPTURE_ALONE : "",
     price ? costNote(costOf(requestsOf(turns), price)) : "",
     `${noticeSummary(turns)} ${straySummary(session)}`.trim(),
-    "Run `inspect explain` for the evidence, or add --turn N for a turn's requests.",
+    `Add --turn N for a turn's requests. \`inspect explain ${argument}\` gives the evidence.`,
   );
   const reports = families.map((family) => familyReport(setting, family));
   return families.length > 1 ? paragraphs(...reports, closing) : [...reports.flat(), ...closing];
