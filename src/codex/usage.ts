@@ -15,6 +15,15 @@ function usageFrom(fields: Record<keyof Usage, unknown>): Usage | null {
   return valid ? { input, cachedInput, cacheWriteInput, output, reasoningOutput, total } : null;
 }
 
+export const ROLLOUT_USAGE_KEYS = [
+  "input_tokens",
+  "cached_input_tokens",
+  "cache_write_input_tokens",
+  "output_tokens",
+  "reasoning_output_tokens",
+  "total_tokens",
+];
+
 export function rolloutUsage(value: unknown): Usage | null {
   if (!isObject(value)) return null;
   return usageFrom({

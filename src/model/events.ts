@@ -5,7 +5,7 @@ import type { RateLimits } from "./limits.ts";
 import type { NoticeContent } from "./notice.ts";
 import type { Origin, Traits } from "./origin.ts";
 import type { Time } from "./source.ts";
-import type { Identity } from "./thread.ts";
+import type { Goal, Identity } from "./thread.ts";
 import type { ToolEvent } from "./tool-events.ts";
 import type { TurnStatus } from "./turn.ts";
 import type { Usage } from "./usage.ts";
@@ -23,11 +23,13 @@ export interface ReadOptions {
   content: boolean;
   /** Keep every prompt in full, as searching in them needs. */
   wholePrompts?: boolean;
+  /** Parse every line in full. It is several times slower, and also finds damage that leaves a line's brackets whole. */
+  thorough?: boolean;
 }
 
 export interface Header extends Identity {
-  origin?: Origin;
-  traits?: Traits;
+  origin: Origin;
+  traits: Traits;
   forkedFromId: string | null;
   /** Set if the file continues another one without copying it. */
   base: { rolloutId: string; endOrdinal: number } | null;
@@ -37,17 +39,6 @@ export interface Header extends Identity {
   bare: boolean;
 }
 
-/** A thread's goal (`/goal`) as it stood when Codex last wrote it. Its objective is conversation, and is left out. */
-export interface GoalUpdate {
-  /** In Codex's words, such as `active`, `paused` or `complete`. */
-  status: string;
-  /** Whether requests add to the goal's counter in this status. */
-  counting: boolean;
-  tokensUsed: number | null;
-  tokenBudget: number | null;
-  createdAt: Time;
-}
-
 export type EventBody =
   | { kind: "header"; header: Header }
   | {
@@ -55,10 +46,10 @@ export type EventBody =
       turnId: string | null;
       ordinal: number | null;
       /** In whole seconds. It can lie well before the time on the line. */
-      startedAt?: Time;
-      planMode?: boolean;
+      startedAt: Time;
+      planMode: boolean;
       /** Taken over from another agent's session, so Codex made no request for it. */
-      imported?: boolean;
+      imported: boolean;
     }
   | {
       kind: "turn-ended";
@@ -73,7 +64,8 @@ export type EventBody =
   | { kind: "service-tier"; serviceTier: string | null }
   /** The pre-envelope format writes one after each batch of items. */
   | { kind: "checkpoint" }
-  | { kind: "prompt"; text: string }
+  /** `migrated` marks a prompt that `codex migrate-rollouts` rewrote. */
+  | { kind: "prompt"; text: string; migrated?: true }
   | ItemEvent
   /** A sign that a response is streaming, in versions that write its items only when it has ended. */
   | { kind: "progress" }
@@ -83,7 +75,7 @@ export type EventBody =
   /** A `token_count` without `info`, written before the process had any usage. */
   | { kind: "empty-count"; limits: RateLimits | null }
   /** Null when the goal was cleared. */
-  | { kind: "goal"; goal: GoalUpdate | null }
+  | { kind: "goal"; goal: Goal | null }
   | {
       kind: "usage-record";
       usage: Usage;
@@ -92,7 +84,15 @@ export type EventBody =
       responseId: string | null;
       model: string | null;
     }
-  | { kind: "compacted"; local: boolean; responseId: string | null; items: ItemSize[] }
+  | {
+      kind: "compacted";
+      /** The model wrote the summary as text. Otherwise the provider compacted the history. */
+      local: boolean;
+      /** A fresh context window that took no summary, and so no request. */
+      newWindow?: boolean;
+      responseId: string | null;
+      items: ItemSize[];
+    }
   | { kind: "compaction-ended"; startedAt: Time }
   | { kind: "rollback"; turns: number }
   | { kind: "review-started"; turnId: string | null }

@@ -1,5 +1,8 @@
 import type { Source, Time } from "./source.ts";
 
+/** The bucket that nearly all usage counts in. A reading that names no bucket means this one. */
+export const GENERAL_LIMIT = "codex";
+
 /** One of the periods that a plan's usage is limited over, such as five hours or a week. */
 export interface LimitWindow {
   /** Tell windows apart by this. Which of them Codex calls `primary` has changed between versions. */
@@ -11,7 +14,7 @@ export interface LimitWindow {
 
 /** The `rate_limits` of one `token_count`: how much of each window the whole account had used. */
 export interface RateLimits {
-  /** The bucket that the request was counted in. It is `codex` where the record names none. */
+  /** The bucket that the request was counted in. */
   limitId: string;
   limitName: string | null;
   planType: string | null;

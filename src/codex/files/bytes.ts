@@ -1,11 +1,12 @@
 import fs from "node:fs";
-import { errorMessage, fileError } from "../../support/errors.ts";
+import { fileError } from "../../support/errors.ts";
+import { ArchiveError, gunzip, type Unpack, utf16 } from "./archives.ts";
+import { unzstd } from "./zstd.ts";
+
+export { ArchiveError };
 
 /** A chunk is valid only until the next one is asked for. */
 export type Chunks = AsyncIterable<Buffer> | Iterable<Buffer>;
-
-/** Everything before the fault has been delivered. */
-export class ArchiveError extends Error {}
 
 /** Small enough to be scanned while it is still in the processor's cache. */
 const CHUNK_BYTES = 256 * 1024;
@@ -15,16 +16,18 @@ const ALIGNMENT_SHIFT = 48;
 
 const spareBuffers: Buffer[] = [];
 
-interface Range {
+interface ChunkOptions {
   /** Left out, the file may also be a pipe. */
   start?: number;
   chunkBytes?: number;
-  /** Gives the memory to read the next chunk into. */
-  into?: () => Buffer;
+  /** May give the memory to read the next chunk into. */
+  into?: () => Buffer | undefined;
+  onBytes?: (bytes: number) => void;
 }
 
 /** Reads synchronously: from the page cache, a round trip through the thread pool costs more than the read. */
-export function* fileChunks(path: string, { start, chunkBytes = CHUNK_BYTES, into }: Range = {}): Generator<Buffer> {
+export function* fileChunks(path: string, options: ChunkOptions = {}): Generator<Buffer, void> {
+  const { start, chunkBytes = CHUNK_BYTES, into, onBytes } = options;
   const buffer = spareBuffers.pop() ?? Buffer.allocUnsafeSlow(CHUNK_BYTES + ALIGNMENT_SHIFT).subarray(ALIGNMENT_SHIFT);
   let descriptor: number | undefined;
   try {
@@ -34,6 +37,7 @@ export function* fileChunks(path: string, { start, chunkBytes = CHUNK_BYTES, int
       const length = fs.readSync(descriptor, target, 0, Math.min(chunkBytes, target.length), position);
       if (length === 0) return;
       if (position !== null) position += length;
+      onBytes?.(length);
       yield target.subarray(0, length);
     }
   } catch (error) {
@@ -44,80 +48,25 @@ export function* fileChunks(path: string, { start, chunkBytes = CHUNK_BYTES, int
   }
 }
 
-interface Decoder {
-  /** Without a chunk, the input has ended. Output reaches the callback before the promise settles. */
-  push(chunk?: Buffer): void | Promise<void>;
+const SIGNATURE_BYTES = 4;
+
+/** By their first bytes. `pzstd` begins with a frame that decoders skip, whose first byte is 50 to 5f. */
+const CONTAINERS: [RegExp, Unpack][] = [
+  [/^28b52ffd|^5.2a4d18/, unzstd],
+  [/^1f8b/, gunzip],
+  [/^fffe/, utf16("utf-16le")],
+  [/^feff/, utf16("utf-16be")],
+];
+
+function containerOf(head: Buffer): Unpack | undefined {
+  const signature = head.toString("hex", 0, SIGNATURE_BYTES);
+  return CONTAINERS.find(([pattern]) => pattern.test(signature))?.[1];
 }
 
-type Emit = (chunk: Buffer) => void;
+/** Whether a file's first chunk shows that it needs no unpacking. */
+export const isPlain = (head: Buffer): boolean => head.length >= SIGNATURE_BYTES && !containerOf(head);
 
-async function zstd(emit: Emit): Promise<Decoder> {
-  const { Decompress } = await import("fzstd");
-  const stream = new Decompress((data) => emit(Buffer.from(data)));
-  // fzstd holds on to its input, and notices a cut only on the final push.
-  return { push: (chunk) => stream.push(new Uint8Array(chunk ?? []), !chunk) };
-}
-
-async function gzip(emit: Emit): Promise<Decoder> {
-  const { createGunzip } = await import("node:zlib");
-  const { finished } = await import("node:stream/promises");
-  const stream = createGunzip({ chunkSize: CHUNK_BYTES }).on("data", emit);
-  const ended = finished(stream);
-  const write = (chunk: Buffer) => new Promise<void>((resolve) => stream.write(chunk, () => resolve()));
-  return {
-    push(chunk) {
-      if (chunk) return Promise.race([ended, write(chunk)]);
-      stream.end();
-      return ended;
-    },
-  };
-}
-
-/** What `>` writes in Windows PowerShell. */
-const utf16 =
-  (label: string) =>
-  async (emit: Emit): Promise<Decoder> => {
-    const decoder = new TextDecoder(label);
-    return { push: (chunk) => emit(Buffer.from(decoder.decode(chunk, { stream: Boolean(chunk) }))) };
-  };
-
-const CONTAINERS: Record<string, (emit: Emit) => Promise<Decoder>> = {
-  "28b5": zstd,
-  "1f8b": gzip,
-  fffe: utf16("utf-16le"),
-  feff: utf16("utf-16be"),
-};
-
-const containerOf = (head: Buffer) => CONTAINERS[head.toString("hex", 0, 2)];
-
-export const isPacked = (head: Buffer): boolean => containerOf(head) !== undefined;
-
-/** Bounds what one step can inflate to. */
-const DECODER_STEP_BYTES = 16 * 1024;
-
-async function* decoded(
-  chunks: AsyncIterable<Buffer>,
-  create: (emit: Emit) => Promise<Decoder>,
-): AsyncGenerator<Buffer> {
-  const output: Buffer[] = [];
-  const decoder = await create((chunk) => output.push(chunk));
-  async function* step(chunk?: Buffer): AsyncGenerator<Buffer> {
-    try {
-      await decoder.push(chunk);
-    } catch (error) {
-      yield* output;
-      throw new ArchiveError(errorMessage(error));
-    }
-    yield* output.splice(0);
-  }
-  for await (const chunk of chunks) {
-    for (let at = 0; at < chunk.length; at += DECODER_STEP_BYTES)
-      yield* step(chunk.subarray(at, at + DECODER_STEP_BYTES));
-  }
-  yield* step();
-}
-
-/** The UTF-8 bytes inside a file, whose container is told by its first two bytes and never by its name. */
+/** The UTF-8 bytes inside a file, whose container is told by its first bytes and never by its name. */
 export async function* unpacked(chunks: Chunks): AsyncGenerator<Buffer> {
   const source = Symbol.asyncIterator in chunks ? chunks[Symbol.asyncIterator]() : chunks[Symbol.iterator]();
   async function* resumed(head: Buffer): AsyncGenerator<Buffer> {
@@ -126,13 +75,13 @@ export async function* unpacked(chunks: Chunks): AsyncGenerator<Buffer> {
   }
   try {
     let head: Buffer = Buffer.alloc(0);
-    while (head.length < 2) {
+    while (head.length < SIGNATURE_BYTES) {
       const next = await source.next();
       if (next.done) break;
-      head = head.length === 0 && next.value.length >= 2 ? next.value : Buffer.concat([head, next.value]);
+      head = head.length === 0 && next.value.length >= SIGNATURE_BYTES ? next.value : Buffer.concat([head, next.value]);
     }
-    const container = containerOf(head);
-    yield* container ? decoded(resumed(head), container) : resumed(head);
+    const unpack = containerOf(head);
+    yield* unpack ? unpack(resumed(head)) : resumed(head);
   } finally {
     await source.return?.();
   }

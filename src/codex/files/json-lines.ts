@@ -2,7 +2,7 @@ import type { Finding, FindingCode } from "../../model/findings.ts";
 import type { Source } from "../../model/source.ts";
 import { type JsonObject, parseObject } from "../json.ts";
 import { ArchiveError, type Chunks, fileChunks, unpacked } from "./bytes.ts";
-import { LineSplitter, lineText } from "./lines.ts";
+import { damageList, LineSplitter, lineText } from "./lines.ts";
 
 /** Reads a file of JSON lines that is no rollout. Gives a finding with `code` for each line that is no JSON object. */
 export async function readJsonLines(
@@ -12,14 +12,15 @@ export async function readJsonLines(
   chunks: Chunks = fileChunks(file),
 ): Promise<Finding[]> {
   const findings: Finding[] = [];
+  const listed = damageList();
   const splitter = new LineSplitter(file, {
     line(scanned) {
       const text = lineText(scanned);
       const line = scanned.number;
       const record = parseObject(text);
       if (record) onRecord(record, { file, line });
-      else if (text !== "")
-        findings.push({ code, source: { file, line }, message: "the line is cut short or is no JSON" });
+      const message = record || text === "" ? null : listed("the line is cut short or is no JSON");
+      if (message) findings.push({ code, source: { file, line }, message });
     },
   });
   try {
@@ -29,6 +30,5 @@ export async function readJsonLines(
     findings.push({ code, source: { file, line: splitter.lines + 1 }, message: "the archive is cut short or corrupt" });
   }
   splitter.flush();
-  splitter.close();
   return findings;
 }

@@ -1,10 +1,7 @@
-import fs from "node:fs";
-import { createRequire } from "node:module";
-import type { Time } from "../../model/source.ts";
 import { InspectError } from "../../support/errors.ts";
-import { END, KIND, ROW_LENGTH, TIME, UNUSUAL } from "../rollout/fast/scanner/row.ts";
 
-const MAX_LINE_BYTES = 256 * 1024 * 1024;
+const MOST_LINE_MIB = 256;
+const LF = 0x0a;
 
 /** One line, without its LF. It is valid only during the call that it is passed to. */
 export interface Line {
@@ -12,140 +9,84 @@ export interface Line {
   bytes: Buffer;
   start: number;
   end: number;
-  /** What the scanner made of it stands in `rows`, from `row` on. */
-  rows: Float64Array;
-  row: number;
-  scanner: Scanner;
 }
 
-export interface LineSink {
-  line(line: Line): void;
+export interface LineSink<Kind extends Line = Line> {
+  line(line: Kind): void;
 }
 
-/** The exports of scanner/scan.ts. */
-interface Scanner {
-  memory: { buffer: ArrayBuffer; grow(pages: number): void };
-  rows: { value: number };
-  input: { value: number };
-  scan(length: number): number;
-  keepOpenLine(length: number): number;
-  reset(): void;
-  abridgement: { value: number };
-  abridge(start: number, end: number, textBytes: number, depth: number): number;
+/** Cuts bytes into lines at the LF byte and at nothing else: raw U+2028 and broken UTF-8 both occur inside records. */
+export interface Splitter {
+  /** How many lines have been delivered. */
+  readonly lines: number;
+  push(chunk: Buffer): void;
+  /** Delivers a last line that has no LF. */
+  flush(): void;
+  /** Gives up the memory of a line that is still open. */
+  close(): void;
 }
 
-/** Node's types leave this global out. */
-declare const WebAssembly: {
-  Module: new (code: Buffer) => object;
-  Instance: new (module: object) => { exports: Scanner };
-};
-
-const PAGE_BYTES = 65_536;
-const STEP_BYTES = 256 * 1024;
-const READ_AHEAD_BYTES = 128;
-
-let compiled: object | undefined;
-const idleScanners: Scanner[] = [];
-
-function takeScanner(): Scanner {
-  compiled ??= new WebAssembly.Module(fs.readFileSync(createRequire(import.meta.url).resolve("#scanner.wasm")));
-  const scanner = idleScanners.pop() ?? new WebAssembly.Instance(compiled).exports;
-  scanner.reset();
-  return scanner;
+export function refuseLongLine(file: string, line: number, bytes: number): void {
+  if (bytes > MOST_LINE_MIB * 2 ** 20)
+    throw new InspectError(`${file}:${line}: the line is longer than the limit of ${MOST_LINE_MIB} MiB`);
 }
 
-/** Splits on the LF byte and on nothing else: raw U+2028 and broken UTF-8 both occur inside real records. */
-export class LineSplitter {
-  private readonly scanner = takeScanner();
-  private readonly line: Line = {
-    number: 0,
-    bytes: Buffer.alloc(0),
-    start: 0,
-    end: 0,
-    rows: new Float64Array(),
-    row: 0,
-    scanner: this.scanner,
-  };
-  /** The length of the line that is still open. */
-  private open = 0;
+/** Gives each line exactly as it is written. */
+export class LineSplitter implements Splitter {
+  lines = 0;
+  /** The pieces of a line that began in an earlier chunk. */
+  private open: Buffer[] = [];
+  private openBytes = 0;
 
   constructor(
     private readonly file: string,
     private readonly sink: LineSink,
   ) {}
 
-  get lines(): number {
-    return this.line.number;
-  }
-
   push(chunk: Buffer): void {
-    for (let at = 0; at < chunk.length; at += STEP_BYTES) this.scan(chunk.copy(this.space(), 0, at));
+    let start = 0;
+    for (let end = chunk.indexOf(LF); end !== -1; end = chunk.indexOf(LF, start)) {
+      if (this.openBytes > 0) {
+        this.keep(chunk.subarray(start, end));
+        this.flush();
+      } else {
+        this.sink.line({ number: ++this.lines, bytes: chunk, start, end });
+      }
+      start = end + 1;
+    }
+    if (start < chunk.length) this.keep(chunk.subarray(start));
   }
 
-  /** Where the next bytes go. A file can be read straight into it, and `scan` is then told how many came. */
-  space(): Buffer {
-    const needed = this.open + STEP_BYTES + READ_AHEAD_BYTES;
-    if (needed > this.line.bytes.length) this.makeRoom(needed);
-    return this.line.bytes.subarray(this.open, this.open + STEP_BYTES);
-  }
-
-  /** Delivers a last line that has no LF. It may well be cut short, so it is always parsed. */
   flush(): void {
-    const { line } = this;
-    if (this.open === 0) return;
-    Object.assign(line, { number: line.number + 1, start: 0, end: this.open, row: 0 });
-    line.rows[KIND] = UNUSUAL;
-    this.open = 0;
-    this.scanner.reset();
-    this.sink.line(line);
+    if (this.openBytes === 0) return;
+    const bytes = Buffer.concat(this.open);
+    this.close();
+    this.sink.line({ number: ++this.lines, bytes, start: 0, end: bytes.length });
   }
 
-  /** Lets the next file use the scanner's memory. */
   close(): void {
-    idleScanners.push(this.scanner);
+    this.open = [];
+    this.openBytes = 0;
   }
 
-  scan(added: number): void {
-    const { line, scanner } = this;
-    const length = this.open + added;
-    line.end = -1;
-    for (let rows = scanner.scan(length); rows > 0; rows = scanner.scan(length)) this.deliver(rows);
-    this.open = scanner.keepOpenLine(length);
-    if (this.open > MAX_LINE_BYTES) {
-      throw new InspectError(`${this.file}:${line.number + 1}: the line is longer than the limit of 256 MiB`);
-    }
-  }
-
-  private deliver(rows: number): void {
-    const { line, sink } = this;
-    for (let row = 0; row < rows * ROW_LENGTH; row += ROW_LENGTH) {
-      line.number++;
-      line.row = row;
-      line.start = line.end + 1;
-      line.end = (line.rows[row + END] ?? 0) | 0;
-      sink.line(line);
-    }
-  }
-
-  /** A page takes memory only once it is written, so growing generously costs nothing. */
-  private makeRoom(bytes: number): void {
-    const { memory, input, rows } = this.scanner;
-    const missing = input.value + bytes - memory.buffer.byteLength;
-    if (missing > 0) memory.grow(Math.ceil((missing + bytes + STEP_BYTES) / PAGE_BYTES));
-    this.line.bytes = Buffer.from(memory.buffer, input.value);
-    this.line.rows = new Float64Array(memory.buffer, rows.value);
+  private keep(piece: Buffer): void {
+    this.openBytes += piece.length;
+    refuseLongLine(this.file, this.lines + 1, this.openBytes);
+    this.open.push(Buffer.from(piece));
   }
 }
 
 /** Trimming also takes off a CR, and a byte order mark, which `cat` can leave in the middle of a file. */
 export const lineText = ({ bytes, start, end }: Line): string => bytes.toString("utf8", start, end).trim();
 
-/** The line's JSON with every text cut to `textBytes`, and nothing deeper than `depth`. Null if that is still long. */
-export function abridgedText({ bytes, start, end, scanner }: Line, textBytes: number, depth: number): string | null {
-  if (end - start <= textBytes) return bytes.toString("utf8", start, end);
-  const length = scanner.abridge(bytes.byteOffset + start, bytes.byteOffset + end, textBytes, depth);
-  return length < 0 ? null : Buffer.from(bytes.buffer, scanner.abridgement.value, length).toString();
-}
+/** A file of nothing but damaged lines would otherwise fill the memory with findings. */
+const MOST_DAMAGED_LINES = 1000;
 
-/** The time that the scanner read, if it knew the line's kind. */
-export const timeOf = ({ rows, row }: Line): Time => (rows[row + KIND] === UNUSUAL ? null : (rows[row + TIME] ?? null));
+/** Gives a function that passes on the messages about one file's damaged lines, and gives null once there are enough. */
+export function damageList(): (message: string) => string | null {
+  let listed = 0;
+  return (message) => {
+    if (++listed > MOST_DAMAGED_LINES) return null;
+    return listed < MOST_DAMAGED_LINES ? message : `${message}; further damaged lines are not listed`;
+  };
+}

@@ -1,8 +1,8 @@
 import { Detail, type EventBody, type ReadOptions } from "../../model/events.ts";
-import type { Line } from "../files/lines.ts";
 import type { JsonObject } from "../json.ts";
+import type { ScannedLine } from "./fast/splitter.ts";
 
-export type ScannedLine = Line;
+export type { ScannedLine };
 
 /** `value` is the object that holds the type's name, and `outer` the one around it. Null means nothing to report. */
 export type Decode = (value: JsonObject, options: ReadOptions, outer: JsonObject) => EventBody | null;
@@ -11,7 +11,7 @@ export type Decode = (value: JsonObject, options: ReadOptions, outer: JsonObject
 export type Skimmed = EventBody | null | "parse";
 
 /** The same answer for every line of a type, or a function that looks at the line. */
-export type Rule = Skimmed | ((line: Line) => Skimmed);
+export type Rule = Skimmed | ((line: ScannedLine) => Skimmed);
 
 /**
  * A cheaper way to the event that `decode` gives, chosen once for each set of options. `decodeRecord` runs this one

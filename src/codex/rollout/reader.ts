@@ -1,132 +1,105 @@
-import type { EventSink, ReadOptions } from "../../model/events.ts";
-import type { Time } from "../../model/source.ts";
+import { Detail, type EventBody, type EventSink, type Header, type ReadOptions } from "../../model/events.ts";
 import { InspectError } from "../../support/errors.ts";
-import { ArchiveError, type Chunks, fileChunks, isPacked, unpacked } from "../files/bytes.ts";
-import { execThreadId, type FileKind, kindOf } from "../files/file-kind.ts";
-import { type Line, type LineSink, LineSplitter, lineText, timeOf } from "../files/lines.ts";
-import { asTime, parseObject } from "../json.ts";
-import { decodeRecord, isEnvelope } from "./decode.ts";
-import { Skimmer } from "./fast/skim.ts";
-import { recover } from "./recover.ts";
+import { ArchiveError, type Chunks, fileChunks, isPlain, unpacked } from "../files/bytes.ts";
+import { LineSplitter, type Splitter } from "../files/lines.ts";
+import { ScanningSplitter } from "./fast/splitter.ts";
+import { LineDecoder } from "./line-decoder.ts";
 
-/** A file that shows no record within this many lines is refused without being read to its end. */
-const LINES_TO_FIND_A_RECORD = 50;
+export { NotARolloutError } from "./not-a-rollout.ts";
 
-const NOT_A_ROLLOUT: Record<FileKind, string> = {
-  exec: "it is the output of `codex exec --json`, whose usage is a running total with no requests",
-  "app-server": "it is an app-server capture. Pass it with --with",
-  har: "it is a HAR file. Pass it with --with",
-  sse: "it is a saved event stream. Pass it with --with",
-  watch: "it is a capture of `inspect watch`. Pass it with --with",
-  "json-array": "its records stand in one JSON array. `jq -c '.[]'` puts each on a line",
-  "indented-json": "its JSON is spread over several lines. `jq -c .` puts each record on one",
-  unknown: "it holds no Codex record",
-};
-
-export class NotARolloutError extends InspectError {
-  readonly kind: FileKind;
-  /** The thread that the output of `codex exec --json` names. */
-  readonly threadId: string | null;
-
-  /** `head` is the start of the file's text. */
-  constructor(file: string, head: string) {
-    const kind = kindOf(head);
-    super(`${file} is not a Codex rollout: ${NOT_A_ROLLOUT[kind]}`);
-    this.kind = kind;
-    this.threadId = kind === "exec" ? execThreadId(head) : null;
-  }
-}
-
-function* reported(chunks: Iterable<Buffer>, onBytes: (bytes: number) => void): Generator<Buffer> {
-  for (const chunk of chunks) {
-    onBytes(chunk.length);
-    yield chunk;
-  }
+interface FileOptions {
+  /** Reading stops as soon as this holds. */
+  enough?: () => boolean;
+  chunkBytes?: number;
 }
 
 /** Turns the bytes of one file into events. It can be fed again and again as the file grows. */
-export class RolloutReader implements LineSink {
-  private readonly splitter: LineSplitter;
-  private readonly skimmer: Skimmer;
-  private recognised = false;
-  private readonly strangeLines: string[] = [];
+export class RolloutReader {
+  private readonly decoder: LineDecoder;
+  private readonly scanning: ScanningSplitter | null;
+  private readonly splitter: Splitter;
 
   constructor(
     private readonly file: string,
-    private readonly options: ReadOptions,
+    options: ReadOptions,
     private readonly sink: EventSink,
   ) {
-    this.splitter = new LineSplitter(file, this);
-    this.skimmer = new Skimmer(options);
+    const decoder = new LineDecoder(file, options, sink);
+    this.decoder = decoder;
+    this.scanning = options.thorough ? null : ScanningSplitter.create(file, decoder);
+    this.splitter = this.scanning ?? new LineSplitter(file, { line: (line) => decoder.parse(line) });
   }
 
   push(chunk: Buffer): void {
     this.splitter.push(chunk);
   }
 
-  /** Reads a whole file. A plain one, as nearly all are, goes from the disk to the scanner without a copy. */
-  async readFile(onBytes: (bytes: number) => void): Promise<void> {
-    let first = true;
-    for (const chunk of fileChunks(this.file, { into: () => this.splitter.space() })) {
-      if (first && isPacked(chunk)) return this.read(reported(fileChunks(this.file), onBytes));
-      first = false;
-      onBytes(chunk.length);
-      this.splitter.scan(chunk.length);
+  /** Reads the file. A plain one, as nearly all are, goes from the disk to the scanner without a copy. */
+  async readFile(onBytes: (bytes: number) => void, { enough, chunkBytes }: FileOptions = {}): Promise<void> {
+    let direct = this.scanning;
+    const chunks = fileChunks(this.file, { chunkBytes, onBytes, into: () => direct?.space() });
+    try {
+      let next = chunks.next();
+      if (!next.done && !(direct && isPlain(next.value))) {
+        direct = null;
+        return await this.unpack(resumed(Buffer.from(next.value), chunks), enough);
+      }
+      for (; !next.done; next = chunks.next()) {
+        direct?.scan(next.value.length);
+        if (enough?.()) return;
+      }
+      this.end();
+    } finally {
+      chunks.return();
+      this.splitter.close();
     }
-    this.splitter.flush();
-    this.splitter.close();
-    this.refuseUnlessRecognised();
   }
 
   /** Reads a whole stream, compressed or not, or as much of it as it takes for `enough` to hold. */
   async read(chunks: Chunks, enough?: () => boolean): Promise<void> {
     try {
+      await this.unpack(chunks, enough);
+    } finally {
+      this.splitter.close();
+    }
+  }
+
+  private async unpack(chunks: Chunks, enough?: () => boolean): Promise<void> {
+    try {
       for await (const chunk of unpacked(chunks)) {
         this.push(chunk);
         if (enough?.()) return;
       }
-      this.splitter.flush();
     } catch (error) {
       if (!(error instanceof ArchiveError)) throw error;
-      const message = `the archive is cut short or corrupt (${error.message})`;
       this.splitter.flush();
-      if (!this.recognised) throw new InspectError(`cannot read ${this.file}: ${message}`);
-      this.sink.accept({ kind: "damage", code: "cut-archive", message }, this.splitter.lines, null);
-    } finally {
-      this.splitter.close();
+      if (!this.decoder.recognised) throw new InspectError(`cannot read ${this.file}: ${error.message}`);
+      this.sink.accept({ kind: "damage", code: "cut-archive", message: error.message }, this.splitter.lines, null);
     }
-    this.refuseUnlessRecognised();
+    this.end();
   }
 
-  line(line: Line): void {
-    const skimmed = this.skimmer.skim(line);
-    const at = timeOf(line);
-    if (skimmed === "parse") {
-      this.parse(lineText(line), line.number, at);
-      return;
-    }
-    this.recognised = true;
-    if (Array.isArray(skimmed)) for (const event of skimmed) this.sink.accept(event, line.number, at);
-    else if (skimmed) this.sink.accept(skimmed, line.number, at);
+  private end(): void {
+    this.splitter.flush();
+    this.decoder.refuseUnlessRecognised();
   }
+}
 
-  private parse(text: string, line: number, scannedTime: Time): void {
-    if (text === "") return;
-    const whole = parseObject(text);
-    const { records, damage } = whole ? { records: [whole], damage: null } : recover(text);
-    for (const record of records) {
-      const events = decodeRecord(record, this.options);
-      this.recognised ||= events.length > 0 || (isEnvelope(record) && "timestamp" in record);
-      const at = scannedTime ?? (isEnvelope(record) ? asTime(record.timestamp) : null);
-      for (const event of events) this.sink.accept(event, line, at);
-    }
-    if (damage) this.sink.accept(damage, line, null);
-    if (!this.recognised && this.strangeLines.push(text.slice(0, 4096)) >= LINES_TO_FIND_A_RECORD)
-      this.refuseUnlessRecognised();
-  }
+function* resumed(first: Buffer, rest: Iterable<Buffer>): Generator<Buffer> {
+  yield first;
+  yield* rest;
+}
 
-  private refuseUnlessRecognised(): void {
-    if (!this.recognised && this.strangeLines.length > 0)
-      throw new NotARolloutError(this.file, this.strangeLines.join("\n"));
-  }
+/** Most headers end within one such chunk, and the lines behind them are scanned for nothing. */
+const HEADER_CHUNK_BYTES = 24 * 1024;
+
+const HEADER_OPTIONS: ReadOptions = { detail: Detail.usage, content: false };
+
+/** The header of a file, compressed or not. Null if its first record is something else. */
+export async function readHeader(file: string): Promise<Header | null> {
+  const events: EventBody[] = [];
+  const sink: EventSink = { accept: (event) => event.kind !== "damage" && events.push(event) };
+  const options = { enough: () => events.length > 0, chunkBytes: HEADER_CHUNK_BYTES };
+  await new RolloutReader(file, HEADER_OPTIONS, sink).readFile(() => {}, options);
+  return events[0]?.kind === "header" ? events[0].header : null;
 }

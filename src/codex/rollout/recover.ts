@@ -1,6 +1,5 @@
 // A crash, a full disk or two writers can leave a line that is not one record. This finds the whole records in it.
 import type { Body } from "../../model/events.ts";
-import { sum } from "../../model/usage.ts";
 import { plural } from "../../support/words.ts";
 import { type JsonObject, parseObject } from "../json.ts";
 import { isEnvelope } from "./decode.ts";
@@ -52,19 +51,22 @@ export function wholeRecords(line: string): Found[] {
   return [...line.matchAll(/[^\0]+/g)].flatMap((piece) => recordsIn(piece[0], piece.index));
 }
 
-function damageOf(line: string, found: Found[]): Body<"damage"> {
+function damageOf(line: string, bytes: number, found: Found[]): Body<"damage"> {
   const kept = plural(found.length, "whole record");
   const nuls = line.length - line.replace(/\0+/g, "").length;
   if (nuls > 0) return { kind: "damage", code: "nul-bytes", message: `${plural(nuls, "NUL byte")} and ${kept}` };
-  const gaps = [...found, { start: line.length }].map(({ start }, index) => line.slice(found[index - 1]?.end, start));
-  const lost = sum(gaps, (gap) => gap.trim().length);
-  if (lost === 0) return { kind: "damage", code: "joined-records", message: `${kept} share one line` };
-  const message = `${plural(lost, "character")} form no whole record${found.length > 0 ? `, beside ${kept}` : ""}`;
-  return { kind: "damage", code: "torn-line", message };
+  const between = [...found, { start: line.length }].map(({ start }, i) => line.slice(found[i - 1]?.end, start));
+  if (between.every((text) => text.trim() === ""))
+    return { kind: "damage", code: "joined-records", message: `${kept} share one line` };
+  const holds = found.length > 0 ? `holds part of a record beside ${kept}` : "holds no whole record";
+  return { kind: "damage", code: "torn-line", message: `a line of ${plural(bytes, "byte")} ${holds}` };
 }
 
 /** Takes every whole record from a line that is not one JSON object, and says what was wrong with the line. */
-export function recover(line: string): { records: JsonObject[]; damage: Body<"damage"> } {
+export function recover(
+  line: string,
+  bytes = Buffer.byteLength(line),
+): { records: JsonObject[]; damage: Body<"damage"> } {
   const found = wholeRecords(line);
-  return { records: found.map(({ record }) => record), damage: damageOf(line, found) };
+  return { records: found.map(({ record }) => record), damage: damageOf(line, bytes, found) };
 }

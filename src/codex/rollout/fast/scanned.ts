@@ -3,7 +3,6 @@ import type { EventBody } from "../../../model/events.ts";
 import type { RateLimits } from "../../../model/limits.ts";
 import type { Time } from "../../../model/source.ts";
 import type { Usage } from "../../../model/usage.ts";
-import { type Line, timeOf } from "../../files/lines.ts";
 import { parseObject } from "../../json.ts";
 import type { Shortcut } from "../decoder.ts";
 import {
@@ -12,20 +11,21 @@ import {
   IS_ANSWER,
   LAST_USAGE,
   LIMITS,
-  LIMITS_SERIAL,
   MODE,
   MODEL,
   ORDINAL,
   RESPONSE_ID,
   STARTED_AT,
+  STRAY_TOKEN_KEYS,
   THREAD_ID,
   TOTAL_USAGE,
   TURN_ID,
   WINDOW,
 } from "./scanner/row.ts";
+import { type ScannedLine, type Scanner, timeOf } from "./splitter.ts";
 
 /** A number from the scanner is a double. One that fits is made a small integer, which takes no memory of its own. */
-export function field({ rows, row }: Line, place: number): number {
+export function field({ rows, row }: ScannedLine, place: number): number {
   const value = rows[row + place] ?? 0;
   return value === (value | 0) ? value | 0 : value;
 }
@@ -36,18 +36,21 @@ export function nameCode(name: string): number {
 }
 
 /** Where the fields of an event or item go on behind its `type`. */
-export const afterType = (line: Line): number => field(line, AFTER_TYPE) - line.bytes.byteOffset;
+export const afterType = (line: ScannedLine): number => field(line, AFTER_TYPE) - line.bytes.byteOffset;
+
+/** Whether the line has a key like `input_tokens` in a place where the scanner did not read one. */
+export const hasStrayTokenKeys = (line: ScannedLine): boolean => line.rows[line.row + STRAY_TOKEN_KEYS] !== 0;
 
 /** For a `message`: whether the model wrote it. The scanner leaves any doubt to the full parse. */
-export const isAnswer = (line: Line): boolean => field(line, IS_ANSWER) === 1;
+export const isAnswer = (line: ScannedLine): boolean => field(line, IS_ANSWER) === 1;
 
 /** For a `function_call`: whether it may call one of these tools. */
-export function callsOneOf(tools: readonly string[]): (line: Line) => boolean {
+export function callsOneOf(tools: readonly string[]): (line: ScannedLine) => boolean {
   const codes = new Set([-1, ...tools.map(nameCode)]);
   return (line) => codes.has(field(line, CALL_NAME));
 }
 
-function usageAt(line: Line, first: number): Usage {
+function usageAt(line: ScannedLine, first: number): Usage {
   return {
     input: field(line, first),
     cachedInput: field(line, first + 1),
@@ -58,47 +61,65 @@ function usageAt(line: Line, first: number): Usage {
   };
 }
 
-function textAt(line: Line, place: number, encoding: BufferEncoding = "latin1"): string | null {
+function textAt(line: ScannedLine, place: number): string {
   const { bytes } = line;
-  const start = field(line, place);
-  return start === 0
-    ? null
-    : bytes.toString(encoding, start - bytes.byteOffset, field(line, place + 1) - bytes.byteOffset);
+  return bytes.toString("utf8", field(line, place) - bytes.byteOffset, field(line, place + 1) - bytes.byteOffset);
 }
+
+/** A text of the row that is mostly what it was on the line before, and is converted again only when it has changed. */
+class Recurring<Value> {
+  private scanner: Scanner | null = null;
+  private serial = 0;
+  private value: Value | null = null;
+
+  constructor(
+    private readonly place: number,
+    private readonly convert: (text: string) => Value,
+  ) {}
+
+  on(line: ScannedLine): Value | null {
+    if (field(line, this.place) === 0) return null;
+    const serial = field(line, this.place + 2);
+    if (serial !== this.serial || line.scanner !== this.scanner) {
+      this.value = this.convert(textAt(line, this.place));
+      this.serial = serial;
+      this.scanner = line.scanner;
+    }
+    return this.value;
+  }
+}
+
+const threadId = new Recurring(THREAD_ID, String);
+const turnId = new Recurring(TURN_ID, String);
+const model = new Recurring(MODEL, String);
+const mode = new Recurring(MODE, String);
 
 /** The only shape of `rate_limits` whose meaning depends on the line's time. */
 const RELATIVE_RESET = /"resets_in_seconds":(?!null)/;
 
-/** `rate_limits` is decoded only when the scanner has seen its bytes change. */
 export function scannedCount(decodeLimits: (limits: unknown, readAt: Time) => RateLimits | null): Shortcut {
-  return () => {
-    let known: { rows: Float64Array; serial: number; limits: RateLimits | null } | undefined;
-    function limitsOf(line: Line): RateLimits | null | "parse" {
-      const serial = field(line, LIMITS_SERIAL);
-      if (known?.serial === serial && known.rows === line.rows) return known.limits;
-      const text = textAt(line, LIMITS, "utf8") ?? "";
-      const rest = parseObject(`{${text}}`);
-      if (!rest) return "parse";
-      const limits = decodeLimits(rest.rate_limits, timeOf(line));
-      known = RELATIVE_RESET.test(text) ? undefined : { rows: line.rows, serial, limits };
-      return limits;
-    }
-    return (line) => {
-      const limits = limitsOf(line);
-      if (limits === "parse") return limits;
-      const [total, last] = [usageAt(line, TOTAL_USAGE), usageAt(line, LAST_USAGE)];
-      return { kind: "count", total, last, window: field(line, WINDOW), limits };
-    };
+  const limitsAt = new Recurring(LIMITS, (text) => {
+    const rest = parseObject(`{${text}}`);
+    if (!rest) return null;
+    if (RELATIVE_RESET.test(text)) return (readAt: Time) => decodeLimits(rest.rate_limits, readAt);
+    const limits = decodeLimits(rest.rate_limits, null);
+    return () => limits;
+  });
+  return () => (line) => {
+    const limits = limitsAt.on(line)?.(timeOf(line));
+    if (limits === undefined) return "parse";
+    const total = usageAt(line, TOTAL_USAGE);
+    return { kind: "count", total, last: usageAt(line, LAST_USAGE), window: field(line, WINDOW), limits };
   };
 }
 
 export const scannedUsageRecord: Shortcut = () => (line) => ({
   kind: "usage-record",
   usage: usageAt(line, LAST_USAGE),
-  threadId: textAt(line, THREAD_ID),
-  turnId: textAt(line, TURN_ID),
+  threadId: threadId.on(line),
+  turnId: turnId.on(line),
   responseId: textAt(line, RESPONSE_ID),
-  model: textAt(line, MODEL),
+  model: model.on(line),
 });
 
 /** The fields of a `task_started`, as they are written. */
@@ -109,7 +130,7 @@ export interface TurnStartFields {
   mode: string | null;
 }
 
-function numberOrNull(line: Line, place: number): number | null {
+function numberOrNull(line: ScannedLine, place: number): number | null {
   const value = field(line, place);
   return value < 0 ? null : value;
 }
@@ -117,9 +138,9 @@ function numberOrNull(line: Line, place: number): number | null {
 export function scannedTurnStart(eventOf: (fields: TurnStartFields) => EventBody): Shortcut {
   return () => (line) =>
     eventOf({
-      turnId: textAt(line, TURN_ID),
+      turnId: turnId.on(line),
       ordinal: numberOrNull(line, ORDINAL),
       startedSeconds: numberOrNull(line, STARTED_AT),
-      mode: textAt(line, MODE),
+      mode: mode.on(line),
     });
 }

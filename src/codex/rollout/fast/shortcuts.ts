@@ -1,9 +1,10 @@
 // Ready-made shortcuts for decoders. Each runs the decoder itself on less text, so that no rule is written twice.
 import type { EventBody } from "../../../model/events.ts";
-import { abridgedText, type Line, lineText } from "../../files/lines.ts";
+import { lineText } from "../../files/lines.ts";
 import { type JsonObject, parseObject } from "../../json.ts";
 import type { Decode, Shortcut, Skimmed } from "../decoder.ts";
 import { afterType } from "./scanned.ts";
+import { abridgedText, type ScannedLine } from "./splitter.ts";
 
 type DecodeRecord = (record: JsonObject) => EventBody | null;
 
@@ -31,7 +32,7 @@ export const abridged =
 
 const HEAD_BYTES = 256;
 
-const headOf = ({ bytes, start, end }: Line): string =>
+const headOf = ({ bytes, start, end }: ScannedLine): string =>
   bytes.toString("latin1", start, Math.min(end, start + HEAD_BYTES));
 
 /** For a payload that ends in a long text: if the line's start matches `head`, parses it with that text cut at `mark`. */

@@ -1,14 +1,14 @@
 import type { EventBody, ReadOptions } from "../../../model/events.ts";
 import { entryOf } from "../../../support/collections.ts";
-import type { Line } from "../../files/lines.ts";
 import { DECODERS, decodersFor, opened } from "../decode.ts";
 import type { Decoder, Rule, Skimmed } from "../decoder.ts";
 import { field, nameCode } from "./scanned.ts";
 import { KIND, UNUSUAL } from "./scanner/row.ts";
+import type { ScannedLine } from "./splitter.ts";
 
 /** A record that several subjects read gives an event for each. */
 type Answer = Skimmed | EventBody[];
-type TypeRule = Answer | ((line: Line) => Answer);
+type TypeRule = Answer | ((line: ScannedLine) => Answer);
 
 function ruleOf({ decode, shortcut }: Decoder, options: ReadOptions): Rule {
   if (!shortcut) return "parse";
@@ -36,7 +36,7 @@ function rulesFor(options: ReadOptions): Map<number, TypeRule> {
   const rules = new Map<number, TypeRule>([[UNUSUAL, "parse"]]);
   for (const type of DECODERS.keys()) {
     const decoders = decodersFor(type, options.detail);
-    rules.set(nameCode(type.replaceAll("/", "")), combined(decoders.map((decoder) => ruleOf(decoder, options))));
+    rules.set(nameCode(type), combined(decoders.map((decoder) => ruleOf(decoder, options))));
   }
   return rules;
 }
@@ -50,7 +50,7 @@ export class Skimmer {
     this.rules = entryOf(madeRules, JSON.stringify(options), () => rulesFor(options));
   }
 
-  skim(line: Line): Answer {
+  skim(line: ScannedLine): Answer {
     const rule = this.rules.get(field(line, KIND)) ?? null;
     return typeof rule === "function" ? rule(line) : rule;
   }

@@ -1,9 +1,6 @@
-import type { LimitWindow, RateLimits } from "../../../model/limits.ts";
+import { GENERAL_LIMIT, type LimitWindow, type RateLimits } from "../../../model/limits.ts";
 import type { Time } from "../../../model/source.ts";
 import { asNumber, asObject, asString, asTime, isObject, type JsonObject, secondsAsTime } from "../../json.ts";
-
-/** Codex's own name for the bucket of a reading that names none. */
-const DEFAULT_BUCKET = "codex";
 
 function resetOf(window: JsonObject, readAt: Time): Time {
   const secondsLeft = asNumber(window.resets_in_seconds);
@@ -25,7 +22,7 @@ function windowOf(limits: JsonObject, name: "primary" | "secondary", readAt: Tim
 export function decodeLimits(limits: unknown, readAt: Time): RateLimits | null {
   if (!isObject(limits)) return null;
   return {
-    limitId: asString(limits.limit_id) ?? DEFAULT_BUCKET,
+    limitId: asString(limits.limit_id) ?? GENERAL_LIMIT,
     limitName: asString(limits.limit_name),
     planType: asString(limits.plan_type),
     windows: [windowOf(limits, "primary", readAt), windowOf(limits, "secondary", readAt)].filter((w) => w !== null),

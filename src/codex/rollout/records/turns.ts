@@ -46,7 +46,6 @@ function turnEnd(event: JsonObject): EventBody {
     status: error ? "failed" : "completed",
     error,
     inCompaction: /\bcompact task\b/.test(asString(message)?.slice(0, ERROR_START_CHARACTERS) ?? ""),
-    durationMs: asNumber(event.duration_ms),
   };
 }
 
@@ -79,7 +78,6 @@ export const TURN_DECODERS: DecoderSet = {
       status: "interrupted",
       error: null,
       inCompaction: false,
-      durationMs: asNumber(event.duration_ms),
     })),
     agent_reasoning: always(...constant({ kind: "progress" })),
     entered_review_mode: always(reviewStart),

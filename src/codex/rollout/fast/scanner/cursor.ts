@@ -1,7 +1,7 @@
 // AssemblyScript. A position within one line, and the steps that read the start of a record without decoding it.
 
-const QUOTE: u8 = 0x22;
-const BACKSLASH: u8 = 0x5c;
+import { BACKSLASH, QUOTE } from "./text";
+
 const ZERO: u32 = 0x30;
 const LONGEST_SAFE_INTEGER: usize = 15;
 
@@ -43,16 +43,32 @@ export function skip(literal: string): bool {
   return true;
 }
 
-/** Steps past `literal` if it begins nearby. */
-export function seek(literal: string): bool {
-  const first = load<u8>(changetype<usize>(literal));
-  const last = min(at + NEARBY_BYTES, end - literal.length);
-  for (let next = at; next <= last; next++) {
-    if (load<u8>(next) !== first || !standsAt(next, literal)) continue;
-    at = next + literal.length;
-    return true;
+/** Steps past `literal` if it begins within `reach` bytes. */
+export function seekWithin(literal: string, reach: usize): bool {
+  const length = literal.length as usize;
+  const first = v128.load8_splat(changetype<usize>(literal));
+  const middle = v128.load8_splat(changetype<usize>(literal) + 2 * (length >> 1));
+  const last = min(at + reach, end - length);
+  for (let block = at; block <= last; block += 16) {
+    const likely = v128.and(i8x16.eq(v128.load(block), first), i8x16.eq(v128.load(block + (length >> 1)), middle));
+    for (let bits = i8x16.bitmask(likely); bits !== 0; bits &= bits - 1) {
+      const next = block + (ctz(bits) as usize);
+      if (next > last || !standsAt(next, literal)) continue;
+      at = next + length;
+      return true;
+    }
   }
   return false;
+}
+
+export function seek(literal: string): bool {
+  return seekWithin(literal, NEARBY_BYTES);
+}
+
+/** Steps past `literal` if it stands in the last `reach` bytes of the line. */
+export function seekAtEnd(literal: string, reach: usize): bool {
+  if (end > at + reach) at = end - reach;
+  return seekWithin(literal, reach);
 }
 
 export function returnTo(address: usize): void {
@@ -81,7 +97,7 @@ export function endsWith(literal: string): bool {
   return end >= at + literal.length && standsAt(end - literal.length, literal);
 }
 
-/** FNV-1a, as in `kindCode` on the other side. */
+/** FNV-1a, as in `nameCode` on the other side. */
 export const NO_NAME: u32 = 0x811c9dc5;
 
 function hashed(hash: u32, byte: u32): u32 {
@@ -109,14 +125,14 @@ export function position(): usize {
   return at;
 }
 
-/** Steps over a string and its closing quote, if it is printable ASCII without an escape. */
+/** Steps over a string and its closing quote, if it has no escape. The line is known to be whole, so the string ends. */
 export function plainText(): bool {
-  for (let next = at; next < end; next++) {
-    const byte = load<u8>(next);
-    if (byte < 0x20 || byte > 0x7e || byte === BACKSLASH) return false;
-    if (byte !== QUOTE) continue;
-    at = next + 1;
-    return true;
+  for (let block = at; block < end; block += 16) {
+    const bytes = v128.load(block);
+    const bits = i8x16.bitmask(v128.or(i8x16.eq(bytes, i8x16.splat(QUOTE)), i8x16.eq(bytes, i8x16.splat(BACKSLASH))));
+    if (bits === 0) continue;
+    at = block + (ctz(bits) as usize) + 1;
+    return load<u8>(at - 1) === QUOTE;
   }
   return false;
 }

@@ -1,14 +1,28 @@
 // AssemblyScript. Reads the fields of the records that come with every request or turn, into the line's row.
 
-import { endsNearby, integer, payloadEnd, plainText, position, returnTo, sameBytes, seek, skip } from "./cursor";
 import {
+  endsNearby,
+  integer,
+  payloadEnd,
+  plainText,
+  position,
+  returnTo,
+  sameBytes,
+  seek,
+  seekAtEnd,
+  seekWithin,
+  skip,
+} from "./cursor";
+import {
+  FIRST_TEXT,
   LAST_USAGE,
   LIMITS,
-  LIMITS_SERIAL,
   MODE,
   MODEL,
   RESPONSE_ID,
+  ROW_LENGTH,
   STARTED_AT,
+  STRAY_TOKEN_KEYS,
   THREAD_ID,
   TOTAL_USAGE,
   TURN_ID,
@@ -29,73 +43,89 @@ function readUsage(row: usize, first: i32): bool {
   if (!readNumber(row, first, '{"input_tokens":') || !readNumber(row, first + 1, ',"cached_input_tokens":'))
     return false;
   // Only newer versions write this one.
-  readNumber(row, first + 2, ',"cache_write_input_tokens":');
-  return (
+  const hasWrites = skip(',"cache_write_input_tokens":');
+  if (!hasWrites) put(row, first + 2, 0);
+  const isRead =
+    (!hasWrites || readNumber(row, first + 2, "")) &&
     readNumber(row, first + 3, ',"output_tokens":') &&
     readNumber(row, first + 4, ',"reasoning_output_tokens":') &&
     readNumber(row, first + 5, ',"total_tokens":') &&
-    skip("}")
-  );
+    skip("}");
+  if (isRead) put(row, STRAY_TOKEN_KEYS, load<f64>(row + 8 * STRAY_TOKEN_KEYS) - (hasWrites ? 6 : 5));
+  return isRead;
 }
 
-const MOST_LIMITS_BYTES: usize = 2048;
-const lastLimits = memory.data(MOST_LIMITS_BYTES as i32, 16);
-let lastLimitsLength: usize = 0;
-let limitsSerial: f64 = 0;
+/** For each text of the row, the last value that it had: 8 bytes of serial number, 8 of length, and the text. */
+const SLOT_BYTES = 1024;
+const lastTexts = memory.data(((ROW_LENGTH - FIRST_TEXT) / 3) * SLOT_BYTES, 16);
 
-/** Marks what follows `info`, which is `rate_limits` or nothing, and notes whether its bytes are new. */
-function readLimits(row: usize): bool {
-  if (!skip("}")) return false;
-  skip(",");
-  const start = position();
-  const length = payloadEnd() - start;
-  if (length > MOST_LIMITS_BYTES) return false;
-  if (length !== lastLimitsLength || !sameBytes(start, lastLimits, length)) {
-    memory.copy(lastLimits, start, length);
-    lastLimitsLength = length;
-    limitsSerial++;
+function putText(row: usize, field: i32, start: usize, end: usize): bool {
+  const slot = lastTexts + ((field - FIRST_TEXT) / 3) * SLOT_BYTES;
+  const length = end - start;
+  if (length > ((SLOT_BYTES - 16) as usize)) return false;
+  if (length !== load<u32>(slot, 8) || !sameBytes(start, slot + 16, length)) {
+    store<f64>(slot, load<f64>(slot) + 1);
+    store<u32>(slot, length, 8);
+    memory.copy(slot + 16, start, length);
   }
-  put(row, LIMITS, start as f64);
-  put(row, LIMITS + 1, (start + length) as f64);
-  put(row, LIMITS_SERIAL, limitsSerial);
+  put(row, field, start as f64);
+  put(row, field + 1, end as f64);
+  put(row, field + 2, load<f64>(slot));
   return true;
-}
-
-export function readCount(row: usize): bool {
-  return (
-    skip(',"info":{"total_token_usage":') &&
-    readUsage(row, TOTAL_USAGE) &&
-    skip(',"last_token_usage":') &&
-    readUsage(row, LAST_USAGE) &&
-    // Newer versions write a flag in between.
-    seek(',"model_context_window":') &&
-    readNumber(row, WINDOW, "") &&
-    readLimits(row)
-  );
 }
 
 function readText(row: usize, field: i32, key: string): bool {
   if (!skip(key)) return false;
-  put(row, field, position() as f64);
-  if (!plainText()) return false;
-  put(row, field + 1, (position() - 1) as f64);
-  return true;
+  const start = position();
+  return plainText() && putText(row, field, start, position() - 1);
 }
 
 function skipText(key: string): bool {
   return skip(key) && plainText();
 }
 
+export function readCount(row: usize): bool {
+  const hasUsage =
+    skip(',"info":{"total_token_usage":') &&
+    readUsage(row, TOTAL_USAGE) &&
+    skip(',"last_token_usage":') &&
+    readUsage(row, LAST_USAGE);
+  // Newer versions write a flag before the window.
+  if (!hasUsage || !seek(',"model_context_window":') || !readNumber(row, WINDOW, "") || !skip("}")) return false;
+  skip(",");
+  return putText(row, LIMITS, position(), payloadEnd());
+}
+
+/** The two sums are not used. Reading them shows that the record holds no other usage. */
+function readUsageAndSums(row: usize): bool {
+  return (
+    readUsage(row, LAST_USAGE) &&
+    skip(',"turn_token_usage":') &&
+    readUsage(row, TOTAL_USAGE) &&
+    skip(',"thread_token_usage":') &&
+    readUsage(row, TOTAL_USAGE)
+  );
+}
+
+const COMPACTED_TAIL_BYTES = 4096;
+
+/** A `compacted` record repeats the latest usage record near its end, which is no unknown usage. */
+export function passRepeatedUsage(row: usize): void {
+  if (seekAtEnd(',"latest_token_usage_record":{', COMPACTED_TAIL_BYTES) && seekWithin(',"usage":', SLOT_BYTES))
+    readUsageAndSums(row);
+}
+
 export function readUsageRecord(row: usize): bool {
-  const named =
+  const isNamed =
     readText(row, THREAD_ID, '"thread_id":"') &&
     readText(row, TURN_ID, ',"turn_id":"') &&
     skipText(',"session_id":"') &&
     skipText(',"root_turn_id":"') &&
     readText(row, RESPONSE_ID, ',"response_id":"');
   // Only newer versions name the model.
-  if (!readText(row, MODEL, ',"model":"')) put(row, MODEL, 0);
-  return named && skip(',"usage":') && readUsage(row, LAST_USAGE) && skip(',"turn_token_usage":');
+  put(row, MODEL, 0);
+  if (!isNamed || (skip(',"model":') && !readText(row, MODEL, '"'))) return false;
+  return skip(',"usage":') && readUsageAndSums(row) && endsNearby() && !seek('"model":');
 }
 
 export function readTurnStart(row: usize): bool {

@@ -1,30 +1,40 @@
 // The places in the row of numbers that the scanner writes for each line. AssemblyScript and TypeScript both read this.
 
+/** Where the line ends, counted from the start of the input. */
 export const END = 0;
+/** A hash of the record's full type, such as `event_msg/token_count`, or `UNUSUAL`. Only then is the rest filled in. */
 export const KIND = 1;
 export const TIME = 2;
-export const CALL_NAME = 3;
-export const IS_ANSWER = 3;
-export const WINDOW = 3;
 export const ORDINAL = 3;
-export const STARTED_AT = 4;
-/** Six numbers each, in the order of `Usage`. */
-export const LAST_USAGE = 4;
-export const TOTAL_USAGE = 10;
-/** Two numbers each, the addresses of a text's start and end, on lines that have no total. */
-export const THREAD_ID = 10;
-export const TURN_ID = 12;
-export const RESPONSE_ID = 14;
-export const MODEL = 16;
-export const MODE = 14;
-/** The same for the fields of a `token_count` that follow `info`, and a number that changes whenever their bytes do. */
-export const LIMITS = 16;
-export const LIMITS_SERIAL = 18;
+/** How many keys that end in "tokens" stand outside of the usage that the scanner read. */
+export const STRAY_TOKEN_KEYS = 4;
 /** The address behind the `type` of an event or item. */
-export const AFTER_TYPE = 19;
-export const ROW_LENGTH = 20;
+export const AFTER_TYPE = 5;
+
+// These belong to different types of record, so they share a place.
+export const CALL_NAME = 6;
+export const IS_ANSWER = 6;
+export const WINDOW = 6;
+export const STARTED_AT = 6;
+
+// Six numbers each, in the order of `Usage`.
+export const LAST_USAGE = 7;
+export const TOTAL_USAGE = 13;
+
+// Three numbers each: the addresses of a text's start and end, and a serial number that changes when the text does.
+// The start is 0 if the record has no such text.
+export const FIRST_TEXT = 19;
+/** The fields of a `token_count` that follow `info`. */
+export const LIMITS = 19;
+export const THREAD_ID = 22;
+export const TURN_ID = 25;
+export const RESPONSE_ID = 28;
+export const MODEL = 31;
+export const MODE = 34;
+
+export const ROW_LENGTH = 37;
 
 /** The kind of a line that has to be parsed in full. */
 export const UNUSUAL = 0;
 
-export const MOST_ROWS = 512;
+export const MOST_ROWS = 128;

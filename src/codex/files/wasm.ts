@@ -1,0 +1,48 @@
+import fs from "node:fs";
+import { createRequire } from "node:module";
+
+export interface WasmMemory {
+  buffer: ArrayBuffer;
+  grow(pages: number): void;
+}
+
+/** Node's types leave this global out. */
+declare const WebAssembly: {
+  Module: new (code: Buffer) => object;
+  Instance: new (module: object, imports: object) => { exports: unknown };
+};
+
+/** Instances of one WebAssembly module. Each serves one stream at a time, and then the next. */
+export class WasmPool<Exports> {
+  private module: object | undefined;
+  private readonly idle: Exports[] = [];
+  private exhausted = typeof WebAssembly === "undefined";
+
+  /** `name` is one of the `imports` of package.json. */
+  constructor(
+    private readonly name: string,
+    private readonly imports: object = {},
+  ) {}
+
+  /**
+   * Null if there can be no further instance. V8 reserves 10 GB of address space for each, which `ulimit -v` on a
+   * shared server may not allow. The caller then does the work in JavaScript.
+   */
+  take(): Exports | null {
+    const idle = this.idle.pop();
+    if (idle || this.exhausted) return idle ?? null;
+    const code = () => fs.readFileSync(createRequire(import.meta.url).resolve(this.name));
+    try {
+      this.module ??= new WebAssembly.Module(code());
+      return new WebAssembly.Instance(this.module, this.imports).exports as Exports;
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      this.exhausted = true;
+      return null;
+    }
+  }
+
+  giveBack(instance: Exports): void {
+    this.idle.push(instance);
+  }
+}
