@@ -5,12 +5,17 @@ import { entryOf } from "../../support/collections.ts";
 import { type Price, type Pricer, tierOf, UNNAMED_MODEL } from "./cost.ts";
 import { listedPrice, type PriceList } from "./price-list.ts";
 
-export type { PriceList };
-
-/** A provider of just this model, so that the library does not search all of them for each request. */
-function sellerOf(model: string): Provider | false {
-  const provider = findProvider({ modelId: model }) ?? findProvider({ providerId: "openai" });
-  const found = provider && calcPrice({}, model, { provider });
+/**
+ * Whose prices apply: those of the session's provider if the library knows it and it sells the model, else those of
+ * the model's maker. The result holds just this model, so that the library does not search all of them for each request.
+ */
+function sellerOf(model: string, providerId: string | null): Provider | false {
+  const providers = [
+    providerId === null ? undefined : findProvider({ providerId }),
+    findProvider({ modelId: model }),
+    findProvider({ providerId: "openai" }),
+  ];
+  const [found] = providers.flatMap((provider) => (provider && calcPrice({}, model, { provider })) ?? []);
   return found ? { ...found.provider, models: [found.model] } : false;
 }
 
@@ -45,11 +50,12 @@ export function createPricer(list: PriceList): Pricer {
   return (settings, usage, at) => {
     // Such usage contradicts itself, and the library throws on it.
     if (usage.cachedInput + usage.cacheWriteInput > usage.input) return null;
-    const { model } = settings;
+    const { model, provider, local } = settings;
     const rates = list.get(model ?? UNNAMED_MODEL);
     if (rates) return listedPrice(rates, tierOf(settings), usage);
+    if (local) return { usd: 0, rates: "local" };
     if (model === null) return null;
-    const seller = entryOf(sellers, model, () => sellerOf(model));
+    const seller = entryOf(sellers, `${provider} ${model}`, () => sellerOf(model, provider));
     return seller ? bundledPrice(seller, model, tierOf(settings), usage, at) : null;
   };
 }
