@@ -1,14 +1,16 @@
-import { familyOf } from "../../model/family.ts";
+import { type ContextLeft, explainContextLeft } from "../../model/context-window.ts";
+import { familiesOf, familyOf } from "../../model/family.ts";
 import { type Finding, isDamage } from "../../model/findings.ts";
+import { ALL_TIME, type Period, requestInPeriod } from "../../model/period.ts";
 import type { MissingUsage, Request } from "../../model/request.ts";
 import type { Session } from "../../model/session.ts";
 import type { Source } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
-import { findingsOf, type Totals, threadTotals } from "../../model/totals.ts";
+import { type Totals, threadTotals } from "../../model/totals.ts";
 import { groupBy } from "../../support/collections.ts";
-import { type Figure, figuresOf, isExplained } from "./figures.ts";
+import { type Figure, isExplained } from "./account.ts";
+import { figuresOf } from "./figures/thread.ts";
 import { type Replay, replayOf } from "./replay.ts";
-import { type ContextLeft, contextLeftOf } from "./screen.ts";
 
 export interface UnrecordedRequest {
   turnIndex: number;
@@ -35,33 +37,50 @@ export interface Explanation {
   sound: boolean;
 }
 
-function unrecordedIn({ turns }: Thread): UnrecordedRequest[] {
-  return turns.flatMap(({ index, requests }) =>
-    requests.flatMap(({ phase, missing, estimatedInput, source }) =>
-      missing ? [{ turnIndex: index, phase, reason: missing, estimatedInput, source }] : [],
-    ),
+export function unrecordedIn(thread: Thread, period: Period = ALL_TIME): UnrecordedRequest[] {
+  return thread.turns.flatMap(({ index, requests }) =>
+    requests.flatMap((request) => {
+      const { phase, missing, estimatedInput, source } = request;
+      if (!missing || !requestInPeriod(period, request, thread)) return [];
+      return { turnIndex: index, phase, reason: missing, estimatedInput, source };
+    }),
   );
 }
 
-export function explain(session: Session): Explanation {
+export const byId = (threads: readonly Thread[]): ReadonlyMap<string | null, Thread> =>
+  new Map(threads.map((thread) => [thread.id, thread]));
+
+export function explainThreads({ threads, captures }: Session): ThreadExplanation[] {
   const updatesOf = groupBy(
-    session.captures.flatMap((capture) => capture.updates),
+    captures.flatMap((capture) => capture.updates),
     (update) => update.threadId,
   );
-  const parents = new Set(session.threads.map((thread) => thread.parentId));
-  const threads = session.threads.map((thread): ThreadExplanation => {
-    const updates = updatesOf.get(thread.id) ?? [];
-    const children = parents.has(thread.id) ? familyOf(thread, session.threads).slice(1) : [];
-    return {
-      thread,
-      totals: threadTotals(thread),
-      figures: figuresOf(thread, children, updates),
-      unrecorded: unrecordedIn(thread),
-      contextLeft: contextLeftOf(thread),
-      replay: replayOf(thread, updates),
-    };
-  });
-  const findings = findingsOf(session);
-  const sound = threads.every(({ figures }) => figures.every(isExplained)) && !findings.some(isDamage);
+  const known = byId(threads);
+  const parents = new Set(threads.map((thread) => thread.parentId));
+  return familiesOf(threads).flatMap((family) =>
+    family.map((thread): ThreadExplanation => {
+      const updates = updatesOf.get(thread.id) ?? [];
+      const children = parents.has(thread.id) ? familyOf(thread, family).slice(1) : [];
+      return {
+        thread,
+        totals: threadTotals(thread),
+        figures: figuresOf(thread, { children, updates, known }),
+        unrecorded: unrecordedIn(thread),
+        contextLeft: explainContextLeft(thread.counter?.context ?? null),
+        replay: replayOf(thread, updates),
+      };
+    }),
+  );
+}
+
+/** Codex's rules for a goal change between versions, so a remainder there casts no doubt on the recorded usage. */
+const isSound = (figure: Figure): boolean => isExplained(figure) || figure.name === "goal-tokens";
+
+/** `others` are the findings that belong to no thread. */
+export function explanationOf(threads: ThreadExplanation[], others: readonly Finding[]): Explanation {
+  const findings = [...others, ...threads.flatMap(({ thread }) => thread.findings)];
+  const sound = threads.every(({ figures }) => figures.every(isSound)) && !findings.some(isDamage);
   return { threads, findings, sound };
 }
+
+export const explain = (session: Session): Explanation => explanationOf(explainThreads(session), session.findings);

@@ -3,6 +3,7 @@ import type { Source } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
 import type { Turn } from "../../model/turn.ts";
 import { sameUsage } from "../../model/usage.ts";
+import { orderIn } from "./figures/order.ts";
 
 /** The turn that a replayed usage update names. */
 export interface ReplayOwner {
@@ -13,7 +14,7 @@ export interface ReplayOwner {
 }
 
 export interface Replay {
-  /** What a client that attaches now is sent: the last count, under the turn that was open there. */
+  /** What a client that attaches now is sent: the last `token_count`, under the turn that was open at that line. */
   next: (ReplayOwner & { tokens: number; source: Source }) | null;
   /** The replays in a capture, with the id that Codex gave. */
   captured: (ReplayOwner & { namedTurnId: string; tokens: number; source: Source })[];
@@ -24,10 +25,9 @@ function ownerOf(thread: Thread, turn: Turn | undefined, by: ReplayOwner["by"]):
 }
 
 /** Codex rebuilds the thread for a client, and a rolled-back turn is no part of it. */
-function turnAt(thread: Thread, { file, line }: Source, turns: readonly Turn[]): Turn | undefined {
-  const place = (source: Source) =>
-    thread.files.indexOf(source.file) - thread.files.indexOf(file) || source.line - line;
-  return turns.findLast((turn) => place(turn.source) <= 0 && !turn.rolledBack);
+function turnAt(thread: Thread, source: Source, turns: readonly Turn[]): Turn | undefined {
+  const order = orderIn(thread);
+  return turns.findLast((turn) => order(turn.source) <= order(source) && !turn.rolledBack);
 }
 
 export function replayOf(thread: Thread, updates: readonly UsageUpdate[]): Replay {

@@ -1,41 +1,78 @@
-import { expectation, parseExpected } from "../../analysis/explain/expect.ts";
-import { explain } from "../../analysis/explain/explain.ts";
+import { type Expected, expectation, parseExpected } from "../../analysis/explain/expect.ts";
+import { type Explanation, explain } from "../../analysis/explain/explain.ts";
+import { explainPeriod } from "../../analysis/explain/period.ts";
+import { widened } from "../../analysis/explain/ways/zones.ts";
 import { Detail } from "../../model/events.ts";
-import { explainDocument } from "../../views/explain/document.ts";
-import { figuresSheet } from "../../views/explain/sheet.ts";
+import type { Session } from "../../model/session.ts";
+import { wholeSession } from "../../session/selection.ts";
+import { explainDocument, periodDocument } from "../../views/explain/document.ts";
+import { periodReport } from "../../views/explain/period.ts";
+import { figuresSheet, periodSheet } from "../../views/explain/sheet.ts";
 import { explainReport } from "../../views/explain/table.ts";
+import { forPosting } from "../../views/kit/posting.ts";
 import { Exit, type Io, print, say, screenOf, UsageError } from "../io.ts";
 import { type FormatFlags, formatOf, type SessionFlags } from "../options.ts";
-import { render } from "../render.ts";
-import { openSession } from "../session.ts";
+import { type Renderings, render } from "../render.ts";
+import { isSelecting, type SelectorFlags, selectorOf, selectorWords } from "../selector.ts";
+import { openSelection } from "../session.ts";
 
-interface Flags extends SessionFlags, FormatFlags {
+interface Flags extends SessionFlags, SelectorFlags, FormatFlags {
   expect?: string;
   check?: boolean;
   verbose?: boolean;
 }
 
-export async function run(io: Io, [name]: string[], flags: Flags): Promise<Exit> {
-  const expected = flags.expect === undefined ? null : parseExpected(flags.expect);
-  if (flags.expect !== undefined && !expected)
-    throw new UsageError("--expect takes a number such as 4522155, 4,522,155, 4.5M or 131K");
-  const explanation = explain(await openSession(io, name, flags, Detail.turns));
+/** An explanation in each format. Its Markdown is a whole report, where other commands print their sheet. */
+interface Answer extends Renderings {
+  explanation: Explanation;
+  markdown(views: typeof import("../../views/explain/markdown.ts")): string[];
+}
+
+function expectedOf({ expect }: Flags): Expected | null {
+  if (expect === undefined) return null;
+  const expected = parseExpected(expect);
+  if (!expected) throw new UsageError("--expect takes a number such as 4522155, 4,522,155, 4.5M or 131K");
+  return expected;
+}
+
+const forFormat = (session: Session, flags: Flags): Session => forPosting(session, formatOf(flags) !== "markdown");
+
+async function ofThreads(io: Io, names: string[], flags: Flags, expected: Expected | null): Promise<Answer> {
+  // A goal that the model sets or completes shows only in the result of its tool call.
+  const session = await wholeSession(openSelection(io, names, flags, Detail.tools));
+  const explanation = explain(forFormat(session, flags));
   const search = expected && expectation(explanation, expected);
   const verbose = flags.verbose ?? false;
+  return {
+    explanation,
+    table: () => explainReport({ ...screenOf(io, io.stdout), verbose }, explanation, search),
+    json: () => explainDocument(explanation, search),
+    sheet: () => figuresSheet(explanation),
+    markdown: ({ explainMarkdown }) => explainMarkdown(explanation, search, verbose),
+  };
+}
+
+async function ofPeriod(io: Io, names: string[], flags: Flags, expected: Expected | null): Promise<Answer> {
+  const selector = selectorOf(flags);
+  const selection = openSelection(io, names, flags, Detail.usage, { ...selector, period: widened(selector.period) });
+  const explanation = explainPeriod(forFormat(await wholeSession(selection), flags), selector, expected);
+  const verbose = flags.verbose ?? false;
+  const typed = selectorWords(flags, selection.folders ? names : []);
+  return {
+    explanation,
+    table: () => periodReport({ ...screenOf(io, io.stdout), verbose }, explanation, typed),
+    json: () => periodDocument(explanation),
+    sheet: () => periodSheet(explanation),
+    markdown: ({ periodMarkdown }) => periodMarkdown(explanation, verbose),
+  };
+}
+
+export async function run(io: Io, names: string[], flags: Flags): Promise<Exit> {
+  const answer = await (isSelecting(flags) ? ofPeriod : ofThreads)(io, names, flags, expectedOf(flags));
   const format = formatOf(flags);
-  if (format === "markdown") {
-    await print(
-      io.stdout,
-      (await import("../../views/explain/markdown.ts")).explainMarkdown(explanation, search, verbose),
-    );
-  } else {
-    await render(io, format, {
-      table: () => explainReport(screenOf(io, io.stdout), explanation, search, verbose),
-      json: () => explainDocument(explanation, search),
-      sheet: () => figuresSheet(explanation),
-    });
-  }
-  if (!flags.check || explanation.sound) return Exit.done;
+  if (format === "markdown") await print(io.stdout, answer.markdown(await import("../../views/explain/markdown.ts")));
+  else await render(io, format, answer);
+  if (!flags.check || answer.explanation.sound) return Exit.done;
   say(io, "check failed: something is unexplained, or a file is damaged");
   return Exit.checkFailed;
 }

@@ -1,56 +1,121 @@
-import type { Expectation, Way } from "../../analysis/explain/expect.ts";
-import type { Explanation, UnrecordedRequest } from "../../analysis/explain/explain.ts";
-import type { Figure } from "../../analysis/explain/figures.ts";
+import type { Figure } from "../../analysis/explain/account.ts";
+import type { Expectation } from "../../analysis/explain/expect.ts";
+import type { Explanation, ThreadExplanation, UnrecordedRequest } from "../../analysis/explain/explain.ts";
+import type { PeriodExplanation } from "../../analysis/explain/period.ts";
 import type { Replay } from "../../analysis/explain/replay.ts";
-import type { ContextLeft } from "../../analysis/explain/screen.ts";
-import { type FindingDocument, findingDocument } from "../kit/document.ts";
+import type { Dating, Scope, Way } from "../../analysis/explain/ways/way.ts";
+import type { ContextLeft } from "../../model/context-window.ts";
+import { type FindingDocument, findingDocument, isoTime, sourceDocument, usageDocument } from "../kit/document.ts";
 
-export interface WayDocument extends Omit<Way, "thread"> {
-  threadId: string;
+/** What `inspect explain --json` prints. docs/explain.md describes the fields. */
+
+const figureDocument = ({ name, value, steps, unexplained, breaks }: Figure) => ({
+  name,
+  value,
+  steps: steps.map(({ code, tokens, sources }) => ({ code, tokens, sources: sources.map(sourceDocument) })),
+  unexplained,
+  breaks: breaks.map(({ tokens, source }) => ({ tokens, source: sourceDocument(source) })),
+});
+
+const unrecordedDocument = ({ turnIndex, phase, reason, estimatedInput, source }: UnrecordedRequest) => ({
+  turnIndex,
+  phase,
+  reason,
+  estimatedInput,
+  source: sourceDocument(source),
+});
+
+const contextLeftDocument = (left: ContextLeft) => ({
+  source: sourceDocument(left.source),
+  window: left.window,
+  lastTokens: left.lastTokens,
+  reasoningLeftOut: left.reasoningLeftOut,
+  exactPercent: left.exactPercent,
+  percent: left.percent,
+  status: left.status && { window: left.status.window, percent: left.status.percent },
+  formulaObserved: left.formulaObserved,
+  compactsAt: { tokens: left.compactsAt.tokens, percent: left.compactsAt.percent },
+});
+
+const replayedDocument = ({ turnId, turnIndex, by, tokens, source }: NonNullable<Replay["next"]>) => ({
+  turnId,
+  turnIndex,
+  by,
+  tokens,
+  source: sourceDocument(source),
+});
+
+const threadDocument = ({ thread, totals, figures, unrecorded, contextLeft, replay }: ThreadExplanation) => ({
+  id: thread.id,
+  /** The thread's own recorded tokens. */
+  recorded: totals.usage.total,
+  unrecordedRequests: totals.unrecordedRequests,
+  figures: figures.map(figureDocument),
+  unrecorded: unrecorded.map(unrecordedDocument),
+  contextLeft: contextLeft && contextLeftDocument(contextLeft),
+  replay: {
+    next: replay.next && replayedDocument(replay.next),
+    captured: replay.captured.map((one) => ({ namedTurnId: one.namedTurnId, ...replayedDocument(one) })),
+  },
+});
+
+type OverDocument =
+  { threads: number; dating?: Dating | null; timeZone?: string | null } | { turn: number } | { afterTurn: number };
+
+function overDocument(scope: Scope): OverDocument {
+  if (scope.kind === "period") return { threads: scope.count, dating: scope.dating, timeZone: scope.timeZone };
+  if (scope.kind === "threads") return { threads: scope.count };
+  return scope.kind === "turn" ? { turn: scope.turn } : { afterTurn: scope.turn };
 }
+
+const wayDocument = ({ scope, recorded, figure }: Way) => ({
+  /** Empty for a period, which is no one thread's. */
+  threadId: scope.kind === "period" ? "" : scope.thread.id,
+  over: overDocument(scope),
+  recorded,
+  figure: figureDocument(figure),
+});
+
+const expectDocument = ({ expected, matches, nearest }: Expectation) => ({
+  value: expected.value,
+  tolerance: expected.tolerance,
+  matches: matches.map(wayDocument),
+  nearest: nearest.map(wayDocument),
+});
 
 export interface ExplainDocument {
   schemaVersion: 1;
   /** What `--check` tests: nothing is unexplained and no file is damaged. */
   sound: boolean;
-  threads: {
-    id: string;
-    /** The thread's own recorded tokens. */
-    recorded: number;
-    unrecordedRequests: number;
-    figures: Figure[];
-    unrecorded: UnrecordedRequest[];
-    contextLeft: ContextLeft | null;
-    replay: Replay;
-  }[];
+  threads: ReturnType<typeof threadDocument>[];
   /** With `--expect`. */
-  expect?: { value: number; tolerance: number; matches: WayDocument[]; nearest: WayDocument[] };
+  expect?: ReturnType<typeof expectDocument>;
   findings: FindingDocument[];
 }
 
-const wayDocument = ({ thread, ...way }: Way): WayDocument => ({ threadId: thread.id, ...way });
-
-export function explainDocument(
-  { sound, threads, findings }: Explanation,
-  expectation: Expectation | null,
-): ExplainDocument {
+export function explainDocument(explanation: Explanation, expectation: Expectation | null): ExplainDocument {
   return {
     schemaVersion: 1,
-    sound,
-    threads: threads.map(({ thread, totals, ...rest }) => ({
-      id: thread.id,
+    sound: explanation.sound,
+    threads: explanation.threads.map(threadDocument),
+    ...(expectation && { expect: expectDocument(expectation) }),
+    findings: explanation.findings.map(findingDocument),
+  };
+}
+
+export function periodDocument(explanation: PeriodExplanation) {
+  const { period, calendar, totals } = explanation;
+  const bound = (time: number) => isoTime(Number.isFinite(time) ? time : null);
+  return {
+    ...explainDocument(explanation, explanation.expectation),
+    period: {
+      from: bound(period.from),
+      to: bound(period.to),
+      timeZone: calendar.timeZone ?? null,
       recorded: totals.usage.total,
+      usage: usageDocument(totals.usage),
       unrecordedRequests: totals.unrecordedRequests,
-      ...rest,
-    })),
-    ...(expectation && {
-      expect: {
-        value: expectation.expected.value,
-        tolerance: expectation.expected.tolerance,
-        matches: expectation.matches.map(wayDocument),
-        nearest: expectation.nearest.map(wayDocument),
-      },
-    }),
-    findings: findings.map(findingDocument),
+      ways: explanation.ways.map(wayDocument),
+    },
   };
 }

@@ -1,92 +1,121 @@
-import type { Expectation, WayName } from "../../analysis/explain/expect.ts";
-import type { Explanation, ThreadExplanation } from "../../analysis/explain/explain.ts";
-import type { Figure } from "../../analysis/explain/figures.ts";
-import { modelsOf, requestsOf } from "../../model/totals.ts";
+import { agrees } from "../../analysis/explain/account.ts";
+import type { WayName } from "../../analysis/explain/codes.ts";
+import type { Expectation } from "../../analysis/explain/expect.ts";
+import type { Explanation, ThreadExplanation, UnrecordedRequest } from "../../analysis/explain/explain.ts";
+import type { PeriodExplanation } from "../../analysis/explain/period.ts";
+import type { Way } from "../../analysis/explain/ways/way.ts";
+import { modelsOf, requestsOf, type Totals } from "../../model/totals.ts";
 import { NAME, VERSION } from "../../support/package.ts";
-import { grouped, plural, shortId } from "../../support/words.ts";
+import { grouped, shortId } from "../../support/words.ts";
 import { fold, othersNote } from "../kit/diagnostics.ts";
+import { requestsInWords } from "../kit/requests.ts";
 import { markdownText, toMarkdown } from "../kit/sheet-formats.ts";
-import { lineList, paragraphs } from "../kit/text.ts";
-import { accountLines, agrees, OUTSIDE_ANY_FILE, unrecordedSentences, WAYS, wayScope } from "./words.ts";
+import { paragraphs } from "../kit/text.ts";
+import {
+  accountLines,
+  ccusageSentence,
+  linesWords,
+  OUTSIDE_ANY_FILE,
+  periodWords,
+  unrecordedSentences,
+  WAYS,
+  wayWords,
+} from "./words.ts";
 
-/** For a public bug report: it holds ids, versions, models, numbers and lines, and no text, path or file name. */
+/**
+ * For a public bug report: it holds ids, versions, models, numbers and lines, and no text, path or file name. The
+ * explanation must be of a session that went through `forPosting`, since a file without a header has its name for an id.
+ */
 
 const LINES_LISTED = 5;
-const IN_A_REPORT: WayName[] = ["final-total", "sum-of-last", "tokens-used", "tree-total", "app-server-sum"];
+const MATCHES_SHOWN = 3;
+const IN_A_REPORT: WayName[] = [
+  "final-total",
+  "sum-of-last",
+  "tokens-used",
+  "ccusage",
+  "goal-tokens",
+  "tree-total",
+  "app-server-sum",
+];
 
-function account(figure: Figure<WayName>, recorded: number, scope = ""): string[] {
-  const title = `**\`${figure.name}\` ${grouped(figure.value)}**: ${markdownText(WAYS[figure.name] + scope)}`;
+function account({ figure, recorded, scope }: Way, words: string): string[] {
+  const title = `**${grouped(figure.value)}** is ${markdownText(words)} (\`${figure.name}\`)`;
   if (agrees(figure)) return [`${title}. It equals the recorded usage.`];
-  const rows = accountLines(figure, recorded).map(({ amount, code, text, sources }) => [
+  const rows = accountLines(figure, recorded, scope).map(({ amount, code, text, sources }) => [
     amount,
-    code,
     text,
-    sources.length > 0 ? lineList(sources, LINES_LISTED) : "",
+    code,
+    sources.length > 0 ? linesWords(sources, LINES_LISTED) : "",
   ]);
-  return [
-    title,
-    "",
-    ...toMarkdown({
-      columns: ["Tokens", "Step", "What", "Where"],
-      rows: [...rows, [`= ${grouped(figure.value)}`, figure.name, "", ""]],
-    }),
-  ];
+  const columns = ["Tokens", "What", "Step", "Where"];
+  return [title, "", ...toMarkdown({ columns, rows: [...rows, [`= ${grouped(figure.value)}`, "", figure.name, ""]] })];
+}
+
+const recordedSentence = (totals: Totals): string =>
+  totals.recordedRequests > 0
+    ? `Recorded: **${grouped(totals.usage.total)}** tokens in ${requestsInWords(totals)}.`
+    : "No usage recorded.";
+
+function unrecordedList(unrecorded: readonly UnrecordedRequest[]): string[] {
+  const bullets = unrecordedSentences(unrecorded, LINES_LISTED).map((text) => `- ${text}`);
+  return bullets.length > 0 ? ["Unrecorded requests (estimates enter no total):", "", ...bullets] : [];
 }
 
 function threadSection({ thread, totals, figures, unrecorded }: ThreadExplanation): string[] {
-  const facts = [
-    thread.relation,
-    thread.codexVersion && `Codex ${thread.codexVersion}`,
-    ...modelsOf(requestsOf(thread.turns)),
-  ];
-  const recorded =
-    totals.recordedRequests > 0
-      ? `Recorded: **${grouped(totals.usage.total)}** tokens in ${plural(totals.recordedRequests, "request")}.`
-      : "No usage recorded.";
+  const version = thread.codexVersion && `Codex ${thread.codexVersion}`;
+  const facts = [thread.relation, version, ...modelsOf(requestsOf(thread.turns))].filter(Boolean);
+  const start = { scope: { kind: "threads", thread, count: 1 }, recorded: totals.usage.total } as const;
   return paragraphs(
-    [`### Thread ${markdownText(`${shortId(thread.id)} (${facts.filter(Boolean).join(", ")})`)}`],
-    [recorded],
-    ...figures.filter(({ name }) => IN_A_REPORT.includes(name)).map((figure) => account(figure, totals.usage.total)),
-    unrecorded.length > 0
-      ? [
-          "Unrecorded requests (estimates enter no total):",
-          "",
-          ...unrecordedSentences(unrecorded, LINES_LISTED).map((text) => `- ${text}`),
-        ]
-      : [],
+    [`### Thread ${markdownText(`${shortId(thread.id)} (${facts.join(", ")})`)}`],
+    [recordedSentence(totals)],
+    ...figures
+      .filter(({ name }) => IN_A_REPORT.includes(name))
+      .map((figure) => account({ ...start, figure }, WAYS[figure.name])),
+    unrecordedList(unrecorded),
   );
 }
 
-function expectationSection({ expected, matches, nearest }: Expectation): string[] {
-  const heading = `### ${matches.length > 0 ? "What gives" : "No way of counting gives"} ${markdownText(expected.text)}`;
-  const ways = [...matches.slice(0, 3), ...nearest].map((way) =>
-    account(way.figure, way.recorded, `, for ${wayScope(way)}`),
-  );
+function expectationSection(expectation: Expectation | null): string[] {
+  if (!expectation) return [];
+  const { expected, matches, nearest } = expectation;
+  const [ccusage] = matches.flatMap(({ figure }) => ccusageSentence(figure) ?? []);
   return paragraphs(
-    [heading],
+    [`### ${matches.length > 0 ? "What gives" : "No way of counting gives"} ${markdownText(expected.text)}`],
     nearest.length > 0 ? ["The nearest:"] : [],
-    ...ways,
+    ...[...matches.slice(0, MATCHES_SHOWN), ...nearest].map((way) => account(way, wayWords(way))),
+    ccusage ? [markdownText(ccusage)] : [],
     matches.length > 0 ? [] : [OUTSIDE_ANY_FILE],
   );
 }
 
-export function explainMarkdown(
-  { threads, findings }: Explanation,
-  expectation: Expectation | null,
-  verbose: boolean,
-): string[] {
-  const threadOf = (file: string) => threads.find(({ thread }) => thread.files.includes(file))?.thread.id;
+function report({ threads, findings }: Explanation, verbose: boolean, sections: string[][]): string[] {
+  const idOf = new Map(threads.flatMap(({ thread }) => thread.files.map((file) => [file, shortId(thread.id)])));
   const bullets = fold(findings, verbose).map((folded) => {
     const { code, message, source } = folded.first;
-    const id = threadOf(source.file);
     const others = folded.others.length > 0 ? ` (${othersNote(folded)})` : "";
-    return `- \`${code}\`, ${markdownText(`line ${source.line} of ${id ? shortId(id) : "another file"}: ${message}${others}`)}`;
+    const text = `line ${source.line} of ${idOf.get(source.file) ?? "another file"}: ${message}${others}`;
+    return `- \`${code}\`, ${markdownText(text)}`;
   });
-  return paragraphs(
-    ["## Codex token usage"],
-    expectation ? expectationSection(expectation) : [],
-    ...threads.map(threadSection),
-    bullets.length > 0 ? ["### Findings", "", ...bullets] : [],
-    [`Made with ${NAME} ${VERSION}.`],
-  );
+  return paragraphs(["## Codex token usage"], ...sections, bullets.length > 0 ? ["### Findings", "", ...bullets] : [], [
+    `Made with ${NAME} ${VERSION}.`,
+  ]);
+}
+
+export const explainMarkdown = (
+  explanation: Explanation,
+  expectation: Expectation | null,
+  verbose: boolean,
+): string[] =>
+  report(explanation, verbose, [expectationSection(expectation), ...explanation.threads.map(threadSection)]);
+
+export function periodMarkdown(explanation: PeriodExplanation, verbose: boolean): string[] {
+  const { expectation, totals, ways, unrecorded } = explanation;
+  return report(explanation, verbose, [
+    expectationSection(expectation),
+    [`### ${markdownText(periodWords(explanation))}`],
+    [recordedSentence(totals)],
+    ...ways.map((way) => account(way, wayWords(way))),
+    unrecordedList(unrecorded),
+  ]);
 }

@@ -1,32 +1,53 @@
+import type { Figure } from "../../analysis/explain/account.ts";
 import type { Explanation } from "../../analysis/explain/explain.ts";
-import { type Sheet, sheet } from "../kit/sheet.ts";
+import type { PeriodExplanation } from "../../analysis/explain/period.ts";
+import type { Source } from "../../model/source.ts";
+import { type Fields, type Sheet, sheet } from "../kit/sheet.ts";
+
+/** One row for each line of each account, so that the `tokens` of a figure add up to its `value`. */
+interface Row {
+  figure: Figure;
+  code: string;
+  tokens: number;
+  sources: readonly Source[];
+}
+
+function rowsOf<Extra>(figure: Figure, recorded: number, extra: Extra): (Row & Extra)[] {
+  const remainder = {
+    code: "unexplained",
+    tokens: figure.unexplained,
+    sources: figure.breaks.map((one) => one.source),
+  };
+  const steps = [{ code: "recorded", tokens: recorded, sources: [] }, ...figure.steps, remainder];
+  return steps.map((step) => ({ ...extra, figure, ...step }));
+}
+
+const STEP_FIELDS: Fields<Row> = {
+  figure: ({ figure }) => figure.name,
+  value: ({ figure }) => figure.value,
+  step: ({ code }) => code,
+  tokens: ({ tokens }) => tokens,
+};
 
 export function figuresSheet({ threads }: Explanation): Sheet {
   const rows = threads.flatMap(({ thread, totals, figures }) =>
-    figures.flatMap((figure) => {
-      const steps = figure.steps.map(({ code, tokens, sources }) => ({
-        code,
-        tokens,
-        lines: sources.map(({ line }) => line),
-      }));
-      const remainder = {
-        code: "unexplained",
-        tokens: figure.unexplained,
-        lines: figure.breaks.map(({ source }) => source.line),
-      };
-      return [{ code: "recorded", tokens: totals.usage.total, lines: [] }, ...steps, remainder].map((step) => ({
-        thread,
-        figure,
-        ...step,
-      }));
-    }),
+    figures.flatMap((figure) => rowsOf(figure, totals.usage.total, { thread })),
   );
   return sheet(rows, {
     thread_id: ({ thread }) => thread.id,
-    figure: ({ figure }) => figure.name,
-    value: ({ figure }) => figure.value,
-    step: ({ code }) => code,
-    tokens: ({ tokens }) => tokens,
-    lines: ({ lines }) => lines.join(" "),
+    ...STEP_FIELDS,
+    lines: ({ sources }) => sources.map(({ line }) => line).join(" "),
+  });
+}
+
+export function periodSheet({ ways, expectation }: PeriodExplanation): Sheet {
+  const shown = expectation ? [...expectation.matches, ...expectation.nearest] : ways;
+  const rows = shown.flatMap(({ figure, recorded, scope }) =>
+    scope.kind === "period" ? rowsOf(figure, recorded, { scope }) : [],
+  );
+  return sheet(rows, {
+    ...STEP_FIELDS,
+    dating: ({ scope }) => scope.dating,
+    time_zone: ({ scope }) => scope.timeZone,
   });
 }

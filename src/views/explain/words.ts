@@ -1,59 +1,19 @@
-import type { Way, WayName } from "../../analysis/explain/expect.ts";
+import type { Figure } from "../../analysis/explain/account.ts";
+import { STEPS, type StepCode, WAYS } from "../../analysis/explain/codes.ts";
 import type { UnrecordedRequest } from "../../analysis/explain/explain.ts";
-import type { Figure, StepCode } from "../../analysis/explain/figures.ts";
-import type { Replay, ReplayOwner } from "../../analysis/explain/replay.ts";
-import type { ContextLeft } from "../../analysis/explain/screen.ts";
-import { BASELINE_TOKENS } from "../../model/context-window.ts";
+import type { PeriodExplanation } from "../../analysis/explain/period.ts";
+import type { Dating, Scope, Way } from "../../analysis/explain/ways/way.ts";
 import type { MissingUsage } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
 import { sum } from "../../model/usage.ts";
 import { groupBy } from "../../support/collections.ts";
-import { grouped, plural, shortId, signed } from "../../support/words.ts";
+import { grouped, listed, plural, shortId, signed } from "../../support/words.ts";
 import { lineList } from "../kit/text.ts";
 
-/** The wording of an explanation, which the terminal, Markdown and the page share. */
+/** The wording of an explanation, as plain text, which the terminal, Markdown and the page share. */
 
-export const WAYS: Record<WayName, string> = {
-  recorded: "every recorded request, counted once",
-  "final-total": "the last total_token_usage in the file",
-  "sum-of-last": "every last_token_usage added up",
-  "tokens-used": "what /status and the exit line show",
-  "exec-usage": "input plus output as codex exec --json prints them",
-  "context-size": "the size of the context now, not a lifetime total",
-  "cached-on-top": "the total with cached input added again",
-  "reasoning-on-top": "the total with reasoning added again",
-  "both-on-top": "the total with cached and reasoning added again",
-  "tree-total": "the thread with its subagents, reviews and guardians",
-  "app-server-sum": "every usage update in the capture added up",
-  "uncached-total": "recorded uncached input plus output",
-  input: "recorded input alone",
-  "uncached-input": "recorded uncached input alone",
-  cached: "recorded cached input alone",
-  output: "recorded output alone",
-};
-
-export const STEPS: Partial<Record<StepCode, string>> = {
-  "repeated-count": "counts that Codex wrote again",
-  "context-estimate": "Codex's guesses at the context's size",
-  inherited: "the parent's usage, inherited",
-  "counter-restart": "dropped when a resume restarted the counter",
-  "counter-rewind": "dropped when the counter went back",
-  "second-writer": "the counter switched to another process's",
-  "stale-count": "the last count repeats an older total",
-  "stale-last": "a count kept the previous last usage",
-  "overflow-fill": "made up after a context overflow",
-  "outside-counter": "requests only in a token_usage_record",
-  "only-in-total": "a compaction that has no count of its own",
-  "review-copy": "the reviewer's counts, copied here",
-  "cached-input": "cached input, left out",
-  "cached-twice": "cached input, already part of input",
-  "reasoning-twice": "reasoning, already part of output",
-  "other-requests": "all the other requests",
-  "other-threads": "the other threads' own usage",
-  "other-tokens": "the other kinds of token",
-  "usage-replay": "usage sent again when a client attached",
-  "no-update": "requests with no live update in the capture",
-};
+export { agrees } from "../../analysis/explain/account.ts";
+export { STEPS, WAYS };
 
 export const OUTSIDE_ANY_FILE =
   "Billed but in no file: requests that failed or were retried without a trace, connection prewarm, title and memory jobs, ephemeral forks, the realtime voice model, and sessions in other Codex homes.";
@@ -65,41 +25,89 @@ export interface AccountLine {
   sources: Source[];
 }
 
+/** These steps are sums over many requests, so that no single line is their evidence. */
+const WITHOUT_LINES: StepCode[] = [
+  "other-threads",
+  "other-requests",
+  "other-tokens",
+  "cached-input",
+  "cached-twice",
+  "reasoning-twice",
+];
+
+const BREAKS_LISTED = 4;
+
 /** From the recorded usage down to the figure. */
-export function accountLines(figure: Figure<WayName>, recorded: number): AccountLine[] {
-  const breaks = figure.breaks.map(({ source }) => source);
-  const remainder =
-    figure.unexplained === 0
-      ? `breaks of ${figure.breaks
-          .slice(0, 4)
-          .map(({ tokens }) => signed(tokens))
-          .join(", ")}, which cancel out`
-      : "no cause was found";
+export function accountLines(figure: Figure, recorded: number, scope?: Scope): AccountLine[] {
+  const { steps, unexplained, breaks } = figure;
+  const amounts = breaks.slice(0, BREAKS_LISTED).map(({ tokens }) => signed(tokens));
+  const remainder = {
+    amount: signed(unexplained),
+    code: "unexplained",
+    text: unexplained === 0 ? `differences of ${amounts.join(", ")}, which cancel out` : "no cause was found",
+    sources: breaks.map(({ source }) => source),
+  };
+  const start = scope?.kind === "period" ? "the requests of the period" : "the thread's own requests";
   return [
-    { amount: grouped(recorded), code: "recorded", text: "the thread's own requests", sources: [] },
-    ...figure.steps.map(({ code, tokens, sources }) => ({
+    { amount: grouped(recorded), code: "recorded", text: start, sources: [] },
+    ...steps.map(({ code, tokens, sources }) => ({
       amount: signed(tokens),
       code,
-      text: STEPS[code] ?? code,
-      sources: code === "other-threads" ? [] : sources,
+      text: STEPS[code],
+      sources: WITHOUT_LINES.includes(code) ? [] : sources,
     })),
-    ...(figure.unexplained !== 0 || breaks.length > 0
-      ? [{ amount: signed(figure.unexplained), code: "unexplained", text: remainder, sources: breaks }]
-      : []),
+    ...(unexplained !== 0 || breaks.length > 0 ? [remainder] : []),
   ];
 }
 
-export const agrees = (figure: Figure<WayName>): boolean =>
-  figure.steps.length === 0 && figure.unexplained === 0 && figure.breaks.length === 0;
+const DATINGS: Record<Dating, string> = {
+  "thread-start": "with each thread counted whole on the day it began",
+  "session-start": "with each session and its subagents counted whole on the day it began",
+  "thread-end": "with each thread counted whole on the day it was last active",
+};
 
-export function wayScope({ thread, over }: Way): string {
-  const name = `thread ${shortId(thread.id)}`;
-  if ("turn" in over) return `turn ${over.turn} of ${name}`;
-  if ("afterTurn" in over) return `${name} as it stood after turn ${over.afterTurn}`;
-  return over.threads > 1 ? `${name} and ${plural(over.threads - 1, "other")}, added up` : name;
+/** What a way of counting is applied to, as it follows the name of that way. Nothing for the period as it stands. */
+export function scopeWords(scope: Scope): string {
+  if (scope.kind === "period") {
+    const parts = [scope.dating && DATINGS[scope.dating], scope.timeZone && `with the days of ${scope.timeZone}`];
+    return parts.filter(Boolean).join(", and ");
+  }
+  const name = `thread ${shortId(scope.thread.id)}`;
+  if (scope.kind === "threads")
+    return scope.count > 1 ? `for ${name} and ${plural(scope.count - 1, "other")}, added up` : `for ${name}`;
+  return scope.kind === "turn"
+    ? `for turn ${scope.turn} of ${name}`
+    : `for ${name} as it stood after turn ${scope.turn}`;
 }
 
-const MISSING: Record<MissingUsage, [string, string]> = {
+export const wayWords = ({ figure, scope }: Way): string =>
+  [WAYS[figure.name], scopeWords(scope)].filter(Boolean).join(", ");
+
+/** These say which requests a figure is about, and are no part of how ccusage counts. */
+const OF_SCOPE: StepCode[] = ["other-threads", "time-zone", "whole-session", "session-elsewhere", "written-later"];
+
+/** Null for any other figure. */
+export function ccusageSentence({ name, steps }: Figure): string | null {
+  if (name !== "ccusage") return null;
+  const those = (sign: number) =>
+    steps.flatMap(({ code, tokens }) => (Math.sign(tokens) === sign && !OF_SCOPE.includes(code) ? STEPS[code] : []));
+  const [missed, added] = [those(-1), those(1)];
+  const faults = [missed.length > 0 && `misses ${listed(missed)}`, added.length > 0 && `also counts ${listed(added)}`];
+  const here = faults.filter(Boolean).join(", and ") || "counts every recorded request once";
+  return `This is how ccusage 20 counts: it adds up token_count lines, and skips repeats and what it takes for a copy of a parent's history. Here it ${here}.`;
+}
+
+/** "2026-03-02", "2026-03-02 to 2026-03-08" or "from 2026-03-02 14:30", and the time zone. */
+export function periodWords({ period: { from, to }, calendar }: PeriodExplanation): string {
+  const isMidnight = (time: number) => calendar.minute(time).endsWith(" 00:00");
+  const first = Number.isFinite(from) && (isMidnight(from) ? calendar.day(from) : calendar.minute(from));
+  const last = Number.isFinite(to) && (isMidnight(to) ? calendar.day(to - 1) : calendar.minute(to));
+  if (!first && !last) return "The selected sessions";
+  const span = first && last ? [...new Set([first, last])].join(" to ") : first ? `From ${first}` : `Up to ${last}`;
+  return `${span} (${calendar.timeZone ?? "this machine's time zone"})`;
+}
+
+export const MISSING: Record<MissingUsage, [string, string]> = {
   compaction: ["compaction", "compactions"],
   "cut-short": ["request cut short by a message", "requests cut short by a message"],
   interrupted: ["interrupted request", "interrupted requests"],
@@ -107,53 +115,17 @@ const MISSING: Record<MissingUsage, [string, string]> = {
   unfinished: ["response in a turn that never ended", "responses in turns that never ended"],
 };
 
+/** "lines 12, 16 and 3 more", or "40 lines in 7 files". */
+export function linesWords(sources: readonly Source[], most: number): string {
+  const files = new Set(sources.map(({ file }) => file)).size;
+  return files > 1 ? `${plural(sources.length, "line")} in ${plural(files, "file")}` : lineList(sources, most);
+}
+
 export function unrecordedSentences(requests: readonly UnrecordedRequest[], mostLines: number): string[] {
   return [...groupBy(requests, (request) => request.reason)].map(([reason, group]) => {
     const estimate = sum(group, (request) => request.estimatedInput ?? 0);
-    const input = estimate > 0 ? `; input estimated at ${grouped(estimate)}` : "; no estimate";
-    return `${plural(group.length, ...MISSING[reason])} (${lineList(
-      group.map(({ source }) => source),
-      mostLines,
-    )})${input}`;
+    const input = estimate > 0 ? `input estimated at ${grouped(estimate)}` : "no estimate";
+    const sources = group.map(({ source }) => source);
+    return `${plural(group.length, ...MISSING[reason])} (${linesWords(sources, mostLines)}); ${input}`;
   });
-}
-
-export function contextLeftSentences(left: ContextLeft): string[] {
-  const [window, baseline, last] = [left.window, BASELINE_TOKENS, left.lastTokens].map(grouped);
-  const used = left.lastTokens - (left.reasoningLeftOut ?? 0);
-  const reasoning =
-    left.reasoningLeftOut === null
-      ? ""
-      : `, of which this version leaves out ${grouped(left.reasoningLeftOut)} of reasoning`;
-  const clamped = grouped(Math.min(left.window, Math.max(used, BASELINE_TOKENS)));
-  const formula =
-    left.window > BASELINE_TOKENS
-      ? `(${window} - ${clamped}) / (${window} - ${baseline}) = ${left.exactPercent.toFixed(1)}%.`
-      : "";
-  const sentences = [
-    `The last count (line ${left.source.line}) puts the context at ${last} tokens${reasoning}. Codex takes the first ${baseline} of the ${window} window as always in use:`,
-    formula,
-    left.status &&
-      `In this version /status divides by the raw window of ${grouped(left.status.window)} and shows ${left.status.percent}%.`,
-    !left.formulaObserved &&
-      "No screen of this version was checked; this is the formula of the nearest older one that was.",
-    `By default compaction starts at 90% of the raw window, about ${grouped(left.compactsAt.tokens)} tokens, while the screen still shows ${left.compactsAt.percent}% left. It can start sooner: Codex adds new tool output to the count, and the limit in force is not in the file.`,
-  ];
-  return sentences.filter((sentence) => typeof sentence === "string" && sentence !== "").map(String);
-}
-
-function ownerWords({ turnIndex, turnId, by }: ReplayOwner): string {
-  const turn = turnIndex === null ? `the parent's turn${turnId ? ` ${shortId(turnId)}` : ""}` : `turn ${turnIndex}`;
-  return `${turn}, ${by === "turn-id" ? "by its id" : "by position"}`;
-}
-
-export function replaySentences({ next, captured }: Replay): string[] {
-  const now =
-    next &&
-    `A client that attaches now is sent the last usage again, unflagged: ${grouped(next.tokens)} tokens (line ${next.source.line}) under ${ownerWords(next)}. It is no request.`;
-  const seen = captured.map(
-    (replay) =>
-      `Line ${replay.source.line} of the capture replays ${grouped(replay.tokens)} tokens under ${ownerWords(replay)}.`,
-  );
-  return now ? [now, ...seen] : seen;
 }

@@ -1,0 +1,74 @@
+import { familyOf } from "../../../model/family.ts";
+import { ALL_TIME } from "../../../model/period.ts";
+import type { Thread } from "../../../model/thread.ts";
+import { treeTotals } from "../../../model/totals.ts";
+import { sum } from "../../../model/usage.ts";
+import { account, type Figure } from "../account.ts";
+import type { WayName } from "../codes.ts";
+import { byId, type ThreadExplanation } from "../explain.ts";
+import { ccusageSum } from "../figures/ccusage.ts";
+import { partFigures, recordedFigure } from "../figures/kinds.ts";
+import { scriptSums } from "../figures/lines.ts";
+import { otherThreads } from "../figures/thread.ts";
+import { type Candidate, candidate, lineCandidate } from "./way.ts";
+
+/** Nobody adds these up over several threads. */
+const NOT_ADDED: WayName[] = ["tree-total", "context-size", "goal-tokens"];
+
+/** One figure added up over threads. Its account starts from their recorded usage together. */
+export function addedUp(name: WayName, group: readonly ThreadExplanation[]): Figure {
+  const figureOf = ({ figures }: ThreadExplanation) => figures.filter((figure) => figure.name === name);
+  const parts = group.flatMap(figureOf);
+  const lacking = group.filter((one) => figureOf(one).length === 0).map(({ thread }) => thread);
+  return account(
+    name,
+    sum(parts, (part) => part.value),
+    sum(group, ({ totals }) => totals.usage.total),
+    otherThreads(lacking).map((entry) => ({ ...entry, tokens: -entry.tokens })),
+    parts,
+  );
+}
+
+/** The ways of counting one thread, or several added up as a dashboard does. Each account starts from the first. */
+function groupCandidates(group: readonly ThreadExplanation[], known: ReadonlyMap<string | null, Thread>): Candidate[] {
+  const [first] = group;
+  if (!first) return [];
+  const { thread } = first;
+  const threads = group.map((one) => one.thread);
+  const { usage } = treeTotals(threads);
+  const start = {
+    scope: { kind: "threads", thread, count: group.length },
+    recorded: first.totals.usage.total,
+  } as const;
+  const lead = () => otherThreads(threads.slice(1));
+
+  const names = new Set(group.flatMap(({ figures }) => figures.map(({ name }) => name)));
+  const added = () => [...names].filter((name) => !NOT_ADDED.includes(name)).map((name) => addedUp(name, group));
+  const figures = [
+    recordedFigure(usage),
+    ...(group.length === 1 ? first.figures : added()),
+    ...partFigures(usage, thread.counter?.source ?? thread.source),
+  ];
+  // ccusage's daily report also drops what two files have in common, so it can be less than its sessions added up.
+  const daily = group.length > 1 ? [ccusageSum(threads, known)] : [];
+  const isNew = ({ name, value }: Candidate) => !figures.some((one) => one.name === name && one.value === value);
+  return [
+    ...figures.map((figure) => candidate(start, figure, lead)),
+    ...[...daily, ...scriptSums(threads)]
+      .map((way) => lineCandidate(start, way, ALL_TIME, usage.total, lead))
+      .filter(isNew),
+  ];
+}
+
+/** Each thread alone, the first thread with its children, and all the threads together. */
+export function threadCandidates(all: readonly ThreadExplanation[]): Candidate[] {
+  const threads = all.map(({ thread }) => thread);
+  const family = new Set(threads[0] && familyOf(threads[0], threads));
+  const groups = [
+    ...all.map((one) => [one]),
+    ...(family.size > 1 ? [all.filter(({ thread }) => family.has(thread))] : []),
+    ...(family.size < all.length ? [all] : []),
+  ];
+  const known = byId(threads);
+  return groups.flatMap((group) => groupCandidates(group, known));
+}

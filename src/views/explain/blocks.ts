@@ -1,0 +1,68 @@
+import { agrees, type Figure, isExplained } from "../../analysis/explain/account.ts";
+import type { UnrecordedRequest } from "../../analysis/explain/explain.ts";
+import type { Way } from "../../analysis/explain/ways/way.ts";
+import type { Source } from "../../model/source.ts";
+import { largest } from "../../support/collections.ts";
+import { grouped, plural } from "../../support/words.ts";
+import { paint, place, type Screen, wrap } from "../kit/text.ts";
+import { accountLines, linesWords, unrecordedSentences } from "./words.ts";
+
+/** The parts that the terminal shows for a thread, a period and `--expect` alike. */
+
+export interface Layout extends Screen {
+  verbose: boolean;
+}
+
+const LINES_LISTED = 3;
+
+const mostLines = ({ verbose }: Layout): number => (verbose ? Number.POSITIVE_INFINITY : LINES_LISTED);
+
+/** A paragraph whose first words are bold. */
+export function titled(layout: Layout, title: string, text: string): string[] {
+  const [first = "", ...rest] = wrap(layout, `${title} ${text}`);
+  return [paint(layout, "bold", first.slice(0, title.length)) + first.slice(title.length), ...rest];
+}
+
+/** Where the lines may be of any file, each step also points at the first of them, or with `--verbose` at all. */
+export function accountBlock(layout: Layout, { figure, recorded, scope }: Way): string[] {
+  const lines = accountLines(figure, recorded, scope);
+  const value = `= ${grouped(figure.value)}`;
+  const width = largest([value, ...lines.map(({ amount }) => amount)], (text) => text.length);
+  const isOwn = ({ file }: Source) => scope.kind !== "period" && scope.thread.files.every((one) => one === file);
+  const rows = lines.flatMap(({ amount, code, text, sources }) => {
+    const lead = paint(layout, code === "unexplained" ? "red" : undefined, `  ${amount.padStart(width)}  `);
+    const where = sources.length > 0 ? `, ${linesWords(sources, mostLines(layout))}` : "";
+    const pointed = sources.every(isOwn) ? [] : sources.slice(0, layout.verbose ? undefined : 1);
+    return [
+      ...wrap(layout, `${text} (${code}${where})`, lead),
+      ...pointed.map((source) => paint(layout, "dim", `${" ".repeat(width + 4)}--> ${place(source)}`)),
+    ];
+  });
+  const verdict = isExplained(figure) ? "  nothing unexplained" : "";
+  return [...rows, `  ${paint(layout, "bold", value.padStart(width))}${verdict}`];
+}
+
+/** A figure's value, what it is, and its account unless it is simply the recorded usage. */
+export function wayBlock(layout: Layout, way: Way, words: string, note = ""): string[] {
+  const heading = titled(layout, `${grouped(way.figure.value)}${note}`, `is ${words}`);
+  return agrees(way.figure) ? heading : [...heading, ...accountBlock(layout, way)];
+}
+
+export function unrecordedBlock(layout: Layout, unrecorded: readonly UnrecordedRequest[]): string[] {
+  if (unrecorded.length === 0) return [];
+  return [
+    ...titled(
+      layout,
+      `Unrecorded: ${plural(unrecorded.length, "request")}`,
+      "left traces but no usage. An estimate is the context just before the request, and enters no total.",
+    ),
+    ...unrecordedSentences(unrecorded, mostLines(layout)).flatMap((sentence) => wrap(layout, sentence, "  - ")),
+  ];
+}
+
+/** The command that opens the first line that the figures name. An unexplained difference comes before any step. */
+export function showCommand(figures: readonly Figure[]): string[] {
+  const lines = figures.flatMap((figure) => accountLines(figure, 0)).filter(({ sources }) => sources.length > 0);
+  const source = (lines.find(({ code }) => code === "unexplained") ?? lines[0])?.sources[0];
+  return source ? ["To see what is on a line:", `  inspect show ${place(source)}`] : [];
+}
