@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { entryOf } from "../../support/collections.ts";
-import { guessTokens } from "../rollout/items/sizes.ts";
+import { guessTokens } from "../rollout/items/tokens.ts";
 
 /** Sixteen letters that spell none of the words which stay. */
 const LETTERS = "xzqjkvwbdfglmnpr";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Filler } from "../../../src/codex/redact/filler.ts";
-import { guessTokens } from "../../../src/codex/rollout/items/sizes.ts";
+import { guessTokens } from "../../../src/codex/rollout/items/tokens.ts";
 
 const anyText = fc.oneof(
   fc.string({ unit: "binary" }),
