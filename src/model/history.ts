@@ -126,3 +126,9 @@ export interface CacheMiss {
   /** The time since the end of the request before. */
   pauseMs: number | null;
 }
+
+export interface ItemList {
+  readonly length: number;
+}
+
+export const NO_ITEMS: ItemList = { length: 0 };

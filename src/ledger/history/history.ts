@@ -1,5 +1,5 @@
 import type { EventBody } from "../../model/events.ts";
-import type { HistoryEntry, RequestEntry } from "../../model/history.ts";
+import { type HistoryEntry, NO_ITEMS, type RequestEntry } from "../../model/history.ts";
 import { type Item, NO_FINGERPRINT, type SetupPart } from "../../model/item-events.ts";
 import type { Request } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
@@ -12,6 +12,7 @@ const PROMPT: HistoryEntry = { kind: "prompt" };
 /** Notes what enters and leaves a thread's context, and the requests that carry it. */
 export class History {
   private readonly all: HistoryEntry[] = [];
+  readonly items = NO_ITEMS;
   private latest: RequestEntry | null = null;
   /** The last known value of each part of the setup, by its name. */
   private readonly setupValues = new Map<string, string>();
