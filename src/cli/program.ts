@@ -5,6 +5,7 @@ import { defineContext } from "./context/command.ts";
 import { defineExplain } from "./explain/command.ts";
 import { defineExport } from "./export/command.ts";
 import type { Exit, Io } from "./io.ts";
+import { defineLimits } from "./limits/command.ts";
 import { defineRedact } from "./redact/command.ts";
 import { defineReport } from "./report/command.ts";
 import { defineSessions } from "./sessions/command.ts";
@@ -20,6 +21,7 @@ const COMMANDS = [
   defineTrace,
   defineExport,
   defineSessions,
+  defineLimits,
   defineWatch,
   defineShow,
   defineRedact,
