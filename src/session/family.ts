@@ -1,6 +1,7 @@
 import path from "node:path";
 import { type Catalog, type Kin, type Listed, unreadable } from "../codex/files/catalog.ts";
-import { linkThreads } from "../ledger/lineage/tree.ts";
+import { delegatedReviews } from "../ledger/lineage/reviews.ts";
+import { linkThreads, ranReviewFor } from "../ledger/lineage/tree.ts";
 import type { ReadOptions } from "../model/events.ts";
 import { isChild } from "../model/family.ts";
 import type { Finding } from "../model/findings.ts";
@@ -36,8 +37,6 @@ export interface Gathered<T = Thread> {
 export class FamilyReader {
   readonly relatives: CatalogRelatives;
   private readonly reader: ThreadReader;
-  /** The reviewers that name no parent, by the id of their first turn, and how many orphans' files they were found in. */
-  private reviewers = { byTurnId: new Map<string | null, string>(), files: 0 };
 
   constructor(
     private readonly catalog: Catalog,
@@ -101,29 +100,27 @@ export class FamilyReader {
   /** Their ids, each parent's oldest first. */
   private async childrenOf(parents: readonly Thread[]): Promise<string[]> {
     const ids: string[] = [];
-    for (const { id, turns } of parents) {
-      const files = [...this.relatives.childrenOf(id)];
-      const reviews = turns.filter((turn) => turn.delegateTurnId !== null);
-      const reviewers = reviews.length > 0 ? await this.namelessReviewers() : null;
-      for (const { delegateTurnId } of reviews) {
-        const reviewer = reviewers?.get(delegateTurnId);
-        if (reviewer) files.push(...(await this.relatives.filesOf(reviewer)));
-      }
+    for (const parent of parents) {
+      const files = [...this.relatives.childrenOf(parent.id), ...(await this.namelessReviewersOf(parent))];
       for (const { threadId } of files.sort(oldestFirst)) ids.push(threadId);
     }
     return ids;
   }
 
-  /** Up to Codex 0.125 a reviewer's header names no parent, but the parent's file names the reviewer's turn. */
-  private async namelessReviewers(): Promise<ReadonlyMap<string | null, string>> {
-    const orphans = this.relatives.orphans();
-    if (orphans.length !== this.reviewers.files) {
-      this.reviewers = { byTurnId: new Map(), files: orphans.length };
-      const reviews = orphans.filter(({ identity }) => identity?.relation === "review").sort(oldestFirst);
-      for (const [id, files] of groupBy(reviews, ({ threadId }) => threadId))
-        this.reviewers.byTurnId.set((await ledgerOf(id, files))?.thread(null).turns[0]?.id ?? null, id);
+  /** Up to Codex 0.125 a reviewer's header names no parent, and only its first turn shows whose review it ran. */
+  private async namelessReviewersOf(parent: Thread): Promise<Listed[]> {
+    if (delegatedReviews(parent).length === 0) return [];
+    const [from, to] = [firstChildAt(parent), lastRecordOf(parent) + CLOCK_SLACK_MS];
+    const candidates = this.relatives.orphans().filter(({ identity }) => {
+      const made = identity?.createdAt ?? from;
+      return identity?.relation === "review" && from <= made && made <= to;
+    });
+    const reviewers: Listed[] = [];
+    for (const [id, files] of groupBy(candidates, ({ threadId }) => threadId)) {
+      const reviewer = (await ledgerOf(id, files))?.thread(null);
+      if (reviewer && ranReviewFor(parent, reviewer)) reviewers.push(files[0]);
     }
-    return this.reviewers.byTurnId;
+    return reviewers;
   }
 
   /** A child that names no parent may be of this session if it began in its folder and in its time. */

@@ -3,6 +3,7 @@ import type { Listed } from "../codex/files/catalog.ts";
 import { idsInName } from "../codex/files/home.ts";
 import { RolloutReader } from "../codex/rollout/reader.ts";
 import { Ledger, type RolloutFile } from "../ledger/ledger.ts";
+import { parentNotFound } from "../ledger/lineage/absent.ts";
 import type { ThreadLedger } from "../ledger/thread.ts";
 import { Detail, type ReadOptions } from "../model/events.ts";
 import type { Finding } from "../model/findings.ts";
@@ -61,7 +62,7 @@ async function partsOf([first, ...others]: Copies): Promise<RolloutFile[]> {
   for (const { path, requests } of copies.sort((a, b) => b.requests.length - a.requests.length)) {
     const ownFromLine = departureOf(requests, known);
     if (parts.length === 0) parts.push(rolloutFile(path));
-    else if (ownFromLine !== null) parts.push({ ...rolloutFile(path), ownFromLine } as RolloutFile);
+    else if (ownFromLine !== null) parts.push({ ...rolloutFile(path), ownFromLine });
     known = known.concat(requests);
   }
   return parts;
@@ -119,7 +120,15 @@ export class ThreadReader {
     if (parentId === null) return ledger.thread(null);
     const { needsParent } = ledger;
     const parent = needsParent ? (beside.get(parentId) ?? (await this.parent(parentId))) : null;
-    return ledger.thread(parent);
+    const siblings = needsParent && !parent ? await this.startedFrom(parentId) : [];
+    const thread = ledger.thread(
+      parent,
+      siblings.filter(({ header }) => header.id !== ledger.header.id),
+    );
+    if (!thread.inheritance || parent || beside.has(parentId)) return thread;
+    const notFound = needsParent || !(await this.relatives.has(parentId)) ? parentNotFound(thread) : null;
+    if (notFound) thread.findings.push(notFound);
+    return thread;
   }
 
   private async parent(id: string): Promise<ThreadLedger | null> {
@@ -131,7 +140,7 @@ export class ThreadReader {
     return this.parents.get(id) ?? null;
   }
 
-  async startedFrom(parentId: string): Promise<ThreadLedger[]> {
+  private async startedFrom(parentId: string): Promise<ThreadLedger[]> {
     const files = await this.relatives.startedFrom(parentId);
     if (this.siblings?.parentId !== parentId) {
       const ledgers: (ThreadLedger | null)[] = [];

@@ -1,7 +1,8 @@
-// Builds large Codex homes from the project's own example.
+// Builds large Codex homes from the project's own examples.
 import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
+import { Rollout, START, spawnedBy } from "../support/rollout.js";
 
 const EXAMPLES = fileURLToPath(new URL("../../examples/", import.meta.url));
 const HOUR_MS = 3_600_000;
@@ -20,7 +21,7 @@ function earlier(text, hours) {
     (Number.parseInt(high + low, 16) - hours * HOUR_MS).toString(16).padStart(12, "0").replace(/.{8}/, "$&-");
   return text
     .replace(/\b([0-9a-f]{8})-([0-9a-f]{4})(?=-7[0-9a-f]{3}-)/g, moveId)
-    .replace(/"(?:resp|call)_/g, `$&${hours}x`)
+    .replace(/(?<=:)"(?:resp|call)_/g, `$&${hours}x`)
     .replace(/(?<="timestamp":")[^"]+/g, (time) => new Date(Date.parse(time) - hours * HOUR_MS).toISOString());
 }
 
@@ -97,3 +98,24 @@ export const manyTurns = (home, turns) => long(home, ROOT, Math.ceil(turns / 6))
 export function manySessions(home, sessions) {
   return Array.from({ length: sessions }, (_, copy) => create(home, earlier(SMALL, copy)).id).at(-1);
 }
+
+/** Sessions of one turn and one request each. */
+export function tinySessions(home, sessions) {
+  for (let n = 0; n < sessions; n++) create(home, String(new Rollout({}, n * 200).chat([5000, 20], [5000, 20])));
+}
+
+/** One thread, each of whose turns starts a subagent. Gives its file. */
+export function manySubagents(home, subagents) {
+  const root = new Rollout();
+  for (let n = 1; n <= subagents; n++) {
+    root.turn().call(`call_${n}`, "", "spawn_agent");
+    const child = new Rollout(spawnedBy(root.id), (root.time - START) / 1000).chat([5000, 20], [5000, 20]);
+    create(home, String(child));
+    root.result(`call_${n}`, JSON.stringify({ agent_id: child.id }));
+    root.count([n * 5000, n * 20], [5000, 20]).end();
+  }
+  return create(home, String(root)).file;
+}
+
+/** Of the benchmark's homes, the one named `many`, or else the first. */
+export const homeOfManySessions = ({ homes }) => (homes.find(({ name }) => name.includes("many")) ?? homes[0]).large;

@@ -50,6 +50,7 @@ function exampleHome(name, build) {
   };
 }
 
+const exampleHomes = Object.entries(SHAPES).map(([name, build]) => exampleHome(name, build));
 const givenHomes = positionals
   .map((given) => given.split(",").map((home) => path.resolve(home)))
   .map(([large, small]) => ({ name: path.basename(large), large, small }));
@@ -66,7 +67,8 @@ const bench = {
   inspect: (...args) => node(here("../../bin/inspect.js"), ...args),
   built,
   /** Those on the command line, or else the shapes of homes.js, each built when it is first used. */
-  homes: givenHomes.length > 0 ? givenHomes : Object.entries(SHAPES).map(([name, build]) => exampleHome(name, build)),
+  homes: givenHomes.length > 0 ? givenHomes : exampleHomes,
+  exampleHomes,
   hasGivenHomes: givenHomes.length > 0,
   /** Prints a table, whose first row is its titles. */
   show: (rows) => console.log(`${markdownTable(rows.map((row) => row.map(String)))}\n`),

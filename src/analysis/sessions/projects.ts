@@ -3,8 +3,8 @@ import { groupBy } from "../../support/collections.ts";
 /** One name for the ways of writing a remote: `git@github.com:acme/shop.git` and `https://github.com/acme/shop`. */
 export const repositoryName = (remote: string): string =>
   remote
+    .replace(/^(?:[^@/]*@)?([^/:]+):(?!\/\/)\/?/, "$1/")
     .replace(/^[a-z+]+:\/\/(?:[^@/]*@)?([^/:]*)(?::\d+)?/i, "$1")
-    .replace(/^[^@/]*@([^/:]*):\/?/, "$1/")
     .replace(/(?:\.git)?\/*$/, "")
     .toLowerCase();
 

@@ -181,5 +181,3 @@ export class Catalog {
     this.unread.delete(namedId);
   }
 }
-
-export const chooseFiles = (files: readonly Listed[]) => ({ paths: files.map(({ path }) => path) });

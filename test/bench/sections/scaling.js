@@ -4,7 +4,7 @@ import { alternate, memory, once, readingAlone } from "../measure.js";
 export default async function scaling(bench) {
   const { homes, inspect, fewerRuns, show } = bench;
   const commands = {
-    sessions: ["sessions"],
+    sessions: ["sessions", "--no-cache"],
     report: [],
     explain: ["explain"],
     context: ["context"],

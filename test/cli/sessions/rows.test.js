@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { exec, inspect, json, output } from "./support/cli.js";
-import { folderWith } from "./support/files.js";
-import { idAt, Rollout, spawnedBy } from "./support/rollout.js";
+import { Chat, homeOf, totalsByKey } from "../../session/homes.js";
+import { exec, json, output } from "../../support/cli.js";
+import { folderWith } from "../../support/files.js";
+import { idAt, Rollout, spawnedBy } from "../../support/rollout.js";
 
 // The root begins at 10:00 UTC on 2 March and goes on at 23:30. The fork is made a day after that.
 const root = new Rollout()
@@ -92,20 +93,37 @@ test("a shortened list says what it left out", async () => {
   });
 });
 
-test("one bad file is reported, and the rest are counted", async () => {
-  const bad = `sessions/2026/03/05/rollout-2026-03-05T00-00-00-${idAt(9)}.jsonl`;
-  const { status, stdout, stderr } = await inspect(
-    "sessions",
-    folderWith({ ...files, [bad]: "not json\n" }),
-    "--format",
-    "csv",
+test.each([
+  [["--by", "hour"], { "2026-03-02 10:00": 165, "2026-03-02 23:00": 220, "2026-03-04 10:00": 440 }],
+  [["--by", "week", "--timezone", "Pacific/Pago_Pago"], { "2026-02-23": 165, "2026-03-02": 660 }],
+  [["--by", "month"], { "2026-03": 825 }],
+  [["--by", "version"], { "0.150.0": 825 }],
+  [["--by", "model", "--since", "2026-03-02T10:00:07Z"], { "gpt-5.4": 495, "gpt-5.5": 220 }],
+  [["--by", "day", "--cost", "--until", "2026-03-02T12:00Z"], { "2026-03-02": 165 }],
+])("sessions %j", async (args, expected) => {
+  expect(Object.fromEntries(await rows(...args))).toEqual(expected);
+});
+
+test("one repository's worktrees can be taken together, and folders that end alike are told apart", async () => {
+  const places = [
+    ["/home/dev/clients/acme/monorepo/packages/web/app", "git@github.com:acme/shop.git"],
+    ["/home/dev/.codex/worktrees/5f2a/packages/web/app", "https://github.com/acme/shop"],
+    ["/home/dev/clients/globex/monorepo/packages/web/app"],
+  ];
+  const folder = homeOf(
+    ...places.map(([cwd, url], n) => new Chat({ cwd, git: { repository_url: url } }, n).say(4 >> n)),
   );
-  expect([
-    status,
-    stdout.trimEnd().split("\n").length,
-    stderr.includes("warning[unreadable-file]"),
-    stderr.includes(bad),
-  ]).toEqual([0, 3, true, true]);
+  expect(totalsByKey(await json("sessions", folder, "--by", "repository"))).toEqual({
+    "github.com/acme/shop": 6,
+    [places[2][0]]: 1,
+  });
+  expect(await output("sessions", folder, "--by", "project")).toMatch(/^…\/acme\/.*\n…\/5f2a\/.*\n…\/globex\//m);
+});
+
+test("says what period it covers", async () => {
+  const args = ["sessions", home, "--since", "2026-03-04", "--timezone", "Europe/Paris"];
+  expect(await output(...args)).toContain("Requests from 2026-03-04 00:00 (Europe/Paris).");
+  expect(await json(...args)).toMatchObject({ since: "2026-03-03T23:00:00.000Z", until: null });
 });
 
 test("a home large enough for worker threads gives the same rows", async () => {
