@@ -1,5 +1,5 @@
 import { type Chunks, fileChunks } from "../codex/files/bytes.ts";
-import { NotARolloutError } from "../codex/rollout/reader.ts";
+import { NotARolloutError } from "../codex/rollout/not-a-rollout.ts";
 import { linkThreads } from "../ledger/lineage/tree.ts";
 import type { Capture } from "../model/capture.ts";
 import type { ReadOptions } from "../model/events.ts";

@@ -1,15 +1,12 @@
 import type { Stats } from "node:fs";
-import { Detail, type EventBody } from "../../model/events.ts";
 import { isChild } from "../../model/family.ts";
 import type { Finding } from "../../model/findings.ts";
 import { timeInId } from "../../model/ids.ts";
 import type { Identity } from "../../model/thread.ts";
 import { entryOf, groupBy } from "../../support/collections.ts";
 import { errorMessage, InspectError } from "../../support/errors.ts";
-import { asObject, parseObject } from "../json.ts";
-import { decodeHeader, INSTRUCTIONS } from "../rollout/header.ts";
-import { NotARolloutError, RolloutReader } from "../rollout/reader.ts";
-import { fileChunks } from "./bytes.ts";
+import { NotARolloutError } from "../rollout/not-a-rollout.ts";
+import { readHeader } from "../rollout/reader.ts";
 import { idsInName, isNamedAsRollout, Listing, type Scope, statOf } from "./home.ts";
 
 export interface Entry {
@@ -19,37 +16,8 @@ export interface Entry {
   threadId: string;
 }
 
-const HEAD_BYTES = 16 * 1024;
-
-/** Who a thread is stands before its base instructions. A header from before there were any is short. */
-function skimIdentity(path: string): Identity | null {
-  for (const head of fileChunks(path, { chunkBytes: HEAD_BYTES })) {
-    const lineEnd = head.indexOf("\n");
-    const line = lineEnd === -1 ? head : head.subarray(0, lineEnd);
-    const cut = line.indexOf(INSTRUCTIONS);
-    const record = parseObject(cut === -1 ? line.toString() : `${line.toString("utf8", 0, cut)}}}`);
-    const meta = asObject(record?.payload);
-    const isWhole = cut === -1 || "source" in meta;
-    return record?.type === "session_meta" && isWhole ? decodeHeader(meta, { bare: false }) : null;
-  }
-  return null;
-}
-
-async function parseIdentity(path: string): Promise<Identity | null> {
-  const events: EventBody[] = [];
-  const reader = new RolloutReader(
-    path,
-    { detail: Detail.usage, content: false },
-    {
-      accept: (event) => event.kind !== "damage" && events.push(event),
-    },
-  );
-  await reader.read(fileChunks(path, { chunkBytes: HEAD_BYTES }), () => events.length > 0);
-  return events[0]?.kind === "header" ? events[0].header : null;
-}
-
 export async function readEntry(path: string): Promise<Entry> {
-  const identity = skimIdentity(path) ?? (await parseIdentity(path));
+  const identity = await readHeader(path);
   return { path, identity, threadId: identity?.id ?? idsInName(path)?.threadId ?? path };
 }
 
