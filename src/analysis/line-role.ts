@@ -3,6 +3,7 @@ import type { Source } from "../model/source.ts";
 import type { Thread } from "../model/thread.ts";
 import type { Turn } from "../model/turn.ts";
 import { maxBy } from "../support/collections.ts";
+import { itemAt } from "./context/item-at.ts";
 
 /** What a line has to do with a request. `after` is no tie, and only gives the line's place in the file. */
 export type RequestTie = "usage" | "output" | "tool-result" | "install" | "after";
@@ -33,13 +34,12 @@ export function roleOf(threads: readonly Thread[], at: Source): LineRole | null 
   const turns = [...copied, ...thread.turns];
   const requests = turns.flatMap((turn) => turn.requests);
   const compactions = turns.flatMap((turn) => turn.compactions);
-  const [item] = thread.history.flatMap((entry) => (entry.kind === "item" && isHere(entry.source) ? entry : []));
-  const call = item?.call ?? null;
+  const item = itemAt(thread, at);
 
   const ties: [RequestTie, Request | null | undefined][] = [
     ["usage", requests.find(({ usage, source }) => usage && isHere(source))],
     ["output", item?.writtenBy],
-    ["tool-result", call && requests.find(({ toolCalls }) => toolCalls.includes(call))],
+    ["tool-result", item?.calledBy],
     ["install", compactions.find(({ install }) => install && isHere(install.source))?.request],
   ];
   // With two processes on one file, a line need not belong to the turn that began last. Its request settles that.
