@@ -1,6 +1,6 @@
-type Child = Node | string | null;
+export type Child = Node | string | null;
 
-/** Strings become text nodes, so nothing from a rollout is ever parsed as markup. */
+/** Strings become text nodes, so nothing from a rollout is ever parsed as markup. An empty attribute is left out. */
 export function element<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
   attributes: Record<string, string> = {},
@@ -12,20 +12,25 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   return node;
 }
 
-/** A labelled choice, which calls `show` now and on every change. There is nothing to choose from one option. */
-export function chooser(
-  label: string,
-  options: readonly string[],
-  chosen: number,
-  show: (index: number) => void,
-): HTMLElement | null {
-  const select = element(
-    "select",
-    {},
-    options.map((name) => element("option", {}, [name])),
-  );
-  select.selectedIndex = chosen;
-  select.addEventListener("change", () => show(select.selectedIndex));
-  show(chosen);
-  return options.length > 1 ? element("label", {}, [`${label} `, select]) : null;
+export const link = (href: string, text: string): HTMLElement => element("a", { href }, [text]);
+
+export function button(children: readonly Child[], onClick: () => void, attributes = {}): HTMLElement {
+  const node = element("button", { type: "button", ...attributes }, children);
+  node.addEventListener("click", onClick);
+  return node;
+}
+
+export const swatch = (colour: string): HTMLElement =>
+  element("i", { class: "swatch", style: `background:var(--${colour})` });
+
+/** A share of a whole as a CSS length. */
+export const portion = (part: number, whole: number): string => `${((100 * part) / (whole || 1)).toFixed(2)}%`;
+
+export const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(most, value));
+
+/** Where an arrow, Page or Home key leads among `count` places, or null for any other key. */
+export function moved(key: string, from: number, count: number, [back, forth]: [string, string]): number | null {
+  const steps: Record<string, number> = { [back]: -1, [forth]: 1, PageUp: -10, PageDown: 10, Home: -count, End: count };
+  const step = steps[key];
+  return step === undefined ? null : clamp(from + step, 0, count - 1);
 }

@@ -1,27 +1,104 @@
-import type { PageSpan } from "../views/page/data.ts";
-import { element } from "./dom.ts";
+import { groupBy, largest } from "../support/collections.ts";
+import { grouped } from "../support/words.ts";
+import { duration } from "../views/kit/formats.ts";
+import { type Child, element, portion, swatch } from "./dom.ts";
+import { timeText } from "./parts.ts";
+import { at, data, itemHref, only, requestHref, requests, type Span, stretchOf, turnHref, turnOf } from "./session.ts";
+import { amount, type ColumnFor } from "./table/columns.ts";
+import { table } from "./table/table.ts";
 
-const percent = (share: number): string => `${(100 * share).toFixed(2)}%`;
+const noticesByRequest = groupBy(data.notices, ({ request }) => request);
 
-function spanRow({ label, kind, depth, from, to, notices, time, tokens, failed }: PageSpan): HTMLElement {
-  const bar = element("span", { class: `bar ${kind}`, style: `left:${percent(from)};width:${percent(to - from)}` });
-  const marks = notices.map((at) =>
-    element("span", { class: "notice", style: `left:${percent(at)}`, title: "SafetyBuffering notice" }, ["◆"]),
+const labelOf = ({ label, error }: Span): string => (error ? `${label} (${error})` : label);
+
+export const spanRows = {
+  href(span: Span): string {
+    if (span.item !== null) return itemHref({ index: span.item });
+    return span.request === null ? turnHref(turnOf(span)) : requestHref(at(requests(), span.request));
+  },
+  stretch: (span: Span) => (span.request === null ? stretchOf(turnOf(span)) : only(span.request)),
+  look: ({ kind, error }: Span) => `of-${kind}${error ? " failed" : ""}`,
+};
+
+export const spanName =
+  (title: string, indentOf: (span: Span) => number): ColumnFor<Span> =>
+  () => ({
+    title,
+    width: 16,
+    grow: 1,
+    value: labelOf,
+    cell: (span) => element("span", { style: `padding-left:${indentOf(span) * 0.9}em` }, [labelOf(span)]),
+  });
+
+export const spanTime = (bar?: string): ColumnFor<Span> =>
+  amount("Time", ({ ms }) => ms, {
+    bar,
+    format: duration,
+    unknown: "unknown",
+    cell: ({ ms, inferred }) => timeText(ms, inferred),
+  });
+
+export const spanWait = amount<Span>("Waited", ({ waitedMs }) => waitedMs, {
+  rank: 2,
+  format: duration,
+  cell: ({ waitedMs }) => (waitedMs ? duration(waitedMs) : ""),
+});
+
+const track: ColumnFor<Span> = (rows) => {
+  const timed = rows.filter(({ startMs }) => startMs !== null);
+  if (timed.length === 0) return null;
+  const start = timed.reduce(
+    (least, { startMs, waitedMs }) => Math.min(least, (startMs ?? 0) - (waitedMs ?? 0)),
+    Infinity,
   );
-  return element("tr", { class: failed ? "alert" : "" }, [
-    element("td", { style: `padding-left:${0.5 + depth}em` }, [label]),
-    element("td", { class: "number" }, [time]),
-    element("td", { class: "number" }, [tokens]),
-    element("td", { class: "track" }, [element("div", {}, [bar, ...marks])]),
-  ]);
-}
+  const length = largest(timed, ({ startMs, ms }) => (startMs ?? 0) + (ms ?? 0)) - start;
+  const piece = (look: string, from: number, ms: number, children: Child[] = []) =>
+    element(
+      "i",
+      { class: look, style: `left:${portion(from - start, length)};width:${portion(ms, length)}` },
+      children,
+    );
 
-export function waterfall(spans: readonly PageSpan[]): HTMLElement {
-  const head = ["Span", "Time", "Tokens", "When"].map((title, index) =>
-    element("th", { scope: "col", class: index % 3 ? "number" : "" }, [title]),
+  function cell({ kind, request, startMs, ms, waitedMs, personMs }: Span): Child {
+    if (startMs === null) return null;
+    const notices = (kind === "sample" && noticesByRequest.get(request)) || [];
+    return element("div", { class: "track" }, [
+      waitedMs ? piece("queued", startMs - waitedMs, waitedMs) : null,
+      personMs ? piece("waiting", startMs - personMs, personMs) : null,
+      ms === null ? null : piece(kind, startMs, ms),
+      ...notices.map(({ atMs }) => piece("notice", atMs ?? startMs, 0, ["◆"])),
+    ]);
+  }
+  return { title: "When", width: 8, grow: 2, value: ({ startMs }) => startMs, cell };
+};
+
+const KEY: [colour: string, name: string, applies: (span: Span) => unknown][] = [
+  ["sample", "model", ({ kind }) => kind === "sample"],
+  ["compaction", "compaction", ({ kind }) => kind === "compact"],
+  ["install", "new history", ({ kind }) => kind === "install"],
+  ["tool", "tool", ({ kind }) => kind === "tool"],
+  ["waiting", "waiting for you", ({ personMs }) => personMs],
+  ["other", "queued or starting", ({ waitedMs, personMs }) => (waitedMs ?? 0) > (personMs ?? 0)],
+];
+
+/** The spans of a turn or a request, on a scale of their own. */
+export function waterfall(name: string, rows: readonly Span[]): Child[] {
+  const depth = rows[0]?.depth ?? 0;
+  const columns: ColumnFor<Span>[] = [
+    spanName("Span", (span) => span.depth - depth),
+    amount("Line", ({ line }) => line, { rank: 3, format: String }),
+    amount("Tokens", ({ tokens }) => tokens, {
+      rank: 1,
+      cell: ({ kind, tokens }) =>
+        tokens !== null ? grouped(tokens) : kind === "tool" || kind === "install" ? "" : "?",
+    }),
+    spanWait,
+    spanTime(),
+    track,
+  ];
+  const key = KEY.map(([colour, words, applies]) =>
+    rows.some(applies) ? element("li", {}, [swatch(colour), words]) : null,
   );
-  return element("table", {}, [
-    element("thead", {}, [element("tr", {}, head)]),
-    element("tbody", {}, spans.map(spanRow)),
-  ]);
+  const tilde = element("li", {}, ["~ worked out from the lines around it"]);
+  return [element("ul", { class: "legend" }, [...key, tilde]), table({ name, rows, columns, ...spanRows })];
 }

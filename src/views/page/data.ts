@@ -1,51 +1,218 @@
-/** What the page's script is given. Everything is counted and worded already; the script only draws. */
+// What the page's script is given. Everything is counted and worded already: the script sorts, formats and draws.
+// A row names a row of another list by its index. A figure that is not known is null.
+import type { Packed } from "./packing.ts";
 
-export interface PageTable {
-  columns: { title: string; numeric: boolean }[];
-  rows: PageRow[];
+/** The first and the last of some requests of one thread. */
+export type Stretch = [first: number, last: number];
+
+export interface Counts {
+  requests: number;
+  input: number | null;
+  cached: number | null;
+  uncached: number | null;
+  cacheWrite: number | null;
+  output: number | null;
+  reasoning: number | null;
+  total: number | null;
+  /** In dollars, with `--cost`. */
+  cost: number | null;
 }
 
-export interface PageRow {
-  cells: string[];
-  look?: "total" | "nested" | "alert";
-  /** What the row opens into. */
-  detail?: PageTable;
+export interface Line {
+  /** An index into `PageData.files`. */
+  file: number;
+  line: number;
 }
 
-export interface PageChart {
+export interface ThreadRow extends Counts {
   name: string;
+  /** What stands before the number of one of its turns or requests. Empty for the first thread. */
+  prefix: string;
   window: number | null;
-  /** One entry for each request. */
-  turns: number[];
-  times: number[];
-  series: { category: string; name: string; tokens: number[] }[];
-  marks: { request: number; kind: "compaction" | "notice" }[];
+  turns: number;
+  firstTurn: number | null;
+  firstRequest: number;
 }
 
-export interface PageSpan {
+export interface TimeParts {
+  ms: number | null;
+  modelMs: number | null;
+  toolsMs: number | null;
+  waitingMs: number | null;
+  otherMs: number | null;
+}
+
+/** In the order of the waterfall, so a child thread's turn follows the turn that it stands under. */
+export interface TurnRow extends Counts, TimeParts, Line {
+  thread: number;
+  number: number;
+  parent: number | null;
+  /** With `--content`, the prompt. */
   label: string;
-  kind: string;
+  notes: string;
+  models: string;
+  startedAt: number | null;
+  contextLeft: number | null;
+  firstRequest: number;
+  firstSpan: number;
+  lastSpan: number;
+  /** With `--content`: what the user typed while it ran, and the last answer. */
+  steering: string;
+  answer: string;
+}
+
+/** In the order of the threads, and within one in the order of its file. */
+export interface RequestRow extends Counts, Line {
+  turn: number;
+  /** As in every command: `4.2`. */
+  number: string;
+  notes: string;
+  settings: string;
+  tools: string;
+  /** Why it has no usage, if it has none. */
+  missing: string;
+  span: number;
+  /** If it was sent without most of the conversation, the only items that it carried. */
+  onlyItems: number[] | null;
+  /** Its input, in the order of `PageData.categories`. */
+  parts: number[];
+}
+
+export interface SpanRow extends Line {
+  kind: "turn" | "sample" | "compact" | "install" | "tool";
+  label: string;
   depth: number;
-  /** Shares of the turn's time, from 0 to 1. */
-  from: number;
-  to: number;
-  notices: number[];
-  time: string;
-  tokens: string;
-  failed: boolean;
+  turn: number;
+  request: number | null;
+  /** For a tool call, the item that holds its output. */
+  item: number | null;
+  /** From the start of the outermost turn. */
+  startMs: number | null;
+  ms: number | null;
+  inferred: boolean;
+  /** Before a tool began to run: the whole wait, and the part of it that was for a person. */
+  waitedMs: number | null;
+  personMs: number | null;
+  tokens: number | null;
+  error: string;
+}
+
+export interface ItemRow {
+  category: number;
+  label: string;
+  tokens: number;
+  carried: number;
+  requests: number;
+  /** The first and the last request that carried it. */
+  first: number;
+  last: number;
+  /** Null for what no line holds. */
+  file: number | null;
+  line: number | null;
+  /** With `--content`, the start of a call's arguments or output. */
+  text: string;
+}
+
+export interface MissRow {
+  request: number;
+  missed: number;
+  cause: string;
+  cachedPart: string;
+  pauseMs: number | null;
+}
+
+export interface CompactionRow {
+  request: number;
+  /** Null if nothing was installed. */
+  install: Line | null;
+  before: number | null;
+  /** The input of the next request, which is the first to read what was installed. */
+  after: number | null;
+  next: number | null;
+  estimate: number | null;
+  /** Adds up to `after`. */
+  kept: Share[];
+}
+
+export interface NoticeRow {
+  turn: number;
+  request: number | null;
+  /** From the start of the outermost turn. */
+  atMs: number | null;
+  useCases: string;
+  reasons: string;
+  offer: string;
+  wait: string;
+}
+
+/** A part of a whole. `colour` names a variable of the style sheet. */
+export interface Share {
+  name: string;
+  colour: string;
+  amount: number;
+}
+
+export interface ToolRow {
+  label: string;
+  outputs: number;
+  tokens: number;
+  carried: number;
+}
+
+export interface Highlight {
+  text: string;
+  turns: number[];
+  /** The list that shows more. */
+  list: "turns" | "requests" | "context" | "cache" | "time";
+}
+
+export interface Limit {
+  text: string;
+  readings: [at: number, percent: number][];
+}
+
+export interface Account {
+  title: string;
+  value: number;
+  steps: { amount: string; text: string; where: string; unexplained: boolean }[];
+}
+
+export interface Remark extends Line {
+  code: string;
+  isWarning: boolean;
+  text: string;
+  help: string;
+}
+
+/** The lists that grow with the session. */
+export interface Lists {
+  turns: TurnRow;
+  requests: RequestRow;
+  spans: SpanRow;
+  items: ItemRow;
 }
 
 export interface PageData {
   title: string;
   subtitle: string;
-  facts: { label: string; value: string }[];
-  charts: PageChart[];
-  turns: PageTable;
-  turnNotes: string[];
-  waterfalls: { name: string; spans: PageSpan[] }[];
-  /** The one to show first. */
-  costliestWaterfall: number;
-  accounts: { title: string; table: PageTable }[];
+  /** For each file, the command that shows one of its lines, but for the line's number. */
+  files: string[];
+  totals: Counts & { turns: number; unrecordedRequests: number };
+  time: TimeParts;
+  /** What all requests carried, in the order in which the chart stacks it. */
+  categories: Share[];
+  uncached: Share[];
+  cacheNote: string;
+  threads: ThreadRow[];
+  lists: { [Name in keyof Lists]: Packed<Lists[Name]> };
+  tools: ToolRow[];
+  misses: MissRow[];
+  compactions: CompactionRow[];
+  notices: NoticeRow[];
+  highlights: Highlight[];
+  limits: Limit[];
+  accounts: Account[];
   accountNotes: string[];
-  items: PageTable;
+  findings: Remark[];
+  footnotes: string[];
 }

@@ -1,0 +1,111 @@
+// The pieces that several screens are made of.
+import { grouped } from "../support/words.ts";
+import { dollars, duration, percent } from "../views/kit/formats.ts";
+import type { Counts, Line, Share, TimeParts } from "../views/page/data.ts";
+import { button, type Child, element, portion, swatch } from "./dom.ts";
+import { at, data } from "./session.ts";
+
+export const note = (text: string): Child => (text ? element("p", { class: "note" }, [text]) : null);
+
+export function section(title: string, children: readonly Child[], more?: { name: string; href: string }): HTMLElement {
+  const heading = element("h2", {}, [
+    title,
+    more ? element("a", { class: "more", href: more.href }, [more.name]) : null,
+  ]);
+  return element("section", {}, [heading, ...children]);
+}
+
+/** Side by side where there is room. */
+export const columns = (...sections: Child[]): HTMLElement => element("div", { class: "columns" }, sections);
+
+/** A figure with its name and a remark. One without a value is left out. */
+export type Fact = [name: string, value: Child, remark?: string];
+
+export function facts(list: readonly Fact[]): HTMLElement {
+  const cards = list.map(([name, value, remark]) =>
+    value
+      ? element("div", {}, [
+          element("dt", {}, [name]),
+          element("dd", {}, [value, remark ? element("small", {}, [remark]) : null]),
+        ])
+      : null,
+  );
+  return element("dl", { class: "facts" }, cards);
+}
+
+export const known = (amount: number | null): string => (amount === null ? "unknown" : grouped(amount));
+
+/** A tilde marks a time that is worked out from the lines around it. */
+export const timeText = (ms: number | null, inferred = false): string =>
+  ms === null ? "unknown" : (inferred ? "~" : "") + duration(ms);
+
+export function usageFacts({ total, input, cached, uncached, cacheWrite, output, reasoning, cost }: Counts): Fact[] {
+  if (input === null) return [["Tokens", "not recorded"]];
+  return [
+    ["Tokens", known(total)],
+    ["Input", known(input), input > 0 ? `${percent(cached ?? 0, input)} cached` : ""],
+    ["Uncached input", known(uncached), cacheWrite ? `${grouped(cacheWrite)} written to the cache` : ""],
+    ["Output", known(output), reasoning ? `${grouped(reasoning)} of reasoning` : ""],
+    ["API-price equivalent", cost === null ? null : dollars(cost)],
+  ];
+}
+
+/** One bar, divided among the shares. */
+export function stack(shares: readonly Share[], whole: number): HTMLElement {
+  const pieces = shares.map(({ name, colour, amount }) =>
+    amount > 0
+      ? element("i", { title: name, style: `background:var(--${colour});width:${portion(amount, whole)}` })
+      : null,
+  );
+  return element("div", { class: "stack" }, pieces);
+}
+
+/** How a whole divides: a line for each share, with its figure and its bar. */
+export function breakdown(
+  shares: readonly Share[],
+  whole: number | null,
+  format: (amount: number) => string = grouped,
+): HTMLElement {
+  const lines = shares
+    .filter(({ amount }) => amount > 0)
+    .sort((a, b) => b.amount - a.amount)
+    .map((share) =>
+      element("tr", {}, [
+        element("th", { scope: "row" }, [swatch(share.colour), share.name]),
+        element("td", { class: "number" }, [format(share.amount)]),
+        element("td", { class: "number note" }, [percent(share.amount, whole ?? 0)]),
+        element("td", {}, [stack([share], whole ?? 0)]),
+      ]),
+    );
+  return element("table", { class: "breakdown" }, [element("tbody", {}, lines)]);
+}
+
+export const timeShares = ({ modelMs, toolsMs, waitingMs, otherMs }: TimeParts): Share[] => [
+  { name: "model", colour: "sample", amount: modelMs ?? 0 },
+  { name: "tools", colour: "tool", amount: toolsMs ?? 0 },
+  { name: "waiting for you", colour: "waiting", amount: waitingMs ?? 0 },
+  { name: "other", colour: "other", amount: otherMs ?? 0 },
+];
+
+/** The page does not hold the rollout's lines, so it gives the command that prints one. */
+export function showCommand({ file, line }: Line): HTMLElement {
+  const code = element("code", {}, [`${at(data.files, file)}${line}`]);
+  const copy = button(["Copy"], () => {
+    getSelection()?.selectAllChildren(code);
+    // Where the browser denies the clipboard, the command stays selected for the user to copy.
+    navigator.clipboard?.writeText(code.textContent).then(
+      () => copy.replaceChildren("Copied"),
+      () => {},
+    );
+  });
+  return element("span", { class: "command" }, [code, copy]);
+}
+
+/** Text from the conversation. */
+export const quote = (text: string): Child => (text ? element("pre", { tabindex: "0" }, [text]) : null);
+
+/** A line of short facts, parted by dots. */
+export function byline(...pieces: Child[]): HTMLElement {
+  const spans = pieces.map((piece) => (piece ? element("span", {}, [piece]) : null));
+  return element("p", { class: "byline" }, spans);
+}

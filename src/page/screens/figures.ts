@@ -1,0 +1,42 @@
+import { grouped } from "../../support/words.ts";
+import type { Account, Remark } from "../../views/page/data.ts";
+import { element } from "../dom.ts";
+import { columns, note, section, showCommand } from "../parts.ts";
+import { data } from "../session.ts";
+import type { Screen } from "./screen.ts";
+
+export function findingList(findings: readonly Remark[]): HTMLElement {
+  const entries = findings.map((finding) =>
+    element("li", { class: finding.isWarning ? "warning" : "" }, [
+      element("p", {}, [
+        element("b", {}, [`${finding.isWarning ? "Warning" : "Note"} (${finding.code}): `]),
+        finding.text,
+      ]),
+      element("p", { class: "note" }, [`${finding.help} `, showCommand(finding)]),
+    ]),
+  );
+  return element("ul", { class: "findings" }, entries);
+}
+
+function account({ title, value, steps }: Account): HTMLElement {
+  const line = (look: string, amount: string, words: string, where: string) =>
+    element("tr", { class: look }, [
+      element("td", { class: "number" }, [amount]),
+      element("td", {}, [words, where ? element("span", { class: "note" }, [` (${where})`]) : null]),
+    ]);
+  const lines = steps.map(({ amount, text, where, unexplained }) =>
+    line(unexplained ? "failed" : "", amount, text, where),
+  );
+  const body = element("tbody", {}, [...lines, line("total", grouped(value), "", "")]);
+  return element("div", {}, [element("h3", {}, [title]), element("table", { class: "account" }, [body])]);
+}
+
+/** Why Codex, or another tool, shows another number than the page. */
+export function figures(): Screen {
+  const { accounts, accountNotes, findings } = data;
+  const body = [
+    section("Why other figures differ", [columns(...accounts.map(account)), ...accountNotes.map(note)]),
+    findings.length > 0 ? section("Findings", [findingList(findings)]) : null,
+  ];
+  return { title: "", trail: [], lead: [], body };
+}

@@ -1,0 +1,39 @@
+import { grouped } from "../../support/words.ts";
+import { percent } from "../../views/kit/formats.ts";
+import { element, link, swatch } from "../dom.ts";
+import { byline, facts, note, quote, section, showCommand } from "../parts.ts";
+import { at, data, type Item, lifeOf, requestHref, requests, spans, turnOf } from "../session.ts";
+import { waterfall } from "../waterfall.ts";
+import type { Screen } from "./screen.ts";
+import { trailTo } from "./turn.ts";
+
+export function itemScreen(item: Item): Screen {
+  const { label, tokens, carried, file, line, text } = item;
+  const category = at(data.categories, item.category);
+  const [first, last] = [at(requests(), item.first), at(requests(), item.last)];
+  const call = spans().filter((span) => span.item === item.index);
+  return {
+    title: label,
+    trail: [...trailTo(turnOf(first)), { name: `Request ${first.number}`, href: requestHref(first) }],
+    lead: [
+      byline(
+        element("span", {}, [swatch(category.colour), category.name]),
+        file === null || line === null ? "no line of the rollout holds it" : showCommand({ file, line }),
+      ),
+      facts([
+        ["Size", `~${grouped(tokens)}`, "tokens"],
+        ["Carried", `~${grouped(carried)}`, `${percent(carried, data.totals.input ?? 0)} of all input`],
+        ["Requests that carried it", grouped(item.requests)],
+        ["First", link(requestHref(first), first.number)],
+        ["Last", link(requestHref(last), last.number)],
+      ]),
+    ],
+    chart: { stacking: "context", chosen: lifeOf(item) },
+    body: [
+      call.length > 0 ? section("The call", waterfall("Span of an item", call)) : null,
+      text
+        ? section("How it begins", [quote(text)])
+        : note("The command above prints the item. Its text is in the page only with --content."),
+    ],
+  };
+}

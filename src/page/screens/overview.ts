@@ -1,0 +1,84 @@
+import { grouped, plural } from "../../support/words.ts";
+import { duration } from "../../views/kit/formats.ts";
+import type { Highlight, ThreadRow } from "../../views/page/data.ts";
+import { type Child, element, link } from "../dom.ts";
+import { limitCharts } from "../limits.ts";
+import { breakdown, columns, facts, note, section, timeShares, usageFacts } from "../parts.ts";
+import { at, data, stretchOf, turnHref, turnNumber, turns } from "../session.ts";
+import { amount, text } from "../table/columns.ts";
+import { table } from "../table/table.ts";
+import { turnTable, usageColumns } from "../tables.ts";
+import { findingList } from "./figures.ts";
+import type { Screen } from "./screen.ts";
+
+const TURNS_SHOWN = 6;
+
+function highlight({ text, turns: indexes, list }: Highlight): HTMLElement {
+  const links = indexes
+    .map((index) => at(turns(), index))
+    .map((turn) => link(turnHref(turn), `Turn ${turnNumber(turn)}`));
+  return element("li", {}, [text, element("span", { class: "chips" }, [...links, link(`#${list}`, "All ›")])]);
+}
+
+function threadTable(): HTMLElement {
+  return table<ThreadRow>({
+    name: "Threads",
+    rows: data.threads,
+    columns: [
+      text("Thread", ({ name }) => name, { grow: 1 }),
+      amount("Turns", (thread) => thread.turns, { rank: 3 }),
+      amount("Requests", ({ requests }) => requests, { rank: 4 }),
+      ...usageColumns<ThreadRow>(),
+    ],
+    href: ({ firstTurn }) => (firstTurn === null ? null : turnHref(at(turns(), firstTurn))),
+    stretch: stretchOf,
+  });
+}
+
+function breakdowns(): Child {
+  const { totals, time, categories, uncached } = data;
+  const more = (href: string) => ({ name: "More ›", href });
+  return columns(
+    totals.input ? section("What filled the context", [breakdown(categories, totals.input)], more("#context")) : null,
+    element("div", {}, [
+      totals.uncached
+        ? section("Why input was not cached", [breakdown(uncached, totals.uncached)], more("#cache"))
+        : null,
+      time.ms ? section("Where the time went", [breakdown(timeShares(time), time.ms, duration)], more("#time")) : null,
+    ]),
+  );
+}
+
+export function overview(): Screen {
+  const { totals, time, highlights, limits, threads } = data;
+  const warnings = data.findings.filter(({ isWarning }) => isWarning);
+  const lacking = totals.unrecordedRequests > 0 ? `, ${grouped(totals.unrecordedRequests)} without usage` : "";
+  const allTurns = { name: "All turns ›", href: "#turns" };
+  return {
+    title: "",
+    trail: [],
+    lead: [
+      facts([
+        ...usageFacts(totals),
+        ["Requests", grouped(totals.requests), `in ${plural(totals.turns, "turn")}${lacking}`],
+        ["Time in turns", time.ms ? duration(time.ms) : null],
+      ]),
+      warnings.length > 0 ? findingList(warnings) : null,
+      highlights.length > 0
+        ? section("What stands out", [element("ul", { class: "highlights" }, highlights.map(highlight))])
+        : null,
+    ],
+    chart: { stacking: "context" },
+    body: [
+      section(
+        "Costliest turns",
+        [turnTable({ name: "Costliest turns", rows: turns(), sortBy: "Total", most: TURNS_SHOWN })],
+        allTurns,
+      ),
+      breakdowns(),
+      limits.length > 0 ? section("Limits", [limitCharts(limits)]) : null,
+      threads.length > 1 ? section("Threads", [threadTable()]) : null,
+      ...data.footnotes.map(note),
+    ],
+  };
+}

@@ -1,0 +1,71 @@
+import { grouped } from "../../support/words.ts";
+import { duration } from "../../views/kit/formats.ts";
+import { element, link, swatch } from "../dom.ts";
+import { byline, facts, quote, section, showCommand, stack, timeShares, timeText, usageFacts } from "../parts.ts";
+import { at, data, requestOf, requests, spans, stretchOf, type Turn, turnHref, turnNumber, turns } from "../session.ts";
+import { requestTable } from "../tables.ts";
+import { waterfall } from "../waterfall.ts";
+import { compactionCard, noticeCard } from "./events.ts";
+import type { Screen, Step } from "./screen.ts";
+
+/** From the list of turns, through the turns that this one stands under, down to this one. */
+export function trailTo(turn: Turn): Step[] {
+  const above = turn.parent === null ? [{ name: "Turns", href: "#turns" }] : trailTo(at(turns(), turn.parent));
+  return [...above, { name: `Turn ${turnNumber(turn)}`, href: turnHref(turn) }];
+}
+
+function timeSplit(turn: Turn): HTMLElement | null {
+  const shares = timeShares(turn).filter(({ amount }) => amount > 0);
+  const key = shares.map(({ name, colour, amount }) =>
+    element("li", {}, [swatch(colour), name, element("b", {}, [duration(amount)])]),
+  );
+  return turn.ms
+    ? element("div", { class: "split" }, [stack(shares, turn.ms), element("ul", { class: "legend" }, key)])
+    : null;
+}
+
+function neighbour({ thread, number }: Turn, step: number): string | undefined {
+  const other = turns().find((turn) => turn.thread === thread && turn.number === number + step);
+  return other && turnHref(other);
+}
+
+export function turnScreen(turn: Turn): Screen {
+  const { index, firstRequest, firstSpan, lastSpan, startedAt, contextLeft } = turn;
+  const own = requests().slice(firstRequest, firstRequest + turn.requests);
+  const stretch = stretchOf(turn);
+  const title = `Turn ${turnNumber(turn)}`;
+  const children = turns()
+    .filter(({ parent }) => parent === index)
+    .map((child) => link(turnHref(child), turnNumber(child)));
+  return {
+    title,
+    trail: trailTo(turn).slice(0, -1),
+    previous: neighbour(turn, -1),
+    next: neighbour(turn, 1),
+    lead: [
+      byline(
+        startedAt === null ? null : new Date(startedAt).toLocaleString(),
+        turn.models,
+        turn.notes,
+        showCommand(turn),
+      ),
+      quote(turn.label),
+      facts([
+        ...(own.length > 0 ? usageFacts(turn) : []),
+        ["Requests", grouped(turn.requests), contextLeft === null ? "" : `${contextLeft}% of the context left`],
+        ["Time", timeText(turn.ms)],
+      ]),
+      timeSplit(turn),
+      children.length > 0 ? element("p", { class: "chips" }, ["Not in these figures:", ...children]) : null,
+    ],
+    chart: stretch ? { chosen: stretch } : undefined,
+    body: [
+      ...data.compactions.filter((compaction) => requestOf(compaction).turn === index).map(compactionCard),
+      ...data.notices.filter((notice) => notice.turn === index).map(noticeCard),
+      turn.steering ? section("Typed while it ran", [quote(turn.steering)]) : null,
+      own.length > 0 ? section("Requests", [requestTable({ name: `Requests of ${title}`, rows: own })]) : null,
+      section("What happened when", waterfall(`Spans of ${title}`, spans().slice(firstSpan, lastSpan + 1))),
+      turn.answer ? section("Answer", [quote(turn.answer)]) : null,
+    ],
+  };
+}

@@ -1,0 +1,58 @@
+// The session that the page shows, and how its parts are named and addressed.
+import type { ItemRow, Lists, PageData, RequestRow, SpanRow, Stretch, TurnRow } from "../views/page/data.ts";
+import { unpack } from "../views/page/packing.ts";
+
+type Indexed<Row> = Row & { index: number };
+
+export type Turn = Indexed<TurnRow>;
+export type Request = Indexed<RequestRow>;
+export type Span = Indexed<SpanRow>;
+export type Item = Indexed<ItemRow>;
+
+export const data: PageData = JSON.parse(document.getElementById("data")?.textContent ?? "{}");
+
+/** A list is unpacked when a screen first needs it. */
+function list<Name extends keyof Lists>(name: Name): () => Indexed<Lists[Name]>[] {
+  let rows: Indexed<Lists[Name]>[] | undefined;
+  return () => {
+    rows ??= unpack<Lists[Name]>(data.lists[name]);
+    return rows;
+  };
+}
+
+export const turns = list("turns");
+export const requests = list("requests");
+export const spans = list("spans");
+export const items = list("items");
+
+/** The row that another row names by its index. */
+export function at<Row>(rows: readonly Row[], index: number): Row {
+  const row = rows[index];
+  if (row === undefined) throw new RangeError(`there is no row ${index}`);
+  return row;
+}
+
+export const turnOf = ({ turn }: { turn: number }): Turn => at(turns(), turn);
+export const requestOf = ({ request }: { request: number }): Request => at(requests(), request);
+
+const prefixOf = ({ thread }: Turn): string => at(data.threads, thread).prefix;
+
+/** `4`, or `subagent 2: 4`. */
+export const turnNumber = (turn: Turn): string => `${prefixOf(turn)}${turn.number}`;
+export const requestNumber = (request: Request): string => prefixOf(turnOf(request)) + request.number;
+
+const threadPart = ({ thread }: Turn): string => (thread === 0 ? "" : `${thread}:`);
+
+export const turnHref = (turn: Turn): string => `#turn/${threadPart(turn)}${turn.number}`;
+export const requestHref = (request: Request): string => `#request/${threadPart(turnOf(request))}${request.number}`;
+export const itemHref = ({ index }: { index: number }): string => `#item/${index}`;
+
+/** Null for a turn or a thread that made no request. */
+export const stretchOf = ({ firstRequest, requests }: { firstRequest: number; requests: number }): Stretch | null =>
+  requests === 0 ? null : [firstRequest, firstRequest + requests - 1];
+
+export const only = (request: number): Stretch => [request, request];
+
+export const lifeOf = ({ first, last }: Item): Stretch => [first, last];
+
+export const holds = ([first, last]: Stretch, [from, to]: Stretch): boolean => first <= from && to <= last;

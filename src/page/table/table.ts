@@ -1,0 +1,116 @@
+import { grouped } from "../../support/words.ts";
+import { button, element } from "../dom.ts";
+import { onPoint } from "../pointing.ts";
+import { Body, type RowOptions } from "./body.ts";
+import { type Column, type ColumnFor, fitting } from "./columns.ts";
+import { type Arrangement, afterClick, arranged } from "./order.ts";
+
+export interface TableOptions<Row> extends RowOptions<Row> {
+  /** Says what the rows are. A table of that name keeps its order and filter while the user is elsewhere. */
+  name: string;
+  rows: readonly Row[];
+  columns: readonly ColumnFor<Row>[];
+  /** The column to sort by at first, from the largest. */
+  sortBy?: string;
+  /** Shows only the first so many rows, in whichever order they are. */
+  most?: number;
+}
+
+/** The browser's search finds only the rows that are drawn, so a longer table has a filter of its own. */
+const ROWS_WITHOUT_FILTER = 40;
+
+/** The width of a digit in a table, in pixels. */
+let digitPixels: number | undefined;
+
+function measureDigit(parent: HTMLElement): number {
+  const probe = parent.appendChild(element("div", { style: "width:100ch" }));
+  const pixels = probe.offsetWidth / 100;
+  probe.remove();
+  return pixels;
+}
+
+const arrangements = new Map<string, Arrangement>();
+
+/** A table that can be sorted and filtered, that drops columns to fit, and that draws only what is on the screen. */
+class Table<Row> {
+  readonly node: HTMLElement;
+  readonly body: Body<Row>;
+  private readonly columns: Column<Row>[];
+  private readonly head = element("tr");
+  private readonly grid: HTMLElement;
+  private readonly count = element("output", { class: "note" });
+  private arrangement: Arrangement;
+  private width = 0;
+
+  constructor(private readonly options: TableOptions<Row>) {
+    const { name, rows, columns, sortBy = null, most } = options;
+    this.columns = columns.flatMap((columnFor) => columnFor(rows) ?? []);
+    this.arrangement = arrangements.get(name) ?? { by: sortBy, descending: true, filter: "" };
+    this.body = new Body(options);
+    this.grid = element("table", { "aria-label": name }, [element("thead", {}, [this.head]), this.body.node]);
+    const isLong = (most ?? rows.length) > ROWS_WITHOUT_FILTER;
+    if (!isLong) this.arrangement = { ...this.arrangement, filter: "" };
+    this.node = element("div", { class: "rows" }, [isLong ? this.filter() : null, this.grid]);
+  }
+
+  draw(): void {
+    if (this.node.clientWidth === this.width) this.body.draw();
+    else this.arrange(this.arrangement);
+  }
+
+  private arrange(arrangement: Arrangement): void {
+    const { name, rows: all, most } = this.options;
+    this.arrangement = arrangement;
+    arrangements.set(name, arrangement);
+    this.width = this.node.clientWidth;
+    digitPixels ??= measureDigit(this.node);
+    const fitted = fitting(this.columns, this.width / digitPixels);
+    const rows = arranged(all, this.columns, arrangement).slice(0, most);
+    this.head.replaceChildren(...fitted.map(({ column, share }) => this.heading(column, share)));
+    this.grid.setAttribute("aria-rowcount", String(rows.length + 1));
+    this.count.textContent = `${rows.length < all.length ? `${grouped(rows.length)} of ` : ""}${grouped(all.length)} rows`;
+    this.body.show(
+      rows,
+      fitted.map(({ column }) => column),
+    );
+  }
+
+  private heading(column: Column<Row>, share: string): HTMLElement {
+    const { by, descending } = this.arrangement;
+    const sorted = by !== column.title ? "" : descending ? "descending" : "ascending";
+    const sort = () => {
+      this.arrange(afterClick(this.arrangement, column));
+      [...this.head.querySelectorAll("button")].find((one) => one.textContent === column.title)?.focus();
+    };
+    const attributes = { scope: "col", class: column.isNumber ? "number" : "", style: `width:${share}` };
+    return element("th", { ...attributes, "aria-sort": sorted }, [button([column.title], sort)]);
+  }
+
+  private filter(): HTMLElement {
+    const label = `Filter: ${this.options.name}`;
+    const input = element("input", { type: "search", placeholder: "Filter", "aria-label": label });
+    input.value = this.arrangement.filter;
+    input.addEventListener("input", () => this.arrange({ ...this.arrangement, filter: input.value }));
+    return element("div", { class: "filter" }, [input, this.count]);
+  }
+}
+
+let tables: { node: HTMLElement; draw(): void; body: Pick<Body<unknown>, "light"> }[] = [];
+
+/** A table is empty until it stands in the document and `drawTables` is called. */
+export function table<Row>(options: TableOptions<Row>): HTMLElement {
+  const made = new Table(options);
+  tables.push(made);
+  return made.node;
+}
+
+export function drawTables(): void {
+  tables = tables.filter(({ node }) => node.isConnected);
+  for (const one of tables) one.draw();
+}
+
+addEventListener("scroll", drawTables);
+addEventListener("resize", drawTables);
+onPoint((stretch) => {
+  for (const { body } of tables) body.light(stretch);
+});

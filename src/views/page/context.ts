@@ -1,0 +1,131 @@
+// What the analysis of the context gives the page: categories, items, cache misses and compactions.
+import type { ContextItem } from "../../analysis/context/attribution.ts";
+import { isRebuild } from "../../analysis/context/cache/misses.ts";
+import { analyseContext, type ContextAnalysis } from "../../analysis/context/context.ts";
+import { ContextOverview } from "../../analysis/context/overview.ts";
+import { familiesOf } from "../../model/family.ts";
+import { CATEGORIES, type Category } from "../../model/history.ts";
+import type { Request } from "../../model/request.ts";
+import type { ToolCall } from "../../model/tool-call.ts";
+import { accountRows, cacheNote } from "../context/cache.ts";
+import { CATEGORY_NAMES, itemLabel } from "../context/categories.ts";
+import { cachedPartText, causeText } from "../context/misses.ts";
+import type { CompactionRow, ItemRow, PageData, Share } from "./data.ts";
+import type { Places } from "./places.ts";
+
+export interface ContextRows
+  extends Pick<PageData, "categories" | "uncached" | "cacheNote" | "tools" | "misses" | "compactions"> {
+  items: ItemRow[];
+  samples: Map<Request, { parts: number[]; onlyItems: number[] | null }>;
+  missed: Set<Request>;
+  /** The index of the item that holds each call's output. */
+  outputs: Map<ToolCall, number>;
+}
+
+/** Enough to tell what a call did. All of it would make the page as large as the rollout. */
+const TEXT_CHARACTERS = 600;
+
+const shareOf = (category: Category, amount: number): Share => ({
+  name: CATEGORY_NAMES[category],
+  colour: category,
+  amount,
+});
+
+function textOf({ category, call, label }: ContextItem): string {
+  const text = (category === "tool-output" ? call?.result : call?.arguments) ?? label ?? "";
+  return text.length > TEXT_CHARACTERS ? `${text.slice(0, TEXT_CHARACTERS)}…` : text;
+}
+
+function compactionRows({ compactions }: ContextAnalysis, places: Places): CompactionRow[] {
+  return compactions.map(({ compaction: { request, install, contextBefore }, next, nextInput, kept }) => ({
+    request: places.request(request),
+    install: install && places.line(install.source),
+    before: contextBefore,
+    after: nextInput,
+    next: next && places.request(next),
+    estimate: install?.estimatedTokens ?? null,
+    kept: kept.map(({ category, tokens }) => shareOf(category, tokens)),
+  }));
+}
+
+const UNCACHED_COLOURS: Record<string, string> = {
+  new: "sample",
+  compaction: "compaction",
+  fork: "inherited",
+  small: "other",
+};
+
+function sums(overview: ContextOverview, content: boolean): Pick<ContextRows, "uncached" | "cacheNote" | "tools"> {
+  const tools = content
+    ? overview.commands.ranked()
+    : overview.tools.ranked().map((share) => ({ ...share, command: null }));
+  return {
+    // The misses stand here by their causes, so the row with their sum is left out.
+    uncached: accountRows(overview)
+      .filter(({ code }) => code !== "misses")
+      .map(({ code, name, isPart, tokens }) => ({
+        name: isPart ? `miss: ${name}` : name,
+        colour: UNCACHED_COLOURS[code] ?? "uncached",
+        amount: tokens,
+      })),
+    cacheNote: cacheNote(overview) ?? "",
+    tools: tools.map(({ tool, command, items, tokens, carriedTokens }) => ({
+      label: command === null ? tool : `${tool} ${command}`,
+      outputs: items,
+      tokens,
+      carried: carriedTokens,
+    })),
+  };
+}
+
+export function contextRows(places: Places, content: boolean): ContextRows {
+  const overview = new ContextOverview(0);
+  const analyses = familiesOf(places.threads).flatMap((family) => {
+    const ofFamily = family.map((thread) => analyseContext(thread));
+    overview.addFamily(family[0], ofFamily);
+    return ofFamily;
+  });
+  const carried = new Map(overview.categories.ranked().map(({ category, carriedTokens }) => [category, carriedTokens]));
+  const used = CATEGORIES.filter((category) => carried.get(category));
+  const positions = used.map((category) => CATEGORIES.indexOf(category));
+
+  const charged = analyses.flatMap(({ items, samples }) =>
+    items.filter(({ carriedTokens }) => carriedTokens > 0).map((item) => ({ item, samples })),
+  );
+  const indexes = new Map(charged.map(({ item }, index) => [item, index]));
+  const items = charged.map(({ item, samples }) => ({
+    category: used.indexOf(item.category),
+    label: itemLabel(item, content),
+    tokens: item.tokens,
+    carried: item.carriedTokens,
+    requests: item.requests,
+    first: places.request(samples[item.firstSample]?.request),
+    last: places.request(samples[item.lastSample]?.request),
+    ...(item.source ? places.line(item.source) : { file: null, line: null }),
+    text: content ? textOf(item) : "",
+  }));
+  const outputs = new Map<ToolCall, number>();
+  for (const [{ call, category }, index] of indexes) if (call && category === "tool-output") outputs.set(call, index);
+  const samples: ContextRows["samples"] = new Map();
+  for (const { request, tokens, only } of analyses.flatMap((analysis) => analysis.samples)) {
+    const onlyItems = only?.flatMap(({ item }) => indexes.get(item) ?? []) ?? null;
+    samples.set(request, { parts: positions.map((position) => tokens[position] ?? 0), onlyItems });
+  }
+  const misses = analyses.flatMap(({ cacheMisses }) => cacheMisses.filter((miss) => !isRebuild(miss)));
+  return {
+    categories: used.map((category) => shareOf(category, carried.get(category) ?? 0)),
+    ...sums(overview, content),
+    items,
+    outputs,
+    samples,
+    missed: new Set(misses.map(({ request }) => request)),
+    misses: misses.map((miss) => ({
+      request: places.request(miss.request),
+      missed: miss.missedTokens,
+      cause: causeText(miss),
+      cachedPart: cachedPartText(miss),
+      pauseMs: miss.pauseMs,
+    })),
+    compactions: analyses.flatMap((analysis) => compactionRows(analysis, places)),
+  };
+}

@@ -1,0 +1,124 @@
+// What the page says in sentences: highlights, limits, notices, findings, and why other figures differ.
+import { explain } from "../../analysis/explain/explain.ts";
+import { type HighlightKind, highlights } from "../../analysis/highlights.ts";
+import { limitMoves } from "../../analysis/limits/moves.ts";
+import { familiesOf } from "../../model/family.ts";
+import { FINDING_KINDS, severityOf } from "../../model/findings.ts";
+import type { Session } from "../../model/session.ts";
+import type { Thread } from "../../model/thread.ts";
+import { findingsOf } from "../../model/totals.ts";
+import { groupBy } from "../../support/collections.ts";
+import { shortId } from "../../support/words.ts";
+import { accountLines, agrees, unrecordedSentences, WAYS } from "../explain/words.ts";
+import { fold, othersNote } from "../kit/diagnostics.ts";
+import { describeWait } from "../kit/notices.ts";
+import { lineList } from "../kit/text.ts";
+import { limitName, movesWords } from "../limits/words.ts";
+import { highlightClaim } from "../report/highlights.ts";
+import type { Highlight, Limit, NoticeRow, PageData, Remark } from "./data.ts";
+import type { Places } from "./places.ts";
+import { threadName } from "./rows.ts";
+
+const LISTS: Record<HighlightKind, Highlight["list"]> = {
+  "cache-misses": "cache",
+  polling: "requests",
+  subagents: "turns",
+  compactions: "context",
+  retries: "time",
+  waits: "time",
+};
+
+/** A folder can hold hundreds of sessions, each with highlights of its own. */
+const MOST_HIGHLIGHTS = 6;
+
+export function highlightRows(places: Places): Highlight[] {
+  const families = familiesOf(places.threads);
+  const found = families.flatMap((family) => highlights(family).map((highlight) => ({ root: family[0], highlight })));
+  if (families.length > 1) found.sort((a, b) => b.highlight.amount - a.highlight.amount);
+  return found.slice(0, MOST_HIGHLIGHTS).map(({ root, highlight }) => ({
+    text: `${families.length > 1 ? `${shortId(root.id)}: ` : ""}${highlightClaim(highlight)}.`,
+    turns: highlight.turns.map(places.turn),
+    list: LISTS[highlight.kind],
+  }));
+}
+
+/** One chart for each limit, over all its windows. A reading that repeats the one before it adds nothing to the line. */
+export function limitRows(threads: readonly Thread[]): Limit[] {
+  return [...groupBy(limitMoves(threads), limitName).values()].map((moves) => ({
+    text: movesWords(moves),
+    readings: moves
+      .flatMap(({ points }) => points)
+      .sort((a, b) => a.at - b.at)
+      .filter(({ percent }, index, all) => index === all.length - 1 || percent !== all[index - 1]?.percent)
+      .map(({ at, percent }) => [at, percent]),
+  }));
+}
+
+export function noticeRows(places: Places): NoticeRow[] {
+  return places.turns.flatMap(({ turn, originMs }) =>
+    [...groupBy(turn.notices, ({ request }) => request).values()].flatMap((notices) =>
+      notices.map(({ request, at, useCases, reasons, fasterModel }, position) => ({
+        turn: places.turn(turn),
+        request: request && places.request(request),
+        atMs: at === null ? null : at - originMs,
+        useCases: useCases.join(", "),
+        reasons: reasons.join(", "),
+        offer: fasterModel ?? "",
+        wait: position === 0 ? describeWait(notices) : "",
+      })),
+    ),
+  );
+}
+
+export function findingRows(session: Session, places: Places): Remark[] {
+  return fold(findingsOf(session), false).map((folded) => {
+    const { code, message, source } = folded.first;
+    return {
+      code,
+      isWarning: severityOf(folded.first) === "warning",
+      text: `${message}${folded.others.length > 0 ? ` (${othersNote(folded)})` : ""}.`,
+      help: FINDING_KINDS[code].help,
+      ...places.line(source),
+    };
+  });
+}
+
+const FIGURES_SHOWN = ["final-total", "sum-of-last", "tokens-used", "tree-total", "app-server-sum"];
+const LINES_LISTED = 3;
+
+/** Beyond this many threads, the rest are for `inspect explain`. */
+const THREADS_EXPLAINED = 20;
+
+export function otherFigures(session: Session): Pick<PageData, "accounts" | "accountNotes"> {
+  const all = explain(session).threads;
+  const threads = all.slice(0, THREADS_EXPLAINED);
+  const named = (thread: Thread, text: string) => (all.length > 1 ? `${threadName(thread)}: ${text}` : text);
+  const shown = threads.flatMap(({ thread, totals, figures }) =>
+    figures.filter(({ name }) => FIGURES_SHOWN.includes(name)).map((figure) => ({ thread, totals, figure })),
+  );
+  return {
+    accounts: shown
+      .filter(({ figure }) => !agrees(figure))
+      .map(({ thread, totals, figure }) => ({
+        title: named(thread, `${WAYS[figure.name]} (${figure.name})`),
+        value: figure.value,
+        steps: accountLines(figure, totals.usage.total).map(({ amount, code, text, sources }) => ({
+          amount,
+          text,
+          where: sources.length > 0 ? lineList(sources, LINES_LISTED) : "",
+          unexplained: code === "unexplained",
+        })),
+      })),
+    accountNotes: [
+      ...shown
+        .filter(({ figure }) => agrees(figure))
+        .map(({ thread, figure }) => named(thread, `${WAYS[figure.name]} (${figure.name}) equals the recorded usage.`)),
+      ...threads.flatMap(({ thread, unrecorded }) =>
+        unrecordedSentences(unrecorded, LINES_LISTED).map((text) => named(thread, `without usage: ${text}.`)),
+      ),
+      ...(all.length > threads.length
+        ? [`These are the first ${THREADS_EXPLAINED} threads. \`inspect explain\` covers all.`]
+        : []),
+    ],
+  };
+}

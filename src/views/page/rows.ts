@@ -1,0 +1,143 @@
+// The rows of threads, turns, requests and spans.
+import { contextLeft } from "../../model/context-window.ts";
+import { agentLabel, isChild } from "../../model/family.ts";
+import type { Request } from "../../model/request.ts";
+import type { Thread } from "../../model/thread.ts";
+import { personWaitMs, type ToolCall, toolLabel, toolName } from "../../model/tool-call.ts";
+import { durationMs, modelsOf, requestsOf } from "../../model/totals.ts";
+import type { Turn } from "../../model/turn.ts";
+import { groupBy } from "../../support/collections.ts";
+import { grouped, plural, shortId } from "../../support/words.ts";
+import { MISSING } from "../explain/words.ts";
+import type { ReportOptions } from "../kit/document.ts";
+import { outcomeInWords } from "../kit/time.ts";
+import { MARKS, marksOf } from "../report/rows.ts";
+import { rowLabel } from "../trace/rows.ts";
+import type { ContextRows } from "./context.ts";
+import type { RequestRow, SpanRow, ThreadRow, TurnRow } from "./data.ts";
+import { countsOf, timeOf } from "./figures.ts";
+import type { Places } from "./places.ts";
+
+export interface RowSources extends ReportOptions {
+  places: Places;
+  context: ContextRows;
+}
+
+export const threadName = (thread: Thread): string =>
+  `${shortId(thread.id)}${thread.relation === "root" ? "" : ` (${agentLabel(thread)})`}`;
+
+const joined = (...words: (string | false | null | undefined)[]): string => words.filter(Boolean).join(", ");
+
+export function threadRows({ places, price }: RowSources): ThreadRow[] {
+  return places.threads.map((thread, index) => {
+    const requests = requestsOf(thread.turns);
+    const [firstTurn] = thread.turns;
+    return {
+      name: threadName(thread),
+      prefix: index === 0 ? "" : `${isChild(thread) ? agentLabel(thread) : shortId(thread.id)}: `,
+      window: thread.counter?.window ?? null,
+      turns: thread.turns.length,
+      firstTurn: firstTurn ? places.turn(firstTurn) : null,
+      firstRequest: places.request(requests[0]),
+      ...countsOf(requests, price),
+    };
+  });
+}
+
+function turnNotes(turn: Turn, missed: ReadonlySet<Request>): string {
+  const marks = marksOf([turn], turn.requests);
+  const misses = turn.requests.filter((request) => missed.has(request)).length;
+  return joined(
+    turn.kind === "review" && "review",
+    turn.compactions.length > 0 &&
+      (turn.compactions.length > 1 ? plural(turn.compactions.length, "compaction") : "compaction"),
+    misses > 0 && (misses > 1 ? `${grouped(misses)} cache misses` : "cache miss"),
+    ...Object.entries(MARKS).map(([mark, meaning]) => marks.includes(mark) && meaning),
+    turn.error,
+  );
+}
+
+export function turnRows({ places, context, content, price }: RowSources): TurnRow[] {
+  return places.turns.map(({ thread, turn, firstSpan, lastSpan }) => ({
+    thread: places.thread(thread),
+    number: turn.index,
+    parent: turn.origin && places.turn(turn.origin.turn),
+    label: content ? (turn.prompt ?? "") : "",
+    notes: turnNotes(turn, context.missed),
+    models: modelsOf(turn.requests).join(", "),
+    startedAt: turn.startedAt,
+    contextLeft: contextLeft(turn.context),
+    firstRequest: places.request(turn.requests[0]),
+    firstSpan,
+    lastSpan,
+    steering: content ? turn.steering.join("\n\n") : "",
+    answer: content ? (turn.answer ?? "") : "",
+    ...places.line(turn.source),
+    ...countsOf(turn.requests, price),
+    ...timeOf([turn]),
+  }));
+}
+
+/** "exec_command × 3, apply_patch" */
+function callsInWords(calls: readonly ToolCall[], content: boolean): string {
+  const byName = groupBy(calls, content ? toolLabel : toolName);
+  return joined(...[...byName].map(([name, { length }]) => (length > 1 ? `${name} × ${length}` : name)));
+}
+
+function missingInWords({ missing, estimatedInput }: Request): string {
+  const estimate =
+    estimatedInput === null
+      ? ""
+      : ` Its input is estimated at ${grouped(estimatedInput)} tokens, which enter no total.`;
+  return missing ? `The rollout has no usage for this ${MISSING[missing][0]}.${estimate}` : "";
+}
+
+export function requestRows({ places, context, content, price }: RowSources): RequestRow[] {
+  const rows: RequestRow[] = [];
+  for (const [span, { turn, row }] of places.spans.entries()) {
+    const { kind, request, number } = row;
+    if (!request || (kind !== "sample" && kind !== "compact")) continue;
+    const { model, effort, serviceTier } = request.settings;
+    rows[places.request(request)] = {
+      turn: places.turn(turn),
+      number: number ?? "",
+      notes: joined(
+        kind === "compact" && "compaction",
+        context.missed.has(request) && "cache miss",
+        turn.notices.some((notice) => notice.request === request) && "notice",
+        !request.usage && "no usage",
+      ),
+      settings: joined(model, effort && `${effort} effort`, serviceTier && `${serviceTier} tier`),
+      tools: callsInWords(request.toolCalls, content),
+      missing: missingInWords(request),
+      span,
+      onlyItems: context.samples.get(request)?.onlyItems ?? null,
+      parts: context.samples.get(request)?.parts ?? [],
+      ...places.line(request.source),
+      ...countsOf([request], price),
+    };
+  }
+  return rows;
+}
+
+export function spanRows({ places, context, content }: RowSources): SpanRow[] {
+  return places.spans.map(({ turn, row, originMs }) => {
+    const { kind, depth, request, call, startedAt, timing, tokens } = row;
+    return {
+      kind,
+      label: rowLabel(row, content),
+      depth,
+      turn: places.turn(turn),
+      request: request && places.request(request),
+      item: (call && context.outputs.get(call)) ?? null,
+      startMs: startedAt === null ? null : startedAt - originMs,
+      ms: timing === "unknown" ? null : durationMs(row),
+      inferred: timing === "inferred",
+      waitedMs: call?.waitedMs ?? null,
+      personMs: call && personWaitMs(call),
+      tokens,
+      error: call ? outcomeInWords(call) : (row.error ?? ""),
+      ...places.line(row.source),
+    };
+  });
+}
