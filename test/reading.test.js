@@ -165,7 +165,7 @@ describe("one message and exit 1", () => {
     }
     expect(await inspect("-", { stdin: endless() })).toMatchObject({
       status: 1,
-      stderr: "error: stdin:1: the line is longer than the limit of 256 MiB\n",
+      stderr: "error: cannot read stdin: line 1 is longer than the limit of 256 MiB\n",
     });
   });
 

@@ -60,6 +60,8 @@ export type EventBody =
       inCompaction: boolean;
       durationMs?: number | null;
     }
+  /** A start that `codex migrate-rollouts` made up. It opens no turn, and shows that the file was migrated. */
+  | { kind: "migrated-turn"; ordinal: number | null }
   | { kind: "turn-context"; model: string | null; effort: string | null; realtime: boolean }
   | { kind: "service-tier"; serviceTier: string | null }
   /** The pre-envelope format writes one after each batch of items. */

@@ -28,7 +28,7 @@ export interface Splitter {
 
 export function refuseLongLine(file: string, line: number, bytes: number): void {
   if (bytes > MOST_LINE_MIB * 2 ** 20)
-    throw new InspectError(`${file}:${line}: the line is longer than the limit of ${MOST_LINE_MIB} MiB`);
+    throw new InspectError(`cannot read ${file}: line ${line} is longer than the limit of ${MOST_LINE_MIB} MiB`);
 }
 
 /** Gives each line exactly as it is written. */

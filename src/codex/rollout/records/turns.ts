@@ -8,6 +8,17 @@ import { abridged, constant, repeated } from "../fast/shortcuts.ts";
 /** The id of a turn that was imported from another agent's session. */
 const IMPORTED_TURN = "external-import-turn-";
 
+/**
+ * For a file from before turns had ids, `codex migrate-rollouts` makes up a start and an end around every prompt, even
+ * inside a review, and numbers them alike in every file. Such a file is read as it was before.
+ */
+const isMadeUp = (turnId: string | null): boolean => turnId !== null && /^rollout-\d+$/.test(turnId);
+
+function turnIdOf(event: JsonObject): string | null {
+  const turnId = asString(event.turn_id);
+  return isMadeUp(turnId) ? null : turnId;
+}
+
 /** An error's message names the task that failed at its start: "Error running remote compact task: …". */
 const ERROR_START_CHARACTERS = 128;
 
@@ -15,6 +26,7 @@ const ERROR_START_CHARACTERS = 128;
 const ERROR_START_BYTES = 8 * ERROR_START_CHARACTERS;
 
 function turnStart({ turnId, ordinal, startedSeconds, mode }: TurnStartFields): EventBody {
+  if (isMadeUp(turnId)) return { kind: "migrated-turn", ordinal };
   return {
     kind: "turn-started",
     turnId,
@@ -36,7 +48,8 @@ const turnStarted = always(
   scannedTurnStart(turnStart),
 );
 
-function turnEnd(event: JsonObject): EventBody {
+function turnEnd(event: JsonObject): EventBody | null {
+  if (isMadeUp(asString(event.turn_id))) return null;
   const { codex_error_info: info, message } = asObject(event.error);
   // Only the kind of error is kept: its message can quote the conversation.
   const error = event.error ? (asString(info) ?? Object.keys(asObject(info))[0] ?? "other") : null;
@@ -51,7 +64,7 @@ function turnEnd(event: JsonObject): EventBody {
 
 const turnComplete = always(turnEnd, abridged({ textBytes: ERROR_START_BYTES }));
 
-const reviewStart = (event: JsonObject): EventBody => ({ kind: "review-started", turnId: asString(event.turn_id) });
+const reviewStart = (event: JsonObject): EventBody => ({ kind: "review-started", turnId: turnIdOf(event) });
 
 const reviewEnded = always(...constant({ kind: "review-ended" }));
 
@@ -74,7 +87,7 @@ export const TURN_DECODERS: DecoderSet = {
     turn_complete: turnComplete,
     turn_aborted: always((event) => ({
       kind: "turn-ended",
-      turnId: asString(event.turn_id),
+      turnId: turnIdOf(event),
       status: "interrupted",
       error: null,
       inCompaction: false,
