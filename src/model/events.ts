@@ -12,9 +12,13 @@ import type { Usage } from "./usage.ts";
 
 /**
  * How much of a rollout is parsed. Every level gives the same requests and the same usage.
- * `turns` adds the calls that reach subagents, `tools` every call and result, `items` the size of every item.
+ * - `turns` adds what the report needs, such as the calls that reach subagents.
+ * - `tools` adds every call and result.
+ * - `items` adds the size of every item. Its requests keep only the calls that `turns` has, untimed, because half a
+ *   million of them would not fit in memory.
+ * - `all` keeps and times every call too.
  */
-export const Detail = { usage: 0, turns: 1, tools: 2, items: 3 } as const;
+export const Detail = { usage: 0, turns: 1, tools: 2, items: 3, all: 4 } as const;
 export type Detail = (typeof Detail)[keyof typeof Detail];
 
 export interface ReadOptions {

@@ -4,9 +4,6 @@ import type { Relation } from "../../model/thread.ts";
 import { asNumber, asObject, asString, asTime, type JsonObject } from "../json.ts";
 import { traitsOf } from "../version.ts";
 
-/** The field that makes up nearly all of a header's line. */
-export const INSTRUCTIONS = ',"base_instructions":';
-
 /** Codex's built-in providers for a model on the user's own machine. `oss` is what they were called in 2025. */
 const LOCAL_PROVIDERS = ["ollama", "lmstudio", "oss"];
 
