@@ -1,6 +1,12 @@
 import type { Time } from "./source.ts";
 import type { AgentAddress, ToolOutcome } from "./tool-call.ts";
 
+/**
+ * Codex also asks for approval of some calls that did not ask themselves, and a slow sandbox does not explain a gap of
+ * this length. Below `Detail.tools`, a result that comes sooner after the call or result before it is not read.
+ */
+export const LONG_GAP_MS = 10_000;
+
 /** What the model's item says about a call. */
 export interface CallDetail {
   id: string | null;
@@ -32,6 +38,7 @@ export interface Failure {
 
 export interface ResultDetail {
   callId: string | null;
+  ofScript: boolean;
   failure: Failure | null;
   /** How long the tool ran, by the result's own account. It leaves out any wait before. */
   durationMs: number | null;

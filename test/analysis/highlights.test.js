@@ -72,13 +72,19 @@ test("a response that was cut short is a share of the time", async () => {
   expect(await found(file)).toMatchObject([{ kind: "retries", amount: 90_000, whole: 100_000, count: 1 }]);
 });
 
-test("the table, which reads few calls, gives a wait's lower bound, and JSON the wait itself", async () => {
+test("a long wait is the same in the table, which reads few calls, as in JSON", async () => {
   const file = new ToolTurn().at(2).calls("c1", ESCALATED).at(999).result("c1", ran(3)).finish();
   expect(await found(file)).toMatchObject([{ kind: "waits", amount: 994_000, whole: 1_000_000, turns: [1] }]);
-  // `exec_command` returns after ten seconds at the latest, so 987 of its 997 seconds were a wait.
   expect(unwrapped(await output(file))).toContain(
-    "* At least 99% of the time (16m27s) went to waiting for your approval",
+    "* At least 99% of the time (16m34s) went to waiting for your approval",
   );
+});
+
+test("a poll or a script that returns late, as when the computer slept, is no wait for a person", async () => {
+  const turn = new ToolTurn().at(2).calls("c1", {}, "write_stdin").at(500).result("c1", ran(3));
+  const file = turn.runs("c2", "").at(999).prints("c2", "Script completed\nWall time 1.0 seconds", "").finish();
+  expect(await found(file)).toEqual([]);
+  expect(await output(file)).not.toContain("waiting");
 });
 
 test("at most three are given, the largest share first", async () => {

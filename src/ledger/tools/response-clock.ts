@@ -45,15 +45,17 @@ export class ResponseClock {
 
   /** Sets the times of a call whose result has come. */
   time(call: ToolCall, own: OwnEvidence): void {
-    const { resultAt, ranMs, approval } = own;
+    const { detail, resultAt, finishedAt, ranMs, failure, approver } = own;
     if (this.usageFirst) this.placeInBatch(call, resultAt, ranMs);
     const calledAt = call.calledAt ?? resultAt;
     // The usage marks the end of the response, but an interrupt writes it too, and that must not hide an approval.
     const responseEndedAt = this.usageFirst
       ? 0
-      : Math.max(this.itemAt ?? 0, approval === "asked" ? 0 : (this.usageAt ?? 0));
+      : Math.max(this.itemAt ?? 0, detail.approval === "asked" ? 0 : (this.usageAt ?? 0));
     const writableAt = Math.max(this.resultAt ?? 0, responseEndedAt);
-    Object.assign(call, timesOf({ ...own, calledAt, writableAt, othersEndedAt: this.othersEndedAt }));
+    const { othersEndedAt } = this;
+    const evidence = { detail, calledAt, resultAt, finishedAt, ranMs, failure, othersEndedAt, writableAt, approver };
+    Object.assign(call, timesOf(evidence));
     this.resultAt = resultAt;
     this.answered = call;
     this.othersEndedAt = Math.max(this.othersEndedAt ?? 0, call.endedAt ?? 0);

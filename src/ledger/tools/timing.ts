@@ -1,7 +1,7 @@
 // Works out when a call ran. Codex writes a line when the model makes a call and another with its result, and between
 // the two the call may have queued, waited for approval, run, and had its result held back. See docs/time.md.
 import type { ToolCall } from "../../model/tool-call.ts";
-import type { Approver, CallDetail, Failure } from "../../model/tool-events.ts";
+import { type Approver, type CallDetail, type Failure, LONG_GAP_MS } from "../../model/tool-events.ts";
 
 /** Starting a process and writing the lines takes up to this long. A shorter gap is not called a wait. */
 const OVERHEAD_MS = 1000;
@@ -9,11 +9,9 @@ const OVERHEAD_MS = 1000;
 /** A result that was held back is written within this time of what it was held for. */
 const SAME_MOMENT_MS = 250;
 
-/** Codex also asks about some calls that did not ask themselves. A slow sandbox does not explain a gap this long. */
-const UNASKED_APPROVAL_MS = 10_000;
-
 /** What the file shows of one call. Times are milliseconds since 1970. */
-export interface Evidence extends Pick<CallDetail, "kind" | "approval" | "longestMs"> {
+export interface Evidence {
+  detail: Pick<CallDetail, "kind" | "approval" | "longestMs">;
   calledAt: number;
   resultAt: number;
   /** The time of an event that was written the moment the tool ended. */
@@ -38,11 +36,11 @@ const unseparated = (startedAt: number, endedAt: number): Times => ({
   waitedForPerson: false,
 });
 
-function isForPerson({ kind, approval, failure, approver }: Evidence, waitMs: number): boolean {
+function isForPerson({ detail: { kind, approval }, failure, approver }: Evidence, waitMs: number): boolean {
   if (kind === "question") return true;
   if (approver === "nobody" || approver === "reviewer") return false;
   if (approval === "asked" || failure?.refused) return true;
-  return approver === "person" && approval === "possible" && waitMs >= UNASKED_APPROVAL_MS;
+  return approver === "person" && approval === "possible" && waitMs >= LONG_GAP_MS;
 }
 
 /** The times of a call that is known to have run from `startedAt` to `endedAt`. */
@@ -60,7 +58,8 @@ function afterWait(evidence: Evidence, startedAt: number, endedAt: number): Time
 
 /** The times of a call whose result does not say how long it ran. */
 function withoutDuration(evidence: Evidence, endedAt: number, heldBack: boolean): Times {
-  const { kind, calledAt, longestMs, failure, othersEndedAt } = evidence;
+  const { calledAt, failure, othersEndedAt } = evidence;
+  const { kind, longestMs } = evidence.detail;
   const beyondLimit = longestMs !== null && endedAt - calledAt > longestMs + OVERHEAD_MS;
   // A call that was interrupted after Codex would have returned from it had never begun.
   const neverRan =

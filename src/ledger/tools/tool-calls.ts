@@ -1,23 +1,17 @@
-import type { Body, EventBody } from "../../model/events.ts";
-import type { Request } from "../../model/request.ts";
+import { type Body, Detail, type EventBody } from "../../model/events.ts";
 import type { Source, Time } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
 import type { AgentAddress, ToolCall } from "../../model/tool-call.ts";
-import type { Approver, CallDetail, CallReference, Failure, ResultDetail } from "../../model/tool-events.ts";
+import {
+  type Approver,
+  type CallDetail,
+  type CallReference,
+  LONG_GAP_MS,
+  type ResultDetail,
+} from "../../model/tool-events.ts";
 import type { Place } from "../place.ts";
+import { conclude, list, newCall, type Open, UNREAD_CALL } from "./open-call.ts";
 import { ResponseClock } from "./response-clock.ts";
-
-const NONE: readonly never[] = [];
-
-/** A call that has no result yet, and what the events about it have said. */
-interface Open {
-  call: ToolCall;
-  detail: CallDetail;
-  clock: ResponseClock;
-  ended: (Body<"tool-ended"> & { at: Time }) | null;
-  /** The first failure among the calls that a script made. */
-  innerFailure: Failure | null;
-}
 
 /** Joins each call with its result, and with the events that say how it went. */
 export class ToolCalls {
@@ -29,6 +23,17 @@ export class ToolCalls {
   private clock: ResponseClock | null = null;
   private approver: Approver | null = null;
   private hostedEnd: Body<"hosted-tool-ended"> | null = null;
+  /** When the latest call or result was written. */
+  private latestAt: Time = null;
+  /** False where most calls are passed over. Only those that reach an agent, and those with a late result, are wanted. */
+  private readonly readsEveryCall: boolean;
+  /** False where calls are read only to label the context's items, and keeping and timing them would be waste. */
+  private readonly keepsEveryCall: boolean;
+
+  constructor(detail: Detail = Detail.tools) {
+    this.readsEveryCall = detail >= Detail.tools;
+    this.keepsEveryCall = detail <= Detail.items;
+  }
 
   /** Takes every event of the thread. Gives the call that an item makes or answers, or that an event ends. */
   accept(event: EventBody, place: Place): ToolCall | null {
@@ -58,53 +63,39 @@ export class ToolCalls {
     if (role === "result") return this.result(detail?.result, place);
     const { writtenBy } = place;
     if (!writtenBy) return null;
-    if (this.clock?.request !== writtenBy) this.clock = new ResponseClock(writtenBy, place.usageFirst);
-    const call = detail?.call ? this.called(detail.call, writtenBy, this.clock, place) : null;
-    this.clock.sawItem(place.at);
+    if (this.clock?.request !== writtenBy) {
+      this.clock = new ResponseClock(writtenBy, place.usageFirst);
+      if (!this.readsEveryCall && this.open.size > 0) this.open.clear();
+    }
+    const { clock } = this;
+    let call: ToolCall | null = null;
+    if (detail?.call?.kind === "hosted") call = this.hostedCall(detail.call, clock, place);
+    else if (detail?.call) call = this.called(detail.call, clock, place.source, clock.calledAt(place.at)).call;
+    if (role === "call") this.latestAt = place.at;
+    clock.sawItem(place.at);
     this.hostedEnd = null;
     return call;
   }
 
-  private called(detail: CallDetail, request: Request, clock: ResponseClock, { source, at }: Place): ToolCall {
-    const hosted = detail.kind === "hosted";
-    const calledAt = hosted ? this.hostedStartedAt(clock, at) : clock.calledAt(at);
-    const commands = this.commandsOf(detail);
-    const call: ToolCall = {
-      id: detail.id ?? (hosted ? (this.hostedEnd?.callId ?? null) : null),
-      name: detail.name,
-      namespace: detail.namespace,
-      server: detail.server,
-      command: commands[0] ?? null,
-      otherCommands: commands.length > 1 ? commands.slice(1) : NONE,
-      file: detail.file,
-      source,
-      hosted,
-      calledAt,
-      startedAt: calledAt,
-      endedAt: hosted ? at : null,
-      waitedMs: null,
-      queuedMs: 0,
-      waitedForPerson: false,
-      timed: false,
-      outcome: hosted ? "completed" : "unknown",
-      error: null,
-      agents: detail.target ? [{ address: detail.target, spawned: false }] : NONE,
-      arguments: detail.arguments,
-      result: null,
-    };
-    request.toolCalls = request.toolCalls.concat(call);
-    if (detail.id === null || hosted) return call;
+  private called(detail: CallDetail, clock: ResponseClock, source: Source, calledAt: Time): Open {
+    const call = newCall(detail, this.commandsOf(detail), source, calledAt);
     const open = { call, detail, clock, ended: null, innerFailure: null };
-    this.open.set(detail.id, open);
+    if (this.keepsEveryCall || detail.target !== null) list(open);
+    if (detail.id !== null && !call.hosted) this.open.set(detail.id, open);
     if (detail.kind === "script") this.script = open;
-    return call;
+    return open;
   }
 
-  /** A copied line is stamped anew while the time inside it is not, so that time counts only if it fits the request. */
-  private hostedStartedAt(clock: ResponseClock, at: Time): Time {
+  /** A hosted call has no result: its item is written when it is done. */
+  private hostedCall(detail: CallDetail, clock: ResponseClock, { source, at }: Place): ToolCall {
+    // A copied line is stamped anew while the time inside it is not, so that time counts only if it fits the request.
     const stated = this.hostedEnd?.startedAt ?? null;
     const fits = stated !== null && stated >= (clock.request.startedAt ?? 0) && stated <= (at ?? 0);
-    return fits ? stated : clock.hostedStartedAt(at);
+    const { call } = this.called(detail, clock, source, fits ? stated : clock.hostedStartedAt(at));
+    call.id ??= this.hostedEnd?.callId ?? null;
+    call.endedAt = at;
+    conclude(call, null);
+    return call;
   }
 
   /** A poll is labelled by what it polls. A script that polls keeps the tool before that: `write_stdin go`. */
@@ -126,7 +117,7 @@ export class ToolCalls {
       open.innerFailure ??= event.failure && { ...event.failure, outcome: "failed", refused: false };
       return null;
     }
-    open.ended = { ...event, at };
+    open.ended = { event, at };
     // These stand if the file ends before the result.
     call.endedAt = at;
     conclude(call, event.failure);
@@ -137,47 +128,48 @@ export class ToolCalls {
     // A spawn is told of twice, by an event and by the result. Only a script can spawn several agents.
     const known = open?.detail.kind !== "script" && open?.call.agents.some(({ spawned }) => spawned);
     if (agent.spawned && !known) this.spawned.push({ ...agent, source });
-    if (open) open.call.agents = [...open.call.agents, agent];
+    if (!open) return;
+    open.call.agents = [...open.call.agents, agent];
+    list(open);
   }
 
-  private result(result: ResultDetail | undefined, { source, at }: Place): ToolCall | null {
-    const open = result?.callId ? this.open.get(result.callId) : undefined;
-    if (!open || !result?.callId) {
+  /** The call that a result answers, if it is wanted. */
+  private answeredBy(result: ResultDetail, { source, at }: Place): Open | undefined {
+    const open = this.open.get(result.callId ?? "");
+    if (this.readsEveryCall || result.spawned) return open;
+    const { clock, latestAt } = this;
+    if (at === null || latestAt === null || at - latestAt < LONG_GAP_MS) return undefined;
+    const showsWait = !result.ofScript && (result.durationMs !== null || result.failure?.refused);
+    return open ?? (showsWait && clock ? this.called(UNREAD_CALL, clock, source, latestAt) : undefined);
+  }
+
+  private result(result: ResultDetail | undefined, place: Place): ToolCall | null {
+    const { source, at } = place;
+    const open = result && this.answeredBy(result, place);
+    this.latestAt = at;
+    if (!open || !result) {
       this.clock?.sawResult(at);
       return null;
     }
     const { call, detail, clock } = open;
-    this.open.delete(result.callId);
+    this.open.delete(result.callId ?? "");
     if (this.script === open) this.script = undefined;
     if (result.spawned && detail.kind === "spawn")
       this.contact(open, { address: result.spawned, spawned: true }, source);
-    const program = call.otherCommands.length === 0 ? call.command?.split(" ").at(-1) : undefined;
-    if (program) for (const name of result.leftRunning) this.programs.set(name, program);
+    for (const name of result.leftRunning) {
+      const program = call.command?.split(" ").at(-1);
+      if (program && call.otherCommands.length === 0) this.programs.set(name, program);
+    }
 
     // If the call left its process running, an event that came before the result is that process's end, not the call's.
     const ended = result.leftRunning.length > 0 ? null : open.ended;
-    const failure = (ended?.failure?.refused ? ended.failure : result.failure) ?? ended?.failure ?? open.innerFailure;
+    const stated = ended?.event.failure;
+    const failure = (stated?.refused ? stated : result.failure) ?? stated ?? open.innerFailure;
     conclude(call, failure);
     call.result = result.text;
-    if (at === null) return call;
-    const { kind, approval, longestMs } = detail;
-    const ranMs = result.durationMs ?? (failure?.outcome === "not-run" ? null : (ended?.durationMs ?? null));
-    const { approver } = this;
-    clock.time(call, {
-      kind,
-      approval,
-      longestMs,
-      resultAt: at,
-      finishedAt: ended?.at ?? null,
-      ranMs,
-      failure,
-      approver,
-    });
+    if (at === null || !this.keepsEveryCall) return call;
+    const ranMs = result.durationMs ?? (failure?.outcome === "not-run" ? null : (ended?.event.durationMs ?? null));
+    clock.time(call, { detail, resultAt: at, finishedAt: ended?.at ?? null, ranMs, failure, approver: this.approver });
     return call;
   }
-}
-
-function conclude(call: ToolCall, failure: Failure | null): void {
-  call.outcome = failure?.outcome ?? "completed";
-  call.error = failure?.error ?? null;
 }

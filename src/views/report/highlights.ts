@@ -17,7 +17,7 @@ const CAUSES: Record<HighlightKind, (count: number) => string> = {
 export function highlightClaim({ kind, measure, amount, whole, count }: Highlight): string {
   const time = measure === "time" ? ` (${duration(amount)})` : "";
   const verb = measure === "uncached-input" ? "came from" : "went to";
-  // Only the calls that ask for approval themselves are read for the report. Codex asks about some others too.
+  // The report reads only the results that came late, so it misses short waits.
   const bound = kind === "waits" ? "At least " : "";
   return `${bound}${percent(amount, whole)} of ${WHOLES[measure]}${time} ${verb} ${CAUSES[kind](count)}`;
 }

@@ -1,5 +1,6 @@
 import { costOf, type Pricer } from "../../analysis/cost/cost.ts";
 import { highlights } from "../../analysis/highlights.ts";
+import { limitMoves } from "../../analysis/limits/moves.ts";
 import { type Family, familiesOf } from "../../model/family.ts";
 import type { Session } from "../../model/session.ts";
 import type { Thread } from "../../model/thread.ts";
@@ -10,6 +11,7 @@ import { threadHeading } from "../kit/heading.ts";
 import { noticeSummary, straySummary } from "../kit/notices.ts";
 import { isUnknown, requestsInWords } from "../kit/requests.ts";
 import { paragraphs, type Screen, wrap } from "../kit/text.ts";
+import { movesWords } from "../limits/words.ts";
 import { codexFigures } from "./codex-figures.ts";
 import { highlightLines } from "./highlights.ts";
 import { turnTable } from "./table.ts";
@@ -32,12 +34,17 @@ function unrecordedNote({ recordedRequests, unrecordedRequests }: Totals): strin
 const prose = (screen: Screen, ...notes: string[]): string[] =>
   notes.filter(Boolean).flatMap((note) => wrap(screen, note));
 
+function limitsNote(family: Family): string {
+  const moves = movesWords(limitMoves(family));
+  return moves && `Your limits while it ran: ${moves}. See \`inspect limits\`.`;
+}
+
 function familyReport({ screen, price, argumentFor }: Setting, family: Family): string[] {
   return paragraphs(
     threadHeading(screen, family[0]),
     turnTable(screen, family, price),
     highlightLines(screen, highlights(family), argumentFor(family[0])),
-    prose(screen, unrecordedNote(treeTotals(family)), codexFigures(family)),
+    prose(screen, unrecordedNote(treeTotals(family)), codexFigures(family), limitsNote(family)),
   );
 }
 

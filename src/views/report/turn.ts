@@ -24,8 +24,6 @@ interface Row {
   style?: Style;
 }
 
-export { timed };
-
 /** Why a request has no usage. `explain` lists these under the codes. */
 const WITHOUT_USAGE: Partial<Record<MissingUsage, string>> = {
   "cut-short": "cut short",

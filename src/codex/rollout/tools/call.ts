@@ -15,11 +15,11 @@ const AGENT_TOOLS = ["spawn_agent", "send_input", "send_message", "followup_task
 /** The tools that put a question to the user, and return with the answer. */
 const QUESTION_TOOLS = ["request_user_input", "request_permissions"];
 
-/** Below `Detail.tools`, only calls of these tools are read, and calls whose arguments hold `ESCALATED`. */
-export const NOTABLE_TOOLS = [...AGENT_TOOLS, ...QUESTION_TOOLS];
-
-/** Part of `require_escalated` and of the older `with_escalated_permissions`: the call asks to leave the sandbox. */
-export const ESCALATED = "_escalated";
+/**
+ * Below `Detail.tools`, only calls of these tools are read. The polls are among them because a late result of any other
+ * call is taken for an approval, which a poll never needs.
+ */
+export const NOTABLE_TOOLS = [...AGENT_TOOLS, ...QUESTION_TOOLS, "write_stdin"];
 
 const SHELL_TOOLS = ["shell", "shell_command", "local_shell", "container.exec"];
 
@@ -90,12 +90,11 @@ export function decodeCall(
 ): (CallDetail & { commandLine: string | null }) | null {
   const type = asString(item.type) ?? "";
   const { name, namespace, server } = namesOf(item, type);
+  const inFull = detail >= Detail.tools;
+  if (!inFull && !(type === "function_call" && NOTABLE_TOOLS.includes(name))) return null;
+
   const input = callText(item);
   const args = (input.startsWith("{") && parseObject(input)) || {};
-  const asks = asksForApproval(args);
-  const inFull = detail >= Detail.tools;
-  if (!inFull && !(type === "function_call" && (asks || NOTABLE_TOOLS.includes(name)))) return null;
-
   const { commands, file, polls, commandLine } = inFull ? workOf(name, args, input) : NO_WORK;
   const kind = kindOf(type, name, args);
   const limit = longestMs(name, args);
@@ -110,7 +109,7 @@ export function decodeCall(
     file,
     polls,
     kind,
-    approval: asks ? "asked" : mayNeedApproval ? "possible" : "never",
+    approval: asksForApproval(args) ? "asked" : mayNeedApproval ? "possible" : "never",
     longestMs: limit,
     target: kind === "spawn" ? null : asString(args.target ?? args.id),
     arguments: content ? excerpt(input, CONTENT_CHARACTERS) : null,

@@ -4,7 +4,7 @@
 //     Wall time: 1.0023 seconds
 //     Process running with session ID 65967
 //     Output:
-import { Detail, type ReadOptions } from "../../../model/events.ts";
+import type { ReadOptions } from "../../../model/events.ts";
 import type { ResultDetail } from "../../../model/tool-events.ts";
 import { asNumber, asObject, asString, excerpt, type JsonObject, parseObject } from "../../json.ts";
 import { CONTENT_CHARACTERS, processName, scriptName } from "./call.ts";
@@ -12,7 +12,7 @@ import { exitFailure, failureIn } from "./failures.ts";
 
 export const END_OF_PREAMBLE = "\nOutput:";
 
-const PREAMBLE = /^(?:Command: |Chunk ID: |Exit code: |Wall time|Script )/;
+const PREAMBLE = /^(?:Command: |Chunk ID: |Exit code: |Wall time)/;
 const COMMAND_RAN = /^(?:Command: |Chunk ID: |Exit code: )/;
 const WALL_TIME = /^Wall time:? ([\d.]+) seconds$/m;
 const EXIT_CODE = /^(?:Process exited with code|Exit code:) (-?\d+)$/m;
@@ -28,57 +28,59 @@ const PRINTED_SESSION = /(?:"session_id": ?|SESSION_ID=)(\d+)/g;
 
 type Account = Pick<ResultDetail, "failure" | "durationMs" | "leftRunning">;
 
-const NO_ACCOUNT: Account = { failure: null, durationMs: null, leftRunning: [] };
+const NOTHING: readonly string[] = [];
 
-const milliseconds = (seconds: number | null): number | null => (seconds === null ? null : Math.round(seconds * 1000));
+const milliseconds = (seconds: unknown): number | null =>
+  asNumber(seconds) === null ? null : Math.round(Number(seconds) * 1000);
+
+const wallTimeIn = (lines: string): number | null => milliseconds(Number(WALL_TIME.exec(lines)?.[1]));
 
 function accountInText(text: string): Account {
   const end = text.indexOf(END_OF_PREAMBLE);
   const preamble = end === -1 ? text : text.slice(0, end);
   const failure = COMMAND_RAN.test(text) ? null : failureIn(preamble);
   // The time that an aborted call states is the time since it was made, with any wait in it.
-  if (!PREAMBLE.test(text) || failure?.error === "aborted") return { ...NO_ACCOUNT, failure };
-
+  if (!PREAMBLE.test(text) || failure?.outcome === "aborted")
+    return { failure, durationMs: null, leftRunning: NOTHING };
   const lines = preamble.slice(-ACCOUNT_CHARACTERS);
-  const printed = text.startsWith("Script ") ? text : "";
-  const sessions = [PROCESS_RUNNING.exec(lines), ...printed.matchAll(PRINTED_SESSION)];
-  const cell = SCRIPT_RUNNING.exec(lines)?.[1];
-  const exitCode = EXIT_CODE.exec(lines) ?? PRINTED_EXIT_CODE.exec(printed);
+  const exitCode = EXIT_CODE.exec(lines)?.[1];
+  const session = exitCode ? undefined : PROCESS_RUNNING.exec(lines)?.[1];
   return {
-    failure: failure ?? exitFailure(Number(exitCode?.[1])),
-    durationMs: milliseconds(asNumber(Number(WALL_TIME.exec(lines)?.[1]))),
-    leftRunning: [
-      ...sessions.flatMap((match) => (match ? processName(match[1]) : [])),
-      ...(cell ? [scriptName(cell)] : []),
-    ],
+    failure: failure ?? exitFailure(Number(exitCode)),
+    durationMs: wallTimeIn(lines),
+    leftRunning: session ? [processName(session)] : NOTHING,
+  };
+}
+
+/** A script's preamble speaks only of the script. Of its commands, only what it chose to print is known. */
+function accountOfScript(text: string): Account {
+  const lines = text.slice(0, ACCOUNT_CHARACTERS);
+  const cell = SCRIPT_RUNNING.exec(lines)?.[1];
+  const sessions = Array.from(text.matchAll(PRINTED_SESSION), ([, id]) => processName(id));
+  return {
+    failure: failureIn(lines) ?? exitFailure(Number(PRINTED_EXIT_CODE.exec(text)?.[1])),
+    durationMs: wallTimeIn(lines),
+    leftRunning: cell ? [...sessions, scriptName(cell)] : sessions,
   };
 }
 
 /** The older shell tool and `apply_patch` answer in JSON. */
 function accountInJson({ metadata }: JsonObject): Account {
   const { exit_code, duration_seconds } = asObject(metadata);
-  return { ...NO_ACCOUNT, failure: exitFailure(exit_code), durationMs: milliseconds(asNumber(duration_seconds)) };
+  return { failure: exitFailure(exit_code), durationMs: milliseconds(duration_seconds), leftRunning: NOTHING };
 }
 
-/** All that is needed of most results below `Detail.tools`. */
-export const bareResult = (callId: string | null): ResultDetail => ({
-  callId,
-  failure: null,
-  durationMs: null,
-  leftRunning: NO_ACCOUNT.leftRunning,
-  spawned: null,
-  text: null,
-});
-
-/** The result of a spawn, which names the new agent, is never longer than this. */
-export const LONGEST_SPAWN_RESULT = 600;
-
-export function decodeResult(item: JsonObject, text: string, { detail, content }: ReadOptions): ResultDetail {
-  const inFull = detail >= Detail.tools;
-  const json = text.startsWith("{") && (inFull || text.length <= LONGEST_SPAWN_RESULT) ? parseObject(text) : null;
-  const result = bareResult(asString(item.call_id));
-  result.spawned = asString(json?.agent_id ?? json?.task_name);
-  if (!inFull) return result;
-  if (content) result.text = excerpt(text, CONTENT_CHARACTERS);
-  return Object.assign(result, json ? accountInJson(json) : accountInText(text));
+export function decodeResult(item: JsonObject, text: string, { content }: ReadOptions): ResultDetail {
+  const json = text.startsWith("{") ? parseObject(text) : null;
+  const ofScript = text.startsWith("Script ");
+  const account = json ? accountInJson(json) : ofScript ? accountOfScript(text) : accountInText(text);
+  return {
+    callId: asString(item.call_id),
+    ofScript,
+    failure: account.failure,
+    durationMs: account.durationMs,
+    leftRunning: account.leftRunning,
+    spawned: asString(json?.agent_id ?? json?.task_name),
+    text: content ? excerpt(text, CONTENT_CHARACTERS) : null,
+  };
 }

@@ -1,26 +1,36 @@
 // The fast path's ways to read a call and its result.
 import { Detail, type EventBody } from "../../../model/events.ts";
+import { LONG_GAP_MS } from "../../../model/tool-events.ts";
 import type { ScannedLine, Shortcut } from "../decoder.ts";
 import { callsOneOf } from "../fast/scanned.ts";
 import { upTo } from "../fast/shortcuts.ts";
-import { ESCALATED, NOTABLE_TOOLS } from "./call.ts";
-import { bareResult, END_OF_PREAMBLE, LONGEST_SPAWN_RESULT } from "./result.ts";
+import { timeOf } from "../fast/splitter.ts";
+import { NOTABLE_TOOLS } from "./call.ts";
+import { END_OF_PREAMBLE } from "./result.ts";
 
 const callsNotableTool = callsOneOf(NOTABLE_TOOLS);
-const ESCALATED_BYTES = Buffer.from(ESCALATED);
+
+/**
+ * The time of the latest call or result that came through here. It only decides whether a line is parsed: where it is
+ * too old, or is another file's, a result is parsed that need not have been, and the ledger passes over it.
+ */
+let latestAt = 0;
 
 /** Whether the line of a `function_call` may be one that is read below `Detail.tools`. */
-export const mayBeNotableCall = (line: ScannedLine): boolean =>
-  callsNotableTool(line) || line.bytes.subarray(line.start, line.end).includes(ESCALATED_BYTES);
+export function mayBeNotableCall(line: ScannedLine): boolean {
+  latestAt = timeOf(line) ?? 0;
+  return callsNotableTool(line);
+}
 
 /** A result in JSON, and a script's, have something to say after the preamble. */
 const preambleOnly = upTo(JSON.stringify(END_OF_PREAMBLE).slice(1, -1), /,"call_id":"[\w-]+","output":"(?!\{|Script )/);
 
-const HEAD_BYTES = 320;
-const ID_AND_START = /,"call_id":"([\w-]+)","output":(..)/;
+/** A spawn's result holds only an id or a path, and a nickname. */
+const LONGEST_SPAWN_LINE = 600;
+const SPAWN_RESULT = /\\"(?:agent_id|task_name)\\"/;
 
-/** Escapes can make a text take six times its length in a line, but a spawn's result holds only ids and a name. */
-const LONGEST_SPAWN_LINE = 2 * LONGEST_SPAWN_RESULT;
+const mayBeSpawnResult = ({ bytes, start, end }: ScannedLine): boolean =>
+  end - start <= LONGEST_SPAWN_LINE && SPAWN_RESULT.test(bytes.toString("latin1", start, end));
 
 /** `plain` is the event of a result of which nothing more is known. */
 export const resultShortcut =
@@ -29,9 +39,10 @@ export const resultShortcut =
     const { detail, content } = options;
     if (detail < Detail.turns) return plain;
     if (detail > Detail.turns) return detail === Detail.tools && !content ? preambleOnly(options, decode) : "parse";
-    return ({ bytes, start, end }) => {
-      const head = ID_AND_START.exec(bytes.toString("latin1", start, Math.min(end, start + HEAD_BYTES)));
-      if (!head?.[1] || (head[2] === '"{' && end - start <= LONGEST_SPAWN_LINE)) return "parse";
-      return { kind: "item", role: "result", detail: { sizes: [], result: bareResult(head[1]) } };
+    return (line) => {
+      const at = timeOf(line) ?? 0;
+      const isLate = Math.abs(at - latestAt) >= LONG_GAP_MS;
+      latestAt = at;
+      return isLate || mayBeSpawnResult(line) ? "parse" : plain;
     };
   };
