@@ -8,6 +8,13 @@ distributor:
         http:
           endpoint: 0.0.0.0:4318 # inside the container only
 
+query_frontend:
+  search:
+    # A span that has just arrived is only in the ingester, which by default is asked about the last 30 minutes alone.
+    query_ingesters_until: 8760h
+    # The widest time range of one search. The default is a week.
+    max_duration: 8760h
+
 storage:
   trace:
     backend: local

@@ -1,4 +1,4 @@
-import type { Compaction, Request } from "../model/request.ts";
+import type { Compaction, Install, Request } from "../model/request.ts";
 import type { ToolCall } from "../model/tool-call.ts";
 
 export type AttributeValue = string | number | boolean | string[];
@@ -30,8 +30,8 @@ export interface SpanBody {
 /** The thing in a turn that a span stands for. */
 export type Subject =
   | { of: "turn" }
-  | { of: "request"; request: Request }
-  | { of: "install"; compaction: Compaction }
+  | { of: "request"; request: Request; compaction: Compaction | undefined }
+  | { of: "install"; compaction: Compaction; install: Install }
   | { of: "tool"; call: ToolCall };
 
 export interface PlannedSpan extends SpanBody, SpanContext {

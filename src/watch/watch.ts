@@ -1,28 +1,24 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { DaemonAddress } from "../codex/daemon/address.ts";
 import type { ObserverEvent } from "../model/capture.ts";
-import { Detail } from "../model/events.ts";
-import type { PlacedTurn } from "../model/family.ts";
-import type { Session } from "../model/session.ts";
-import { attach, storedCaptures } from "../session/attachments.ts";
-import { sessionOf } from "../session/load.ts";
-import { Follower, turnKey } from "./follower/follower.ts";
+import { type PlacedTurn, placedTurns } from "../model/family.ts";
+import { LiveExport, type LiveExportSetup } from "./export/live.ts";
+import { Follower } from "./follower/follower.ts";
 import { detachWhileSuspended } from "./observer/suspension.ts";
 import { ObserverThread } from "./observer/thread.ts";
+import { Sessions, type SessionsOptions } from "./sessions.ts";
 
-export interface WatchOptions {
-  home: string;
-  stateFolder: string;
+export interface WatchOptions extends SessionsOptions {
   /** Null to follow the files only. */
   daemon: DaemonAddress | null;
-  content: boolean;
+  /** Null to send nothing. */
+  exporting: LiveExportSetup | null;
 }
 
 export interface WatchEvents {
   started(): void;
   observed(event: ObserverEvent): void;
   turnEnded(placed: PlacedTurn): void;
-  turnsEnded(session: Session, isNew: (placed: PlacedTurn) => boolean): void;
   problem(message: string): void;
 }
 
@@ -31,46 +27,51 @@ const POLL_MS = 200;
 /** Looking at every file of a large home takes a while, so only every few polls does. */
 const POLLS_A_SWEEP = 5;
 
-/** Reports each turn as it ends, through the same ledger and the same captures as a later `inspect`. */
-export async function watch(
-  { home, stateFolder, daemon, content }: WatchOptions,
-  events: WatchEvents,
-  signal: AbortSignal,
-): Promise<void> {
-  const follower = new Follower(home, { detail: Detail.tools, content }, events.problem);
+/** Reports each turn as it ends, until the signal says to stop. Gives false if spans are left that were not delivered. */
+export async function watch(options: WatchOptions, events: WatchEvents, signal: AbortSignal): Promise<boolean> {
+  const { home, stateFolder, daemon, exporting, detail, content } = options;
+  const follower = new Follower(home, { detail, content }, events.problem);
   const observer = daemon && new ObserverThread({ daemon, stateFolder }, events.observed);
-  const news = new Set<string>();
+  const sessions = new Sessions(options, follower, observer, events.problem);
+  const live = exporting && new LiveExport(sessions, exporting);
 
-  async function report(threadId: string): Promise<void> {
-    const fresh = follower.takeNewTurns(threadId);
-    if (fresh.length === 0) return;
-    const session = sessionOf({ threads: follower.lineOf(threadId), findings: [] });
-    await observer?.tell({ to: "checkpoint", threadIds: [threadId] });
-    await attach(session, { captures: await storedCaptures(session.threads, stateFolder), bundleFolders: [] });
-    const thread = session.threads.find(({ id }) => id === threadId);
-    for (const { index } of fresh) {
-      const turn = thread?.turns[index - 1];
-      if (thread && turn) events.turnEnded({ thread, turn });
-      if (turn) news.add(threadId + turnKey(turn));
-    }
-    events.turnsEnded(session, ({ thread, turn }) => news.has(thread.id + turnKey(turn)));
+  async function newTurnsOf(threadId: string): Promise<PlacedTurn[]> {
+    const indexes = new Set(follower.takeNewTurns(threadId).map(({ index }) => index));
+    if (indexes.size === 0) return [];
+    const { session } = await sessions.followed(threadId);
+    const own = session.threads.filter(({ id }) => id === threadId);
+    const turns = placedTurns(own).filter(({ turn }) => indexes.has(turn.index));
+    await sessions.addCaptures(session, turns);
+    return turns;
   }
 
   async function poll(everywhere: boolean): Promise<void> {
-    for (const threadId of await follower.poll(everywhere)) await report(threadId);
+    const changed = await follower.poll(everywhere);
+    const ended = (await Promise.all(changed.map(newTurnsOf))).flat();
+    for (const placed of ended.sort((a, b) => (a.turn.endedAt ?? 0) - (b.turn.endedAt ?? 0))) events.turnEnded(placed);
+    live?.changed(changed);
+  }
+
+  async function pollUntilStopped(): Promise<void> {
+    for (let polls = 1; !signal.aborted && !isOver; polls++) {
+      await sleep(POLL_MS, undefined, { signal }).catch(() => {});
+      await poll(polls % POLLS_A_SWEEP === 0);
+    }
+    await poll(true);
   }
 
   events.started();
   const restoreSignals = observer && detachWhileSuspended(observer);
   void observer?.tell({ to: "attach" });
+  live?.changed(follower.threadsAtStart);
+  let isOver = false;
   try {
-    for (let polls = 1; !signal.aborted; polls++) {
-      await sleep(POLL_MS, undefined, { signal }).catch(() => {});
-      await poll(signal.aborted || polls % POLLS_A_SWEEP === 0);
-    }
-    await poll(true);
+    const [delivered] = await Promise.all([live?.run() ?? true, pollUntilStopped().finally(() => live?.stop())]);
+    return delivered;
   } finally {
+    isOver = true;
     restoreSignals?.();
     await observer?.close();
+    exporting?.sender.close();
   }
 }

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import http from "node:http";
+import https from "node:https";
 import { buffer } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
 
@@ -45,24 +46,59 @@ export const tokensOf = ({ attributes }) =>
 
 export const byId = (spans) => spans.toSorted((a, b) => (a.traceId + a.spanId < b.traceId + b.spanId ? -1 : 1));
 
-/** A real HTTP receiver on loopback. `answer` may reply in its place, and returns true if it did. */
-export async function startReceiver(answer = () => false) {
+/** The values of one length-delimited field of a protobuf message. */
+function* protobufField(message, wanted) {
+  let at = 0;
+  const varint = () => {
+    let value = 0;
+    for (let scale = 1; ; scale *= 128) {
+      const byte = message[at++];
+      value += (byte & 127) * scale;
+      if (byte < 128) return value;
+    }
+  };
+  while (at < message.length) {
+    const tag = varint();
+    const number = tag % 8 === 0 || tag % 8 === 2 ? varint() : 0;
+    const length = { 0: 0, 1: 8, 2: number, 5: 4 }[tag % 8];
+    if (tag >> 3 === wanted) yield message.subarray(at, at + length);
+    at += length;
+  }
+}
+
+/** Only the ids. That the rest of a span arrives in protobuf is tested against Jaeger. */
+function protobufSpansIn(request) {
+  const spans = [1, 2, 2].reduce(
+    (messages, field) => messages.flatMap((one) => [...protobufField(one, field)]),
+    [request],
+  );
+  const id = (span, field) => protobufField(span, field).next().value.toString("hex");
+  return spans.map((span) => ({ traceId: id(span, 1), spanId: id(span, 2) }));
+}
+
+/**
+ * A real HTTP receiver on loopback. `answer(response, n, request, spans)` may reply in its place, and returns true if it
+ * did. With `tls`, it speaks HTTPS.
+ */
+export async function startReceiver(answer = () => false, { port = 0, tls } = {}) {
   const receiver = { spans: [], requests: [] };
-  const server = http.createServer(async (request, response) => {
-    const raw = await buffer(request);
+  const server = (tls ? https : http).createServer({ ...tls }, async (request, response) => {
+    const raw = await buffer(request).catch(() => null);
+    if (!raw) return;
     const body = request.headers["content-encoding"] === "gzip" ? gunzipSync(raw) : raw;
-    const spans = spansIn(JSON.parse(body));
+    const type = request.headers["content-type"];
+    const spans = type.endsWith("json") ? spansIn(JSON.parse(body)) : protobufSpansIn(body);
     receiver.requests.push({ url: request.url, headers: request.headers, bytes: body.length, spans: spans.length });
-    if (answer(response, receiver.requests.length, request)) return;
+    if (answer(response, receiver.requests.length, request, spans)) return;
     receiver.spans.push(...spans);
-    response.setHeader("content-type", "application/json").end('{"partialSuccess":{}}');
+    response.setHeader("content-type", type).end(type.endsWith("json") ? '{"partialSuccess":{}}' : "");
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  await once(server.listen(port, "127.0.0.1"), "listening");
   const close = () => {
     server.closeAllConnections();
-    server.close();
+    return new Promise((resolve) => server.close(resolve));
   };
-  return Object.assign(receiver, { address: `127.0.0.1:${server.address().port}`, close });
+  return Object.assign(receiver, { port: server.address().port, address: `127.0.0.1:${server.address().port}`, close });
 }
 
 export async function freePort() {

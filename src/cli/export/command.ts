@@ -1,13 +1,17 @@
 import { type Command, Option } from "commander";
-import { type Action, examples, SESSION } from "../command.ts";
-import { addOptions, deliveryOptions, flags, sessionOptions } from "../options.ts";
+import { type Action, examples } from "../command.ts";
+import { deliveryOptions } from "../delivery.ts";
+import { addOptions, flags, sessionOptions } from "../options.ts";
+import { SESSIONS, selectorOptions } from "../selector.ts";
 
 export function defineExport(program: Command, action: Action): void {
   addOptions(
     program.command("export"),
+    ...selectorOptions(),
     ...deliveryOptions(),
     new Option("--out <file>", "write OTLP JSON lines to a file, or - for standard output").conflicts([
       "endpoint",
+      "protocol",
       "header",
       "timeout",
       "uiUrl",
@@ -20,11 +24,12 @@ export function defineExport(program: Command, action: Action): void {
     ...sessionOptions(),
   )
     .description("send the spans to Jaeger, Tempo or any OTLP/HTTP receiver")
-    .argument("[session]", SESSION)
+    .argument("[session...]", SESSIONS)
     .addHelpText(
       "after",
       examples(
         "inspect export                       to Jaeger on this machine",
+        "inspect export --since 7d            every session of the last week",
         "inspect export --shift-to now        an old session, where search finds it",
         "inspect export --endpoint tempo:4318 --header X-Scope-OrgID=team",
         "inspect export --out spans.jsonl",

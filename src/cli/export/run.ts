@@ -1,32 +1,32 @@
 import { Detail } from "../../model/events.ts";
+import type { Finding } from "../../model/findings.ts";
 import type { Session } from "../../model/session.ts";
 import { findingsOf, requestsOf } from "../../model/totals.ts";
 import { sum } from "../../model/usage.ts";
 import { keepHeapSmall } from "../../session/tuning.ts";
-import { InspectError } from "../../support/errors.ts";
-import { Tally } from "../../trace/batches.ts";
-import {
-  type Destination,
-  isLocal,
-  parseTraceparent,
-  printable,
-  resolveDestination,
-  resolveResource,
-  WITHHELD_HEADERS,
-} from "../../trace/config.ts";
-import { deliver } from "../../trace/deliver.ts";
-import { type PlanOptions, planSpans } from "../../trace/plan.ts";
-import { SpanRecorder } from "../../trace/sdk.ts";
+import { endOf } from "../../trace/bodies.ts";
+import { Tally } from "../../trace/delivery/batches.ts";
+import { printable } from "../../trace/delivery/destination.ts";
+import { SpanRecorder } from "../../trace/delivery/recorder.ts";
+import { parseTraceparent } from "../../trace/environment.ts";
+import { scopeOfPeriod } from "../../trace/period.ts";
+import { type PlanOptions, planSpans, type SpanGroup } from "../../trace/plan.ts";
 import type { PlannedSpan } from "../../trace/span.ts";
-import { type ExportSummary, exportNotes, spansInTraces, traceLinks, undelivered } from "../../views/export/summary.ts";
+import { traceLinks, uiFor } from "../../views/export/links.ts";
+import { exportNotes, spansInTraces } from "../../views/export/summary.ts";
+import { escapeControls } from "../../views/kit/json.ts";
+import type { DeliveryFlags } from "../delivery.ts";
+import { planFor, receiverFor } from "../delivery-setup.ts";
 import { writeOutput } from "../files.ts";
 import { Exit, type Io, print, say, screenOf, UsageError, write } from "../io.ts";
-import type { DeliveryFlags, SessionFlags } from "../options.ts";
-import { withProgress } from "../progress.ts";
+import type { SessionFlags } from "../options.ts";
+import { progressOf } from "../progress.ts";
 import { warnOf } from "../render.ts";
-import { openSession } from "../session.ts";
+import { isSelecting, type SelectorFlags, selectorOf } from "../selector.ts";
+import { openSelection } from "../session.ts";
+import { send } from "./send.ts";
 
-interface Flags extends SessionFlags, DeliveryFlags {
+interface Flags extends SessionFlags, SelectorFlags, DeliveryFlags {
   out?: string;
   tracePer: PlanOptions["tracePer"];
   shiftTo?: string;
@@ -34,42 +34,30 @@ interface Flags extends SessionFlags, DeliveryFlags {
   uiUrl?: string;
 }
 
-const JAEGER_UI = "http://localhost:16686";
-
-/** By then the first retry has failed too. */
-const SILENCE_MS = 2000;
-
-function planOptions(flags: Flags, io: Io): PlanOptions {
-  const parent = flags.traceparent === undefined ? null : parseTraceparent(flags.traceparent);
-  if (flags.traceparent !== undefined && !parent)
-    throw new UsageError("--traceparent takes a W3C trace context: 00-<32 hex digits>-<16 hex digits>-01");
-  const { shiftTo: time } = flags;
-  const shiftTo =
-    time === undefined
-      ? null
-      : time === "now"
-        ? Date.now()
-        : /^\d{4}-\d\d-\d\d/.test(time)
-          ? Date.parse(time)
-          : Number.NaN;
-  if (shiftTo !== null && !(shiftTo > 0))
-    throw new UsageError("--shift-to takes now, or an ISO time such as 2026-12-25T18:00:00Z");
-  return {
-    tracePer: flags.tracePer,
-    content: flags.content ?? false,
-    shiftTo,
-    parent,
-    resource: resolveResource(flags.serviceName, io.env),
-  };
+function parentOf({ traceparent }: Flags): PlanOptions["parent"] {
+  const parent = traceparent === undefined ? null : parseTraceparent(traceparent);
+  if (traceparent === undefined || parent) return parent;
+  throw new UsageError("--traceparent takes a W3C trace context: 00-<32 hex digits>-<16 hex digits>-01");
 }
 
-function copyBecause(flags: Flags, session: Session): string[] {
+function shiftTarget({ shiftTo }: Flags): number | null {
+  if (shiftTo === undefined) return null;
+  if (shiftTo === "now") return Date.now();
+  if (/^\d{4}-\d\d-\d\d/.test(shiftTo) && Date.parse(shiftTo) > 0) return Date.parse(shiftTo);
+  throw new UsageError("--shift-to takes now, or an ISO time such as 2026-12-25T18:00:00Z");
+}
+
+function copyBecause(io: Io, flags: Flags, hasCaptures: boolean): string[] {
   const reasons = {
     "--trace-per session": flags.tracePer === "session" && !flags.traceparent,
     "--content": flags.content,
+    "--name-turns": flags.nameTurns,
+    "--tag-project": flags.tagProject,
     "--with": flags.with?.length,
     "--shift-to": flags.shiftTo,
-    "what `inspect watch` captured": session.captures.some(({ kind }) => kind === "watch"),
+    "the service's name": flags.serviceName || io.env.OTEL_SERVICE_NAME,
+    OTEL_RESOURCE_ATTRIBUTES: io.env.OTEL_RESOURCE_ATTRIBUTES?.trim(),
+    "what `inspect watch` captured": hasCaptures,
   };
   return Object.entries(reasons).flatMap(([reason, applies]) => (applies ? [reason] : []));
 }
@@ -78,64 +66,55 @@ function copyBecause(flags: Flags, session: Session): string[] {
 const spansIn = ({ threads }: Session): number =>
   sum(threads, ({ turns }) => turns.length + sum(requestsOf(turns), (request) => 1 + request.toolCalls.length));
 
-async function send(
-  io: Io,
-  session: Session,
-  batches: Generator<PlannedSpan[]>,
-  destination: Destination,
-  options: PlanOptions,
-) {
-  if (destination.withheldHeaders) say(io, WITHHELD_HEADERS);
-  const waiting = setTimeout(
-    () => say(io, `No answer yet from ${printable(destination.url)}; still trying.`),
-    SILENCE_MS,
-  );
-  return withProgress(io, "Sending", (progress) => {
-    progress?.expect(spansIn(session));
-    return deliver(batches, destination, options.resource, (spans) => {
-      clearTimeout(waiting);
-      progress?.advance(spans);
-    });
-  }).finally(() => clearTimeout(waiting));
-}
-
-function* jsonRequests(batches: Iterable<PlannedSpan[]>, { resource }: PlanOptions): Generator<Uint8Array | string> {
+async function* jsonRequests(batches: AsyncIterable<PlannedSpan[]>, { resource }: PlanOptions): AsyncGenerator<string> {
   const recorder = new SpanRecorder(resource);
-  for (const batch of batches) yield* [recorder.serialise(batch), "\n"];
+  for await (const batch of batches) yield `${escapeControls(recorder.toJson(batch))}\n`;
 }
 
-export async function run(io: Io, [name]: string[], flags: Flags): Promise<Exit> {
-  const options = planOptions(flags, io);
-  const destination = flags.out === undefined ? resolveDestination(flags, io.env) : null;
+export async function run(io: Io, names: string[], flags: Flags): Promise<Exit> {
+  const options: PlanOptions = { ...planFor(io, flags), tracePer: flags.tracePer, parent: parentOf(flags) };
+  const shiftTo = shiftTarget(flags);
+  const selector = selectorOf(flags);
+  const receiver = flags.out === undefined ? await receiverFor(io, flags, options) : null;
   keepHeapSmall();
-  const session = await openSession(io, name, flags, Detail.tools);
-  const tally = new Tally();
-  const batches = tally.batches(planSpans(session, options));
-  const summary: ExportSummary = {
-    tally,
-    service: options.resource["service.name"] ?? "",
-    uiUrl: flags.uiUrl?.replace(/\/+$/, "") ?? (destination && isLocal(destination.url) ? JAEGER_UI : null),
-    copyBecause: copyBecause(flags, session),
-    content: options.content,
-    perSession: options.tracePer === "session",
-  };
+  const open = () => openSelection(io, names, flags, Detail.tools, selector);
+  const selection = open();
+  // Over several sessions, the bar for reading already shows how far the export is.
+  const progress = receiver && !selection.folders ? progressOf(io, "Sending") : undefined;
+  const findings: Finding[] = [];
+  let hasCaptures = false;
 
-  if (destination) {
-    const { acknowledged, failure } = await send(io, session, batches, destination, options);
-    // What was never sent is counted too.
-    for (const _ of batches);
-    if (failure) throw new InspectError(undelivered(acknowledged, tally.spans, failure));
-    await print(io.stdout, [
-      `${spansInTraces(tally)} acknowledged by ${printable(destination.url)}`,
-      ...traceLinks(summary),
-    ]);
-  } else if (flags.out === "-") {
-    for (const piece of jsonRequests(batches, options)) await write(io.stdout, piece);
-  } else if (flags.out !== undefined) {
-    await writeOutput(io, flags.out, jsonRequests(batches, options));
+  async function* plans(): AsyncGenerator<Iterable<SpanGroup>> {
+    // Sessions keep their distance from each other when they are moved, so the last one's end must be found first.
+    let end = 0;
+    if (shiftTo !== null && selection.folders)
+      for await (const { threads } of open().sessions()) end = Math.max(end, endOf(threads));
+    for await (const session of selection.sessions()) {
+      const shiftMs = shiftTo === null ? 0 : shiftTo - Math.max(end, endOf(session.threads));
+      for (const finding of findingsOf(session)) findings.push(finding);
+      hasCaptures ||= session.captures.some(({ kind }) => kind === "watch");
+      progress?.expect(spansIn(session));
+      yield planSpans(session, { ...options, shiftMs }, scopeOfPeriod(session, selector.period));
+    }
+  }
+
+  const tally = new Tally();
+  if (receiver) await send(io, receiver, tally, plans(), progress);
+  else if (flags.out === "-")
+    for await (const line of jsonRequests(tally.batches(plans()), options)) await write(io.stdout, line);
+  else if (flags.out !== undefined) await writeOutput(io, flags.out, jsonRequests(tally.batches(plans()), options));
+
+  if (tally.spans === 0 && isSelecting(flags)) {
+    say(io, "No turn matches the selection, so there is nothing to export.");
+  } else if (receiver) {
+    const { destination } = receiver;
+    const links = traceLinks(tally, options.resource["service.name"] ?? "", uiFor(flags.uiUrl, destination));
+    await print(io.stdout, [`${spansInTraces(tally)} acknowledged by ${printable(destination.url)}`, ...links]);
+  } else if (flags.out !== "-") {
     say(io, `Wrote ${spansInTraces(tally)} to ${flags.out}.`);
   }
-  await print(io.stderr, exportNotes(screenOf(io, io.stderr), summary, destination ? Date.now() : 0));
-  await warnOf(io, findingsOf(session));
+  const summary = { tally, options, copyBecause: copyBecause(io, flags, hasCaptures), sentAt: receiver && Date.now() };
+  await print(io.stderr, exportNotes(screenOf(io, io.stderr), summary));
+  await warnOf(io, [...selection.findings, ...findings]);
   return Exit.done;
 }

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { type Action, examples } from "../command.ts";
-import { addOptions, deliveryOptions, flags } from "../options.ts";
+import { deliveryOptions } from "../delivery.ts";
+import { addOptions, flags } from "../options.ts";
 
 export function defineWatch(program: Command, action: Action): void {
   addOptions(
@@ -9,7 +10,10 @@ export function defineWatch(program: Command, action: Action): void {
     new Option("--no-attach", "follow the files only: never connect to Codex, and capture no notices").conflicts(
       "appServer",
     ),
-    new Option("--export", "send each finished turn, as `inspect export` would"),
+    new Option("--export", "send every finished turn that the receiver does not have yet, old and new"),
+    new Option("--since <when>", "send no turn from before a day (2026-03-02, 7d), a time, or now").implies({
+      export: true,
+    }),
     ...deliveryOptions().map((option) => option.implies({ export: true })),
     flags.json(),
     flags.content(),
@@ -19,7 +23,8 @@ export function defineWatch(program: Command, action: Action): void {
       "after",
       examples(
         "inspect watch                        leave it running beside Codex",
-        "inspect watch --export               and send each turn to Jaeger",
+        "inspect watch --export               and keep Jaeger filled with every session",
+        "inspect watch --export --since 7d    but leave out what is older than a week",
       ),
     )
     .action(action(() => import("./run.ts")));

@@ -1,74 +1,107 @@
 import { type DaemonAddress, isReachable, parseAddress } from "../../codex/daemon/address.ts";
-import { statOf } from "../../codex/files/home.ts";
+import { Detail } from "../../model/events.ts";
+import type { Period } from "../../model/period.ts";
 import { codexHome, stateFolder } from "../../session/folders.ts";
+import { existingHome } from "../../session/locate.ts";
 import { InspectError } from "../../support/errors.ts";
-import { printable, resolveDestination, resolveResource, WITHHELD_HEADERS } from "../../trace/config.ts";
-import type { LiveExport } from "../../trace/live.ts";
+import { printable } from "../../trace/delivery/destination.ts";
+import { escapeControls } from "../../views/kit/json.ts";
 import { endedTurnDocument, noticeDocument } from "../../views/watch/document.ts";
 import { noticeLines, turnLine, watchHeading } from "../../views/watch/lines.ts";
-import { FILES_ONLY, NO_SOCKET_ON_WINDOWS, observerRemarks } from "../../views/watch/remarks.ts";
+import { caughtUp, exportStart, observerRemarks, REMARKS } from "../../views/watch/remarks.ts";
+import type { LiveExportSetup } from "../../watch/export/live.ts";
+import { ExportProgress } from "../../watch/export/progress.ts";
 import { type WatchEvents, watch } from "../../watch/watch.ts";
+import type { DeliveryFlags } from "../delivery.ts";
 import { refuseInsideHome } from "../files.ts";
 import { Exit, type Io, say, screenOf, UsageError } from "../io.ts";
-import type { DeliveryFlags } from "../options.ts";
+import { selectorOf } from "../selector.ts";
 
 interface Flags extends DeliveryFlags {
   appServer?: string;
   attach: boolean;
   export?: boolean;
+  since?: string;
   json?: boolean;
-  content?: boolean;
 }
 
-function daemonOf(io: Io, { appServer = "unix://", attach }: Flags, home: string): DaemonAddress | null {
-  const address = parseAddress(appServer, home);
+function daemonOf(io: Io, { appServer = "unix://", attach }: Flags): DaemonAddress | null {
+  const address = parseAddress(appServer, codexHome(io.env));
   if (!address) throw new UsageError("--app-server takes ws://host:port, wss://host:port or unix://path");
-  if (attach && isReachable(address, process.platform)) return address;
-  say(io, attach ? NO_SOCKET_ON_WINDOWS : FILES_ONLY);
-  return null;
+  return attach && isReachable(address, process.platform) ? address : null;
 }
 
-async function liveExport(io: Io, flags: Flags): Promise<LiveExport> {
-  const destination = resolveDestination(flags, io.env);
-  if (destination.withheldHeaders) say(io, WITHHELD_HEADERS);
-  say(io, `Finished turns are sent to ${printable(destination.url)}.`);
-  const { LiveExport } = await import("../../trace/live.ts");
-  const options = { content: flags.content ?? false, resource: resolveResource(flags.serviceName, io.env) };
-  return new LiveExport(destination, options, (failure) =>
-    say(io, `warning: ${failure} It is tried again after the next turn.`),
-  );
+/** A trouble that lasts is told once, and not at every try. */
+class Warnings {
+  private readonly told = new Set<string>();
+
+  constructor(private readonly io: Io) {}
+
+  readonly warn = (message: string): void => {
+    if (!this.told.has(message)) say(this.io, `warning: ${message}`);
+    this.told.add(message);
+  };
+
+  forget(): void {
+    this.told.clear();
+  }
+}
+
+async function exportSetup(io: Io, flags: Flags, period: Period): Promise<LiveExportSetup> {
+  const { planFor, receiverFor } = await import("../delivery-setup.ts");
+  const options = planFor(io, flags);
+  const { destination, sender } = await receiverFor(io, flags, options);
+  const warnings = new Warnings(io);
+  const place = { stateFolder: stateFolder(io.env), since: period.from };
+  const progress = await ExportProgress.open(place, destination, options, warnings.warn);
+  say(io, exportStart(printable(destination.url), progress.isEmpty && flags.since === undefined));
+  return {
+    sender,
+    progress,
+    options,
+    period,
+    problem: warnings.warn,
+    recovered() {
+      warnings.forget();
+      say(io, REMARKS.recovered);
+    },
+    caughtUp: (turns) => say(io, caughtUp(turns)),
+  };
 }
 
 export async function run(io: Io, _: string[], flags: Flags): Promise<Exit> {
-  const home = codexHome(io.env);
-  const options = {
-    home,
-    stateFolder: stateFolder(io.env),
-    daemon: daemonOf(io, flags, home),
-    content: flags.content ?? false,
-  };
-  if (!statOf(home)?.isDirectory()) throw new InspectError(`there is no Codex home at ${home}. Set CODEX_HOME`);
-  refuseInsideHome(io, options.stateFolder);
-  const live = flags.export ? await liveExport(io, flags) : null;
+  const daemon = daemonOf(io, flags);
+  const selector = selectorOf(flags);
+  const home = existingHome(codexHome(io.env));
+  refuseInsideHome(io, stateFolder(io.env));
+  const content = flags.content ?? false;
+  const exporting = flags.export ? await exportSetup(io, flags, selector.period) : null;
   const screen = () => screenOf(io, io.stdout);
   const emit = (document: object, lines: () => string[]) =>
-    io.stdout.write(`${flags.json ? JSON.stringify(document) : lines().join("\n")}\n`);
+    io.stdout.write(`${flags.json ? escapeControls(JSON.stringify(document)) : lines().join("\n")}\n`);
 
   const events: WatchEvents = {
     started() {
       say(io, `Watching ${home}. Ctrl-C stops.`);
+      if (!daemon) say(io, flags.attach ? REMARKS.noSocketOnWindows : REMARKS.filesOnly);
       if (!flags.json) io.stdout.write(`${watchHeading(screen())}\n`);
     },
     observed(event) {
       if (event.is === "notice") emit(noticeDocument(event.notice), () => noticeLines(screen(), event.notice));
       else for (const remark of observerRemarks(event)) say(io, remark);
     },
-    problem: (message) => say(io, `warning: ${message}`),
-    turnEnded: (placed) => emit(endedTurnDocument(placed, options.content), () => [turnLine(screen(), placed)]),
-    turnsEnded: (session, isNew) => live?.send(session, isNew),
+    turnEnded: (placed) => emit(endedTurnDocument(placed, content), () => [turnLine(screen(), placed)]),
+    problem: new Warnings(io).warn,
   };
-  await watch(options, events, io.interruption());
-  const unsent = (await live?.finish()) ?? 0;
-  if (unsent > 0) throw new InspectError(`${unsent} spans were not delivered; \`inspect export\` sends them`);
+  const options = {
+    home,
+    stateFolder: stateFolder(io.env),
+    detail: Detail.tools,
+    content,
+    selector,
+    daemon,
+    exporting,
+  };
+  if (!(await watch(options, events, io.interruption()))) throw new InspectError(REMARKS.undelivered);
   return Exit.done;
 }

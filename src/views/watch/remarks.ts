@@ -1,9 +1,21 @@
 import type { ObserverEvent } from "../../model/capture.ts";
+import { plural } from "../../support/words.ts";
 
-export const FILES_ONLY = "Following files only: notices are not being captured.";
+export const REMARKS = {
+  filesOnly: "Following files only: notices are not being captured.",
+  noSocketOnWindows:
+    "Node cannot connect to Codex's daemon on Windows: notices are not being captured. --app-server ws://host:port attaches to an app server that listens there.",
+  recovered: "The receiver is taking turns again.",
+  undelivered: "some turns were not delivered; the next `inspect watch --export` sends them",
+};
 
-export const NO_SOCKET_ON_WINDOWS =
-  "Node cannot connect to Codex's daemon on Windows: notices are not being captured. --app-server ws://host:port attaches to an app server that listens there.";
+export function exportStart(receiver: string, sendsEverything: boolean): string {
+  const first = " Nothing is known to have reached it, so every earlier session is sent too; --since limits that.";
+  return `Finished turns are sent to ${receiver}.${sendsEverything ? first : ""}`;
+}
+
+export const caughtUp = (turns: number): string =>
+  turns === 0 ? "Caught up: no earlier turn was left to send." : `Caught up: ${plural(turns, "turn")} sent.`;
 
 function untested(version: string | null, tested: string): string {
   const codex = version === null ? "This Codex gave no version" : `This is Codex ${version}`;

@@ -3,6 +3,7 @@ import { RolloutReader } from "../../codex/rollout/reader.ts";
 import { Ledger } from "../../ledger/ledger.ts";
 import type { ReadOptions } from "../../model/events.ts";
 import type { Thread } from "../../model/thread.ts";
+import { NO_RELATIVES } from "../../session/relatives.ts";
 import { rolloutFile, ThreadReader } from "../../session/threads.ts";
 import { entryOf } from "../../support/collections.ts";
 import type { HomeFiles, SeenFile } from "./home-files.ts";
@@ -21,7 +22,11 @@ export class FollowedThread {
     private readonly options: ReadOptions,
   ) {
     this.ledger = new Ledger(options.detail);
-    this.resolver = new ThreadReader(options, (id) => Promise.all(home.of(id).map(({ path }) => readEntry(path))));
+    this.resolver = new ThreadReader(options, {
+      ...NO_RELATIVES,
+      filesOf: (id) => Promise.all(home.of(id).map(({ path }) => readEntry(path))),
+      has: async (id) => home.of(id).length > 0,
+    });
   }
 
   continues(files: readonly SeenFile[]): boolean {

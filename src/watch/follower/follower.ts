@@ -24,6 +24,8 @@ interface Following {
    */
   isArriving: boolean;
   lastUsedAt: number;
+  /** How its files stood just before they were last read. */
+  stamp: string;
 }
 
 /** A thread that has been quiet this long is dropped from memory, and read again should it go on. */
@@ -48,14 +50,14 @@ export class Follower {
   private readonly startedAt = Date.now();
   private readonly baselines = new Map<string, Baseline>();
   private readonly following = new Map<string, Following>();
-  private readonly said = new Set<string>();
+  private polling: Promise<void> = Promise.resolve();
 
   constructor(
     home: string,
     private readonly options: ReadOptions,
     private readonly onProblem: (message: string) => void,
   ) {
-    this.files = new HomeFiles(home, (error) => this.complain(error));
+    this.files = new HomeFiles(home, (error) => onProblem(errorMessage(error)));
     this.threadsAtStart = this.files.sweep();
     for (const id of this.threadsAtStart) this.baselines.set(id, { at: this.startedAt, files: this.files.of(id) });
   }
@@ -73,8 +75,22 @@ export class Follower {
     // Codex keeps the modification time when it migrates or compresses old rollouts, and so do `mv` and `rsync -a`.
     const isRecent = (id: string) =>
       this.files.of(id).some(({ modifiedAt }) => modifiedAt >= this.startedAt - FILE_CLOCK_STEP_MS);
-    for (const id of changed) if (this.following.has(id) || isRecent(id)) await this.follow(id, now);
+    this.polling = this.followAll(
+      changed.filter((id) => this.following.has(id) || isRecent(id)),
+      now,
+    );
+    await this.polling;
     return changed;
+  }
+
+  /** In mid-poll, a subagent may have been read and its parent not yet. */
+  betweenPolls(): Promise<void> {
+    return this.polling;
+  }
+
+  /** Undefined for a thread that is not being followed. */
+  stampAsRead(threadId: string): string | undefined {
+    return this.following.get(threadId)?.stamp;
   }
 
   /** Gives each of a thread's new finished turns once. */
@@ -102,11 +118,16 @@ export class Follower {
     return threads;
   }
 
+  private async followAll(threadIds: readonly string[], now: number): Promise<void> {
+    for (const id of threadIds) await this.follow(id, now);
+  }
+
   /** `children` are the threads on whose behalf this one is read. */
   private async follow(threadId: string, now: number, children: string[] = []): Promise<void> {
     try {
       const following = await this.read(threadId);
       following.lastUsedAt = now;
+      following.stamp = this.files.stamp(threadId);
       this.following.set(threadId, following);
       for (const { parentId } of following.reading.threads.filter(isChild))
         if (parentId && !children.includes(parentId)) await this.follow(parentId, now, [...children, threadId]);
@@ -114,7 +135,7 @@ export class Follower {
       if (!(error instanceof InspectError)) throw error;
       const hasMoved = this.files.of(threadId).some(({ path }) => !statOf(path));
       if (hasMoved) this.files.forget(threadId);
-      else this.complain(error);
+      else this.onProblem(errorMessage(error));
     }
   }
 
@@ -125,7 +146,7 @@ export class Follower {
     if (!following?.reading.continues(files)) {
       const isArriving = following !== undefined || !onlyGrew(files, baseline.files);
       const reading = new FollowedThread(this.files, this.options);
-      following = { reading, known: following?.known ?? new Set(), isArriving, lastUsedAt: 0 };
+      following = { reading, known: following?.known ?? new Set(), isArriving, lastUsedAt: 0, stamp: "" };
       if (!isArriving) {
         await reading.read(files, baseline.files);
         markOld(following, baseline);
@@ -134,12 +155,6 @@ export class Follower {
     await following.reading.read(files);
     if (following.isArriving) markOld(following, baseline);
     return following;
-  }
-
-  private complain(error: unknown): void {
-    const message = errorMessage(error);
-    if (!this.said.has(message)) this.onProblem(message);
-    this.said.add(message);
   }
 }
 

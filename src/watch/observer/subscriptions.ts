@@ -57,8 +57,10 @@ export class Subscriptions {
   private leave(threadId: string): void {
     this.connection.unsubscribe(threadId);
     const known = this.threads.get(threadId);
-    if (known?.is === "joined") this.threads.set(threadId, { is: "left", since: known.since });
     if (known?.is === "joining") this.threads.delete(threadId);
+    if (known?.is !== "joined") return;
+    this.checkpoint(threadId);
+    this.threads.set(threadId, { is: "left", since: known.since });
   }
 
   private async join(threadId: string): Promise<void> {

@@ -1,10 +1,11 @@
 // Exports to a real Jaeger v2 and reads the traces back.
 import { execFileSync } from "node:child_process";
 import path from "node:path";
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { exec, launch } from "../../support/cli.js";
 import { add, EXAMPLE, example, fileWith, linesOf, ROOT, recording, rolloutsIn, textOf } from "../../support/files.js";
 import { byId, freePort, spansIn, spansOfLines, tokensOf } from "../../support/otlp.js";
+import { SEARCHES, searchable } from "../../trace/searches.js";
 
 const HERE = path.join(ROOT, "test/real/jaeger");
 const ports = {};
@@ -33,8 +34,15 @@ afterAll(async () => {
   await jaeger?.exited;
 });
 
-async function send(...args) {
-  const { status, stderr } = await exec(["export", ...args, "--endpoint", `127.0.0.1:${ports.OTLP_PORT}`]);
+async function sendIn(protocol, ...args) {
+  const { status, stderr } = await exec([
+    "export",
+    ...args,
+    "--protocol",
+    protocol,
+    "--endpoint",
+    `127.0.0.1:${ports.OTLP_PORT}`,
+  ]);
   expect(status, stderr).toBe(0);
   return spansOfLines((await exec(["export", ...args, "--out", "-"])).stdout);
 }
@@ -57,29 +65,65 @@ async function tracesOf(service) {
   return spansIn((await (await query(`/api/v3/traces?${new URLSearchParams(search)}`)).json()).result);
 }
 
-test("every span, parent, link, event and token figure comes back, once, even after a second export", async () => {
-  const args = [EXAMPLE, "--with", example("app-server.jsonl"), "--with", example("bundle")];
-  const sent = await send(...args);
-  await send(...args);
-  const found = await stored(sent);
-  expect(found).toEqual(byId(sent));
-  expect(add(found.map(tokensOf))).toBe(217_348);
-  const notices = found.flatMap((span) =>
-    span.events.map((event) => [span.name, event.name, event.attributes["rollout.notice.faster_model"]]),
-  );
-  expect(notices).toEqual(Array(2).fill(["sample", "SafetyBuffering", "gpt-5.6-luna"]));
+const PROTOCOLS = ["http/json", "http/protobuf"];
+
+// Each encoding has a service of its own, and so other ids: neither can pass on what the other sent.
+describe.each(PROTOCOLS)("%s", (protocol) => {
+  const send = (...args) => sendIn(protocol, ...args, "--service-name", protocol);
+
+  test("every span, parent, link, event and token figure comes back, once, even after a second export", async () => {
+    const args = [EXAMPLE, "--with", example("app-server.jsonl"), "--with", example("bundle")];
+    const sent = await send(...args);
+    await send(...args);
+    const found = await stored(sent);
+    expect(found).toEqual(byId(sent));
+    expect(add(found.map(tokensOf))).toBe(217_348);
+    const notices = found.flatMap((span) =>
+      span.events.map((event) => [span.name, event.name, event.attributes["rollout.notice.faster_model"]]),
+    );
+    expect(notices).toEqual(Array(2).fill(["sample", "SafetyBuffering", "gpt-5.6-luna"]));
+  });
+
+  test.each([
+    ["0.125.0-compact-local-manual", []],
+    ["0.177.3-subagent-v2-forked", ["--content"]],
+    ["0.125.0-two-writers", ["--trace-per", "session"]],
+    ["0.177.3-realtime", ["--shift-to", "2027-01-01"]],
+    ["0.177.3-kill-resume", []],
+    ["0.29.0-basic", []],
+  ])("%s %j comes back as it was sent", async (name, options) => {
+    const sent = await send(recording(name), ...options);
+    expect(await stored(sent)).toEqual(byId(sent));
+  });
 });
 
-test.each([
-  ["0.125.0-compact-local-manual", []],
-  ["0.177.3-subagent-v2-forked", ["--content"]],
-  ["0.125.0-two-writers", ["--trace-per", "session"]],
-  ["0.177.3-realtime", ["--shift-to", "2027-01-01"]],
-  ["0.177.3-kill-resume", []],
-  ["0.29.0-basic", []],
-])("%s %j comes back as it was sent", async (name, options) => {
-  const sent = await send(recording(name), ...options);
-  expect(await stored(sent)).toEqual(byId(sent));
+const send = (...args) => sendIn("http/json", ...args);
+
+test("the two encodings of a span are one span to Jaeger", async () => {
+  for (const protocol of PROTOCOLS) await sendIn(protocol, EXAMPLE, "--service-name", "both");
+  expect(byId(await tracesOf("both"))).toEqual(byId(await send(EXAMPLE, "--service-name", "both")));
+});
+
+test("each search of the docs finds its turn, and no other", async () => {
+  const { folder, capture, sessionId, answers } = searchable();
+  await send(folder, "--with", capture, "--tag-project", "--name-turns", "--service-name", "searched");
+  expect(SEARCHES.map(({ question }) => question)).toEqual(Object.keys(answers));
+  for (const { question, tag, minDuration } of SEARCHES) {
+    const tags = JSON.stringify(Object.fromEntries([tag.replace("THREAD_ID", sessionId).split("=")]));
+    const search = {
+      service: "searched",
+      tags,
+      start: "1000000",
+      end: `${Date.now()}000`,
+      ...(minDuration && { minDuration }),
+    };
+    const { data } = await (await query(`/api/traces?${new URLSearchParams(search)}`)).json();
+    const turns = data.map(({ spans }) => spans.find(({ operationName }) => operationName.startsWith("invoke_agent")));
+    expect(
+      turns.map(({ operationName }) => operationName),
+      question,
+    ).toEqual([answers[question]]);
+  }
 });
 
 test("after a session has grown, only its new turns are added", async () => {
@@ -96,6 +140,8 @@ test("the search that the export links to finds the whole session", async () => 
     EXAMPLE,
     "--service-name",
     "linked",
+    "--ui-url",
+    `http://127.0.0.1:${ports.QUERY_PORT}`,
     "--endpoint",
     `127.0.0.1:${ports.OTLP_PORT}`,
   ]);

@@ -140,13 +140,10 @@ test("a subagent is read together with its parent", async () => {
   expect([await poll(), follower.lineOf(child.id).map(({ id }) => id)]).toEqual([[44], [rollout.id, child.id]]);
 });
 
-test("a file that is no rollout is named once, and the others are still followed", async () => {
+test("a file that is no rollout is named, and the others are still followed", async () => {
   const { file, pathOf, poll, chat, problems } = following();
   const strange = pathOf(`sessions/${new Rollout({}, 50).name}`);
-  for (const _ of [1, 2]) {
-    fs.appendFileSync(strange, "hello\n".repeat(60));
-    await poll();
-  }
+  fs.writeFileSync(strange, "hello\n".repeat(60));
   fs.appendFileSync(file, chat([300, 30], [200, 20]));
   expect([await poll(), problems]).toEqual([[220], [expect.stringContaining(strange)]]);
 });

@@ -80,5 +80,8 @@ test("a watched period begins with Codex's answer, and lasts until the next turn
   status(false);
   vi.setSystemTime(5000);
   status(true);
-  expect(periods).toEqual([[2000, 5000]]);
+  expect(periods).toEqual([
+    [2000, 2000],
+    [2000, 5000],
+  ]);
 });

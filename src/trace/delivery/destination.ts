@@ -1,12 +1,11 @@
 import { validateHeaderName, validateHeaderValue } from "node:http";
-import { unescape as percentDecoded } from "node:querystring";
-import { InspectError } from "../support/errors.ts";
-import { DEFAULT_RESOURCE, type SpanContext } from "./span.ts";
-
-type Environment = Readonly<Record<string, string | undefined>>;
+import { InspectError } from "../../support/errors.ts";
+import { type Environment, otlpVariable, pairsIn } from "../environment.ts";
+import { type Protocol, protocolAdvice, protocolNamed } from "./protocol.ts";
 
 export interface Destination {
   url: URL;
+  protocol: Protocol;
   headers: Record<string, string>;
   gzip: boolean;
   timeoutMs: number;
@@ -16,6 +15,7 @@ export interface Destination {
 
 export interface DestinationFlags {
   endpoint?: string;
+  protocol?: Protocol;
   header?: readonly string[];
   timeout?: number;
 }
@@ -23,9 +23,6 @@ export interface DestinationFlags {
 const DEFAULT_ENDPOINT = "http://localhost:4318";
 const DEFAULT_TIMEOUT_MS = 10_000;
 const TRACES_PATH = "/v1/traces";
-
-export const WITHHELD_HEADERS =
-  "The headers in OTEL_EXPORTER_OTLP_HEADERS are for another host and are not sent; --header sends one.";
 
 /** A URL can hold a password or a token, so no message quotes one as it was given. */
 export const printable = (url: URL): string => `${url.origin}${url.pathname}`;
@@ -38,30 +35,21 @@ function parseEndpoint(text: string, origin: string, isFullUrl: boolean): URL {
   if (url?.protocol !== "http:" && url?.protocol !== "https:")
     throw new InspectError(`${origin} is neither an HTTP URL nor host:port`);
   const path = url.pathname.replace(/\/+$/, "");
-  if (path === "" || !(isFullUrl || path.endsWith("/traces"))) url.pathname = path + TRACES_PATH;
+  if (!isFullUrl && !path.endsWith("/traces")) url.pathname = path + TRACES_PATH;
   return url;
 }
 
-function variable(env: Environment, name: string): string | undefined {
-  return env[`OTEL_EXPORTER_OTLP_TRACES_${name}`]?.trim() || env[`OTEL_EXPORTER_OTLP_${name}`]?.trim() || undefined;
-}
-
+/** The variable for traces is the whole URL. The general one is a base, which gets the path for traces. */
 function environmentEndpoint(env: Environment): URL {
-  const forTraces = env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT?.trim();
-  if (forTraces) return parseEndpoint(forTraces, "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", true);
-  return parseEndpoint(variable(env, "ENDPOINT") ?? DEFAULT_ENDPOINT, "OTEL_EXPORTER_OTLP_ENDPOINT", false);
+  const { name = "", value = DEFAULT_ENDPOINT } = otlpVariable(env, "ENDPOINT") ?? {};
+  return parseEndpoint(value, name, name.includes("TRACES"));
 }
 
-/** The `key=value,key=value` of the OpenTelemetry variables, with percent-encoded values. */
-function pairsIn(env: Environment, name: string): [string, string][] {
-  return (env[name] ?? "")
-    .split(",")
-    .filter((pair) => pair.trim() !== "")
-    .map((pair) => {
-      const [, key, value = ""] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
-      if (!key) throw new InspectError(`${name} is not of the form key=value,key=value`);
-      return [percentDecoded(key.trim()), percentDecoded(value.trim())];
-    });
+function environmentProtocol(env: Environment): Protocol {
+  const { name, value = "http/json" } = otlpVariable(env, "PROTOCOL") ?? {};
+  const protocol = protocolNamed(value);
+  if (protocol) return protocol;
+  throw new InspectError(`${name} is ${value}. ${protocolAdvice(value)} --protocol overrides the variable`);
 }
 
 function checkedHeader([name, value]: [string, string]): [string, string] {
@@ -89,24 +77,13 @@ export function resolveDestination(flags: DestinationFlags, env: Environment): D
   ];
   const withheldHeaders = fromEnvironment.length > 0 && url.origin !== environmentEndpoint(env).origin;
   const headers = [...(withheldHeaders ? [] : fromEnvironment), ...(flags.header ?? []).map(flagHeader)];
-  const timeoutMs = flags.timeout === undefined ? Number(variable(env, "TIMEOUT")) : flags.timeout * 1000;
+  const timeoutMs = flags.timeout === undefined ? Number(otlpVariable(env, "TIMEOUT")?.value) : flags.timeout * 1000;
   return {
     url,
+    protocol: flags.protocol ?? environmentProtocol(env),
     headers: Object.fromEntries(headers.map(checkedHeader)),
-    gzip: variable(env, "COMPRESSION") !== "none",
+    gzip: otlpVariable(env, "COMPRESSION")?.value !== "none",
     timeoutMs: timeoutMs > 0 ? timeoutMs : DEFAULT_TIMEOUT_MS,
     withheldHeaders,
   };
-}
-
-export function resolveResource(serviceName: string | undefined, env: Environment): Record<string, string> {
-  const given = Object.fromEntries(pairsIn(env, "OTEL_RESOURCE_ATTRIBUTES"));
-  const service = serviceName || env.OTEL_SERVICE_NAME;
-  return { ...DEFAULT_RESOURCE, ...given, ...(service && { "service.name": service }) };
-}
-
-export function parseTraceparent(text: string): SpanContext | null {
-  const [, traceId, spanId] =
-    /^(?!ff)[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-(?!0{16})([0-9a-f]{16})-[0-9a-f]{2}$/.exec(text.trim()) ?? [];
-  return traceId && spanId ? { traceId, spanId } : null;
 }

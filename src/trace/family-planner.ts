@@ -1,0 +1,116 @@
+import { type Family, type PlacedTurn, placedTurns, turnsByOrigin, withDescendants } from "../model/family.ts";
+import type { Thread } from "../model/thread.ts";
+import type { Turn } from "../model/turn.ts";
+import { entryOf } from "../support/collections.ts";
+import { sessionBody, TurnSketcher } from "./bodies.ts";
+import { digest, nthSpan, rootOf } from "./ids.ts";
+import type { PlanOptions, PlanScope, SpanGroup } from "./options.ts";
+import { type Place, Placement, under } from "./placement.ts";
+import { type Setting, settingOf } from "./setting.ts";
+import type { PlannedSpan, SpanBody, Subject } from "./span.ts";
+import { subjectsOf } from "./subjects.ts";
+
+/** Backends append and never replace, so a turn's ids are a digest of all that its spans say. No id gets two bodies. */
+export class FamilyPlanner {
+  private readonly byOrigin: Map<Turn | undefined, PlacedTurn[]>;
+  private readonly placement: Placement;
+  private readonly settings = new Map<Thread, Setting>();
+  private readonly salt: string;
+
+  constructor(
+    private readonly family: Family,
+    private readonly options: PlanOptions,
+    attachments: unknown[],
+  ) {
+    const { content, parent, resource, shiftMs } = options;
+    this.byOrigin = turnsByOrigin(family);
+    this.placement = new Placement(parent, attachments.length > 0);
+    this.salt = digest([content, parent, Object.entries(resource).sort(), shiftMs, attachments]);
+  }
+
+  *groups({ isWanted = () => true, memory }: PlanScope): Generator<SpanGroup> {
+    const { placement } = this;
+    const session = this.options.tracePer === "session" && !this.options.parent ? this.sessionGroup() : null;
+    if (session) yield session;
+    for (const top of this.byOrigin.get(undefined) ?? []) {
+      for (const placed of withDescendants(top, this.byOrigin)) {
+        const wanted = session !== null || isWanted(placed);
+        const recalled = wanted ? undefined : memory?.recall(placed);
+        if (recalled) {
+          placement.planned.set(placed.turn, recalled);
+          continue;
+        }
+        const place = session
+          ? under(placement.promptingSpan(placed.turn) ?? session.spans[0], session.provisional)
+          : placement.placeOf(placed);
+        const group = this.planTurn(placed, place);
+        const planned = placement.planned.get(placed.turn);
+        if (planned && !planned.provisional) memory?.keep(placed, planned);
+        if (wanted) yield group;
+      }
+    }
+  }
+
+  private settingOf(thread: Thread): Setting {
+    return entryOf(this.settings, thread, () => settingOf(thread, this.family[0], this.options));
+  }
+
+  private bodiesOf({ thread, turn }: PlacedTurn, subjects: readonly Subject[] = subjectsOf(turn)): SpanBody[] {
+    const sketcher = new TurnSketcher(this.settingOf(thread), turn);
+    return subjects.map((subject) => sketcher.bodyOf(subject));
+  }
+
+  /** Costs a second pass over the turns, and no memory. */
+  private digestOf(turns: readonly PlacedTurn[]): string {
+    return digest(turns.map((placed) => digest(this.bodiesOf(placed))));
+  }
+
+  private sessionGroup(): SpanGroup & { spans: [PlannedSpan] } {
+    const [thread] = this.family;
+    const turns = placedTurns(this.family);
+    const body = sessionBody(this.family, this.settingOf(thread));
+    const root = rootOf(digest([this.salt, body, this.digestOf(turns)]));
+    const provisional = turns.some(({ turn }) => !turn.settled);
+    return {
+      thread,
+      turn: null,
+      spans: [{ ...root, parentSpanId: null, ...body, links: [] }],
+      subjects: [],
+      provisional,
+    };
+  }
+
+  private planTurn(placed: PlacedTurn, place: Place): SpanGroup {
+    const { thread, turn } = placed;
+    const { provisional } = place;
+    const subjects = subjectsOf(turn);
+    const bodies = this.bodiesOf(placed, subjects);
+    const previous = thread.turns[turn.index - 2];
+    const before = previous && this.placement.planned.get(previous);
+    let unusedInstall = before && (provisional || !before.provisional) ? before.unusedInstall : null;
+    // Unfinished subagents' turns join an unfinished turn's trace, so its id must change whenever they do.
+    const guests =
+      provisional && !place.traceId ? this.digestOf(withDescendants(placed, this.byOrigin).slice(1)) : null;
+    const id = digest([this.salt, place.traceId, place.parentSpanId, place.links, unusedInstall, guests, bodies]);
+    const root = rootOf(id, place.traceId);
+
+    const spans = bodies.map((body, position): PlannedSpan => {
+      const subject = subjects[position];
+      const context = nthSpan(root, position);
+      let links = position === 0 ? place.links : [];
+      if (subject?.of === "install") {
+        if (subject.compaction.request) links = [nthSpan(root, position - 1)];
+        unusedInstall = context;
+      } else if (subject?.of === "request" && subject.request.phase === "sample" && unusedInstall) {
+        links = [unusedInstall];
+        unusedInstall = null;
+      }
+      const { name, kind, startMs, endMs, attributes, events, error } = body;
+      const { traceId, spanId } = context;
+      const parentSpanId = position === 0 ? place.parentSpanId : root.spanId;
+      return { traceId, spanId, parentSpanId, name, kind, startMs, endMs, attributes, events, error, links };
+    });
+    this.placement.planned.set(turn, { root, provisional, unusedInstall });
+    return { thread, turn, spans, subjects, provisional };
+  }
+}

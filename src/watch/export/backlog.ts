@@ -1,0 +1,67 @@
+/** A thread that has something unsent, but nothing that can be sent now. */
+interface SetAside {
+  /** The thread at the top of its family. When that sends a turn, a subagent's turn may be ready too. */
+  sessionId: string;
+  dueAt: number;
+}
+
+const FIRST_RETRY_MS = 2000;
+const LONGEST_RETRY_MS = 3_600_000;
+
+/** The threads that may have turns to send. It holds only their ids, so an outage of any length costs little memory. */
+export class Backlog {
+  /** Those that are being followed, and so are in memory. */
+  private readonly followed = new Set<string>();
+  private readonly onDisk = new Set<string>();
+  private readonly setAside = new Map<string, SetAside>();
+  private readonly retries = new Map<string, number>();
+
+  constructor(private readonly isFollowed: (threadId: string) => boolean) {}
+
+  get isEmpty(): boolean {
+    return this.followed.size + this.onDisk.size === 0;
+  }
+
+  add(threadId: string): void {
+    (this.isFollowed(threadId) ? this.followed : this.onDisk).add(threadId);
+  }
+
+  takeFollowed(): string | undefined {
+    const [threadId] = this.followed;
+    if (threadId !== undefined) this.followed.delete(threadId);
+    return threadId;
+  }
+
+  takeAllOnDisk(): string[] {
+    const threadIds = [...this.onDisk];
+    this.onDisk.clear();
+    return threadIds;
+  }
+
+  /** Brings the thread back at that time, unless it is due sooner. */
+  postpone(threadId: string, sessionId: string, dueAt: number): void {
+    this.setAside.set(threadId, { sessionId, dueAt: Math.min(dueAt, this.setAside.get(threadId)?.dueAt ?? dueAt) });
+  }
+
+  /** Brings the thread back after a pause that doubles with each call. Gives the time. */
+  retry(threadId: string): number {
+    const tries = this.retries.get(threadId) ?? 0;
+    const dueAt = Date.now() + Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** tries);
+    this.retries.set(threadId, tries + 1);
+    this.postpone(threadId, threadId, dueAt);
+    return dueAt;
+  }
+
+  complete(threadId: string): void {
+    this.setAside.delete(threadId);
+    this.retries.delete(threadId);
+  }
+
+  bringBack(isReady: (setAside: SetAside, threadId: string) => boolean): void {
+    for (const [threadId, setAside] of this.setAside) {
+      if (!isReady(setAside, threadId)) continue;
+      this.setAside.delete(threadId);
+      this.add(threadId);
+    }
+  }
+}

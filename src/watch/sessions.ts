@@ -1,0 +1,80 @@
+import { idsInName } from "../codex/files/home.ts";
+import type { ReadOptions } from "../model/events.ts";
+import type { PlacedTurn } from "../model/family.ts";
+import type { Session } from "../model/session.ts";
+import { attach, storedCaptures } from "../session/attachments.ts";
+import { sessionOf } from "../session/load.ts";
+import { select } from "../session/selection.ts";
+import type { Selector } from "../session/selector.ts";
+import { largest } from "../support/collections.ts";
+import type { Follower } from "./follower/follower.ts";
+import type { ObserverThread } from "./observer/thread.ts";
+
+/** Some threads of one family, without their captures. */
+export interface Reading {
+  session: Session;
+  /** How the threads' files stood before they were read. */
+  stamps: Map<string, string>;
+  /** False if it is one thread with only those that it works for. */
+  isWhole: boolean;
+}
+
+export interface SessionsOptions extends ReadOptions {
+  home: string;
+  stateFolder: string;
+  /** Which old sessions are of interest. */
+  selector: Selector;
+}
+
+/** The sessions of a watched home, as a later `inspect` will find them. */
+export class Sessions {
+  constructor(
+    private readonly options: SessionsOptions,
+    private readonly follower: Follower,
+    private readonly observer: ObserverThread | null,
+    private readonly onProblem: (message: string) => void,
+  ) {}
+
+  isFollowed(threadId: string): boolean {
+    return this.follower.stampAsRead(threadId) !== undefined;
+  }
+
+  stampOf(threadId: string): string {
+    return this.follower.files.stamp(threadId);
+  }
+
+  modifiedAt(threadId: string): number {
+    return largest(this.follower.files.of(threadId), (file) => file.modifiedAt);
+  }
+
+  async followed(threadId: string): Promise<Reading> {
+    await this.follower.betweenPolls();
+    const session = sessionOf({ threads: this.follower.lineOf(threadId), findings: [] });
+    const stamps = new Map(session.threads.map(({ id }) => [id, this.follower.stampAsRead(id) ?? ""]));
+    return { session, stamps, isWhole: false };
+  }
+
+  /** Reads these threads' families, one at a time. */
+  async *fromDisk(threadIds: readonly string[], onUnreadable: (threadId: string) => void): AsyncGenerator<Reading> {
+    const { home, selector, detail, content } = this.options;
+    const before = new Map(threadIds.map((id) => [id, this.stampOf(id)]));
+    const loading = { home, detail, content, with: [], stateFolder: null };
+    const selection = select([home], { ...selector, threadIds: new Set(threadIds) }, loading);
+    for await (const session of selection.sessions()) {
+      const stamps = new Map(session.threads.map(({ id }) => [id, before.get(id) ?? ""]));
+      yield { session, stamps, isWhole: true };
+    }
+    for (const { source, message } of selection.findings) {
+      const threadId = idsInName(source.file)?.threadId;
+      this.onProblem(`${source.file}: ${message}`);
+      if (threadId && before.has(threadId)) onUnreadable(threadId);
+    }
+  }
+
+  /** Waits until all that was heard of these finished turns has been kept, so their spans will never change. */
+  async addCaptures(session: Session, turns: readonly PlacedTurn[]): Promise<void> {
+    await this.observer?.tell({ to: "checkpoint", threadIds: [...new Set(turns.map(({ thread }) => thread.id))] });
+    const captures = await storedCaptures(session.threads, this.options.stateFolder);
+    await attach(session, { captures, bundleFolders: [] });
+  }
+}

@@ -1,0 +1,160 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { fileWith, ROOT, readText } from "../support/files.js";
+import { Rollout, START } from "../support/rollout.js";
+import { exported, named } from "./exports.js";
+
+const spansOf = (rollout, ...flags) => exported(fileWith(rollout), ...flags);
+const attributesOf = async (...args) => (await spansOf(...args)).map(({ attributes }) => attributes);
+
+test("every token figure stands under its own name", async () => {
+  const usage = {
+    input_tokens: 1000,
+    cached_input_tokens: 600,
+    cache_write_input_tokens: 300,
+    output_tokens: 50,
+    reasoning_output_tokens: 20,
+    total_tokens: 1050,
+  };
+  const info = { total_token_usage: usage, last_token_usage: usage };
+  const rollout = new Rollout().turn().answer().event("token_count", { info }).end();
+  const [session, turn, sample] = await attributesOf(rollout, "--trace-per", "session");
+  expect(sample).toMatchObject({
+    "gen_ai.usage.input_tokens": 1000,
+    "gen_ai.usage.cache_read.input_tokens": 600,
+    "gen_ai.usage.cache_write.input_tokens": 300,
+    "gen_ai.usage.output_tokens": 50,
+    "gen_ai.usage.reasoning.output_tokens": 20,
+    "rollout.request.index": 1,
+  });
+  for (const [name, value] of Object.entries(usage))
+    expect([turn[`rollout.turn.usage.${name}`], session[`rollout.session.usage.${name}`]]).toEqual([value, value]);
+});
+
+test("usage that is unknown is left out, and never zero", async () => {
+  const [turn, sample] = await spansOf(new Rollout().turn().answer().abort(), "--name-turns");
+  expect(Object.keys({ ...turn.attributes, ...sample.attributes }).filter((name) => name.includes(".usage."))).toEqual(
+    [],
+  );
+  expect(turn).toMatchObject({
+    name: "invoke_agent codex, turn 1, tokens unknown",
+    attributes: { "rollout.turn.requests": 1, "rollout.turn.unrecorded_requests": 1 },
+  });
+});
+
+test("--name-turns puts the number and the tokens into the turn's name, and into no other", async () => {
+  const rollout = new Rollout().chat([41_000, 200], [41_000, 200]);
+  rollout.turn().call("c1").count([41_100, 210], [100, 10]).result("c1").answer().abort();
+  expect((await spansOf(rollout, "--name-turns")).map(({ name }) => name)).toEqual([
+    "invoke_agent codex, turn 1, 41,200 tokens",
+    "sample",
+    "invoke_agent codex, turn 2, 110+ tokens",
+    "sample",
+    "execute_tool exec_command",
+    "sample",
+  ]);
+});
+
+test.each([
+  ["ollama", "ollama"],
+  ["azure", "azure.ai.openai"],
+  ["amazon-bedrock", "aws.bedrock"],
+  [undefined, "openai"],
+])("the provider %s goes out as %s, beside the Codex version", async (model_provider, name) => {
+  expect(await attributesOf(new Rollout({ model_provider }).chat([100, 10], [100, 10]))).toMatchObject([
+    { "gen_ai.provider.name": name, "rollout.codex.version": "0.150.0" },
+    { "gen_ai.provider.name": name },
+  ]);
+});
+
+test.each([
+  [[], {}, [undefined, undefined]],
+  [["--tag-project"], {}, ["shop", "fix-cart"]],
+  [["--content"], {}, ["shop", "fix-cart"]],
+  [["--tag-project"], { repository_url: "git@example.com:acme/store.git" }, ["store", "fix-cart"]],
+])("with %j and the remote %j, the project and branch are %j", async (flags, remote, expected) => {
+  const rollout = new Rollout({ git: { branch: "fix-cart", ...remote } }).chat([100, 10], [100, 10]);
+  const [turn] = await attributesOf(rollout, ...flags);
+  expect([turn["rollout.project.name"], turn["vcs.ref.head.name"]]).toEqual(expected);
+});
+
+test("without a flag, no prompt, output, folder or branch is in any span", async () => {
+  const rollout = new Rollout({ cwd: "/srv/s3cret", git: { branch: "s3cret" } }).turn("s3cret");
+  rollout.call("c1", "s3cret").result("c1", "s3cret").answer("s3cret").count([100, 10], [100, 10]).end();
+  expect(JSON.stringify(await spansOf(rollout, "--trace-per", "session"))).not.toContain("s3cret");
+});
+
+test("a wait for approval is no part of the tool's span, and the turn says how its time divides", async () => {
+  const escalated = JSON.stringify({ cmd: "make deploy", sandbox_permissions: "require_escalated" });
+  // The prompt is at 4 s, the call at 5 s and its result at 606 s. The last answer is at 608 s, and the turn ends at 610 s.
+  const rollout = new Rollout()
+    .turn()
+    .item("function_call", { name: "exec_command", call_id: "c1", arguments: escalated });
+  rollout.wait(600).result("c1", "Wall time: 5.0000 seconds\nProcess exited with code 0\nOutput:\nok");
+  rollout.count([100, 10], [100, 10]).answer().count([300, 30], [200, 20]).end();
+  const [turn, , tool] = await spansOf(rollout);
+  expect([tool.start - START, tool.end - START]).toEqual([601_000, 606_000]);
+  expect(tool.attributes).toMatchObject({
+    "rollout.tool.waited_ms": 596_000,
+    "rollout.tool.waited_for_person_ms": 596_000,
+    "rollout.tool.outcome": "completed",
+  });
+  const [model, tools, waiting, other] = ["model", "tools", "waiting", "other"].map(
+    (part) => turn.attributes[`rollout.turn.time.${part}_ms`],
+  );
+  expect([tools, waiting, model + other, turn.attributes["rollout.turn.time.mostly"]]).toEqual([
+    5000,
+    596_000,
+    8000,
+    "waiting",
+  ]);
+});
+
+test("an MCP tool names its server, and keeps its span's name", async () => {
+  const call = { name: "search", namespace: "mcp__github", call_id: "c1", arguments: "{}" };
+  const spans = await spansOf(new Rollout().turn().item("function_call", call).result("c1").end());
+  expect(named(spans, "execute_tool search")[0].attributes).toMatchObject({
+    "rollout.tool.mcp_server": "github",
+    "rollout.tool.namespace": "mcp__github",
+  });
+});
+
+test("a cache miss stands on its request, with its cause, and on its turn", async () => {
+  const rollout = new Rollout()
+    .chat([50_000, 10], [50_000, 10])
+    .chat([100_100, 20], [50_100, 10], { model: "gpt-5.5" });
+  const [firstTurn, firstSample, turn, sample] = await attributesOf(rollout);
+  expect(Object.keys({ ...firstTurn, ...firstSample }).filter((name) => name.includes("miss"))).toEqual([]);
+  expect([turn, sample]).toMatchObject([
+    { "rollout.turn.has_cache_miss": true, "rollout.turn.cache_missed_tokens": 50_000 },
+    { "rollout.cache.miss_cause": "model-change", "rollout.cache.missed_tokens": 50_000 },
+  ]);
+});
+
+test("a turn has each limit's percentage as it stood at its end", async () => {
+  const limits = (percent) => ({
+    rate_limits: {
+      primary: { used_percent: percent, window_minutes: 300 },
+      secondary: { used_percent: 7, window_minutes: 10_080 },
+    },
+  });
+  const rollout = new Rollout().turn().call("c1").count([100, 10], [100, 10], limits(40)).result("c1");
+  rollout.answer().count([300, 30], [200, 20], limits(42)).end();
+  expect((await attributesOf(rollout))[0]).toMatchObject({
+    "rollout.limit.id": "codex",
+    "rollout.limit.used_percent_300m": 42,
+    "rollout.limit.used_percent_10080m": 7,
+  });
+});
+
+test("the docs name every attribute", () => {
+  const folder = path.join(ROOT, "src/trace");
+  const source = fs
+    .readdirSync(folder)
+    .filter((name) => name.endsWith(".ts"))
+    .map((name) => readText(path.join(folder, name)));
+  const names = [...source.join().matchAll(/"((?:rollout|gen_ai|vcs)\.[a-z_.]+)"(?=:|\] =)/g)].map(([, name]) => name);
+  expect(names.length).toBeGreaterThan(50);
+  expect(names.filter((name) => !readText(path.join(ROOT, "docs/traces.md")).includes(`\`${name}\``))).toEqual([]);
+});
