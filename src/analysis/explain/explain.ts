@@ -9,6 +9,7 @@ import type { Thread } from "../../model/thread.ts";
 import { type Totals, threadTotals } from "../../model/totals.ts";
 import { groupBy } from "../../support/collections.ts";
 import { type Figure, isExplained } from "./account.ts";
+import { Ccusage } from "./figures/ccusage.ts";
 import { figuresOf } from "./figures/thread.ts";
 import { type Replay, replayOf } from "./replay.ts";
 
@@ -47,15 +48,12 @@ export function unrecordedIn(thread: Thread, period: Period = ALL_TIME): Unrecor
   );
 }
 
-export const byId = (threads: readonly Thread[]): ReadonlyMap<string | null, Thread> =>
-  new Map(threads.map((thread) => [thread.id, thread]));
-
 export function explainThreads({ threads, captures }: Session): ThreadExplanation[] {
   const updatesOf = groupBy(
     captures.flatMap((capture) => capture.updates),
     (update) => update.threadId,
   );
-  const known = byId(threads);
+  const ccusage = new Ccusage(threads);
   const parents = new Set(threads.map((thread) => thread.parentId));
   return familiesOf(threads).flatMap((family) =>
     family.map((thread): ThreadExplanation => {
@@ -64,7 +62,7 @@ export function explainThreads({ threads, captures }: Session): ThreadExplanatio
       return {
         thread,
         totals: threadTotals(thread),
-        figures: figuresOf(thread, { children, updates, known }),
+        figures: figuresOf(thread, { children, updates, ccusage }),
         unrecorded: unrecordedIn(thread),
         contextLeft: explainContextLeft(thread.counter?.context ?? null),
         replay: replayOf(thread, updates),

@@ -4,15 +4,8 @@ import { requestsOf, type Totals, totalsOf } from "../../model/totals.ts";
 import type { Calendar } from "../sessions/calendar.ts";
 import type { WayName } from "./codes.ts";
 import { type Expectation, type Expected, search } from "./expect.ts";
-import {
-  byId,
-  type Explanation,
-  explainThreads,
-  explanationOf,
-  type UnrecordedRequest,
-  unrecordedIn,
-} from "./explain.ts";
-import { ccusageSum } from "./figures/ccusage.ts";
+import { type Explanation, explainThreads, explanationOf, type UnrecordedRequest, unrecordedIn } from "./explain.ts";
+import { Ccusage } from "./figures/ccusage.ts";
 import { scriptSums, sumOfLast } from "./figures/lines.ts";
 import { byRequestTime, byWholeThread, type PeriodInput, requestsIn } from "./ways/period.ts";
 import { type Candidate, type Dating, drawUp, type Way } from "./ways/way.ts";
@@ -69,7 +62,7 @@ export function explainPeriod(
     requestsOf(thread.turns).some((request) => requestInPeriod(period, request, thread)),
   ).length;
   const all = session.threads;
-  const lineSums = [ccusageSum(all, byId(all)), sumOfLast(all), ...(expected ? scriptSums(all) : [])];
+  const lineSums = [new Ccusage(all).sum(all), sumOfLast(all), ...(expected ? scriptSums(all) : [])];
   const input = { period, calendar, threads, lineSums, recorded: totals.usage.total, count };
   const zones = isBounded(period) ? likelyZones(period, calendar) : [];
   return {

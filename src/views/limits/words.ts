@@ -1,12 +1,11 @@
 import type { LimitMove } from "../../analysis/limits/moves.ts";
+import { GENERAL_LIMIT } from "../../model/limits.ts";
 import { groupBy } from "../../support/collections.ts";
 import { listed, plural } from "../../support/words.ts";
 
 /** The wording of limits, as plain text, which the terminal, the report and the page share. */
 
 type Named = Pick<LimitMove, "limitId" | "limitName" | "minutes">;
-
-const GENERAL_LIMIT = "codex";
 
 const HOUR = 60;
 const DAY = 24 * HOUR;

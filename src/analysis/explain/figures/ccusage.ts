@@ -1,15 +1,15 @@
 import type { CountLine } from "../../../model/counter.ts";
 import type { FindingCode } from "../../../model/findings.ts";
 import type { Thread } from "../../../model/thread.ts";
-import { hasParts } from "../../../model/usage.ts";
-import { groupBy } from "../../../support/collections.ts";
+import { hasParts, sameUsage } from "../../../model/usage.ts";
+import { entryOf, groupBy } from "../../../support/collections.ts";
 import type { StepCode } from "../codes.ts";
 import { causesIn, type LineSum, linesOf, repeatsOf } from "./lines.ts";
 
 /** Which `token_count` lines ccusage 20.0.24 skips. docs/ccusage.md has the rules, and how they were found. */
 
 type Skipped = Map<CountLine, StepCode>;
-type LineTest = (line: CountLine) => boolean;
+type LineTest = (line: CountLine, index: number) => boolean;
 
 /** Codex writes a copy of a parent's history all at once, so ccusage takes lines this close together for one. */
 const BURST_MS = 1000;
@@ -19,76 +19,106 @@ const COMPRESSED = /\.(zst|gz)$/;
 /** We recover whole records from such lines. A parser that takes a line at a time cannot. */
 const UNPARSABLE: FindingCode[] = ["torn-line", "joined-records", "nul-bytes"];
 
+/** One file as ccusage reads it, before it looks for copies. */
+interface FileLines {
+  /** The `token_count` lines that it can parse. */
+  parsed: CountLine[];
+  /** Those of them that it takes for requests. */
+  requests: CountLine[];
+  skipped: Skipped;
+}
+
+function readFile(thread: Thread, file: string, lines: readonly CountLine[]): FileLines {
+  const skipped: Skipped = new Map();
+  const damaged = new Set(
+    thread.findings
+      .filter(({ code, source }) => UNPARSABLE.includes(code) && source.file === file)
+      .map(({ source }) => source.line),
+  );
+  for (const line of lines) {
+    if (COMPRESSED.test(file)) skipped.set(line, "compressed-file");
+    else if (damaged.has(line.source.line)) skipped.set(line, "damaged-line");
+  }
+  const parsed = lines.filter((line) => !skipped.has(line));
+  for (const line of parsed) if (!hasParts(line.last)) skipped.set(line, "stale-last");
+  for (const line of repeatsOf(parsed, "total")) skipped.set(line, "taken-for-repeat");
+  return { parsed, requests: parsed.filter((line) => !skipped.has(line)), skipped };
+}
+
+function leading(lines: readonly CountLine[], test: LineTest): CountLine[] {
+  const end = lines.findIndex((line, index) => !test(line, index));
+  return lines.slice(0, end === -1 ? lines.length : end);
+}
+
 function follows(before: CountLine | undefined, line: CountLine | undefined): boolean {
   const gap = (line?.at ?? Number.NaN) - (before?.at ?? Number.NaN);
   return gap >= 0 && gap <= BURST_MS;
 }
 
-const leading = (lines: readonly CountLine[], test: (line: CountLine, index: number) => boolean): CountLine[] => {
-  const end = lines.findIndex((line, index) => !test(line, index));
-  return lines.slice(0, end === -1 ? lines.length : end);
-};
+const openingBurst = ({ parsed, requests }: FileLines): CountLine[] =>
+  follows(parsed[0], parsed[1])
+    ? leading(requests, (line, index) => follows(requests[index - 1] ?? parsed[0], line))
+    : [];
 
-/**
- * The lines at the start of a fork's or subagent's file that ccusage takes for its parent's. It compares them with the
- * parent's file from that file's first request on. Where that finds nothing, it goes by their timestamps.
- */
-function takenForCopy(lines: readonly CountLine[], usable: readonly CountLine[], isKnownCopy: LineTest): CountLine[] {
-  const [first] = usable;
-  if (first && isKnownCopy(first) && first.total.total === first.last.total) return leading(usable, isKnownCopy);
-  if (!follows(lines[0], lines[1])) return [];
-  return leading(usable, (line, index) => follows(usable[index - 1] ?? lines[0], line));
-}
-
-function skipInFile(skipped: Skipped, thread: Thread, all: readonly CountLine[], file: string, hasParent: boolean) {
-  const skip = (lines: readonly CountLine[], code: StepCode) => {
-    for (const line of lines) if (!skipped.has(line)) skipped.set(line, code);
-  };
-  const kept = () => all.filter((line) => !skipped.has(line));
-  const damaged = new Set(
-    thread.findings.flatMap(({ code, source }) =>
-      UNPARSABLE.includes(code) && source.file === file ? source.line : [],
-    ),
-  );
-  if (COMPRESSED.test(file)) skip(all, "compressed-file");
-  skip(
-    all.filter(({ source }) => damaged.has(source.line)),
-    "damaged-line",
-  );
-  const lines = kept();
-  skip(repeatsOf(lines, "total"), "taken-for-repeat");
-  skip(
-    lines.filter(({ last }) => !hasParts(last)),
-    "stale-last",
-  );
-  if (thread.parentId === null || (thread.relation !== "fork" && thread.relation !== "subagent")) return;
-  const causes = causesIn(thread);
-  const isKnownCopy: LineTest = ({ source }) => hasParent && causes.get(source) === "inherited";
-  skip(takenForCopy(lines, kept(), isKnownCopy), "taken-for-copy");
-}
+/** It takes the parent from a file's first line, so a thread whose file was appended to another's has none. */
+const namesParent = ({ parentId, relation, source }: Thread): boolean =>
+  parentId !== null && source.line === 1 && (relation === "fork" || relation === "subagent");
 
 /** Lines with the same timestamp and usage count once, whichever files they stand in. A thread's own line is kept. */
-function skipDuplicates(skipped: Skipped, threads: readonly Thread[]): void {
-  const kept = threads.flatMap((thread) => linesOf(thread).filter((line) => !skipped.has(line)));
-  for (const atOnce of groupBy(kept, ({ at }) => at).values()) {
-    if (atOnce.length === 1) continue;
-    for (const alike of groupBy(atOnce, ({ last }) => Object.values(last).join()).values()) {
-      const [, ...others] = alike.sort((a, b) => b.requests.length - a.requests.length);
-      for (const line of others) skipped.set(line, "taken-for-repeat");
-    }
-  }
+function duplicates(lines: readonly CountLine[]): CountLine[] {
+  return [...groupBy(lines, ({ at }) => at).values()]
+    .filter((atOnce) => atOnce.length > 1)
+    .flatMap((atOnce) => [...groupBy(atOnce, ({ last }) => Object.values(last).join()).values()])
+    .flatMap((alike) => alike.sort((a, b) => b.requests.length - a.requests.length).slice(1));
 }
 
-/** `known` has every thread that was read, by id. A parent that is not among them is taken to be in the Codex home. */
-export function ccusageSum(threads: readonly Thread[], known: ReadonlyMap<string | null, Thread>): LineSum {
-  const skipped: Skipped = new Map();
-  for (const thread of threads) {
-    const hasParent =
-      !thread.findings.some(({ code }) => code === "parent-not-found") &&
-      !COMPRESSED.test(known.get(thread.parentId)?.source.file ?? "");
-    for (const [file, lines] of groupBy(linesOf(thread), ({ source }) => source.file))
-      skipInFile(skipped, thread, lines, file, hasParent);
+/** Counts as ccusage does, in a Codex home that holds some threads. */
+export class Ccusage {
+  private readonly threads: ReadonlyMap<string | null, Thread>;
+  private readonly files = new Map<Thread, FileLines[]>();
+
+  constructor(threads: readonly Thread[]) {
+    this.threads = new Map(threads.map((thread) => [thread.id, thread]));
   }
-  skipDuplicates(skipped, threads);
-  return { name: "ccusage", threads, skipped };
+
+  sum(threads: readonly Thread[]): LineSum {
+    const skipped: Skipped = new Map();
+    for (const thread of threads) {
+      for (const file of this.filesOf(thread)) {
+        for (const [line, code] of file.skipped) skipped.set(line, code);
+        for (const line of this.takenForCopy(thread, file)) skipped.set(line, "taken-for-copy");
+      }
+    }
+    const kept = threads.flatMap((thread) => linesOf(thread).filter((line) => !skipped.has(line)));
+    for (const line of duplicates(kept)) skipped.set(line, "taken-for-repeat");
+    return { name: "ccusage", threads, skipped };
+  }
+
+  private filesOf(thread: Thread): FileLines[] {
+    return entryOf(this.files, thread, () =>
+      [...groupBy(linesOf(thread), ({ source }) => source.file)].map(([file, lines]) => readFile(thread, file, lines)),
+    );
+  }
+
+  /** The first requests that equal the parent's first ones. If there are none, those that were written in a burst. */
+  private takenForCopy(thread: Thread, file: FileLines): CountLine[] {
+    if (!namesParent(thread)) return [];
+    const matched = leading(file.requests, this.equalsParents(thread, file));
+    return matched.length > 0 ? matched : openingBurst(file);
+  }
+
+  private equalsParents(thread: Thread, { requests: [first] }: FileLines): LineTest {
+    const parent = this.threads.get(thread.parentId);
+    if (parent) {
+      const parents = this.filesOf(parent)[0]?.requests ?? [];
+      return (line, index) => {
+        const same = parents[index];
+        return same !== undefined && (same.at ?? 0) <= (thread.createdAt ?? 0) && sameUsage(same.last, line.last);
+      };
+    }
+    // The parent was not read. If its file exists, it begins as any copy of it does whose running total starts at zero.
+    const exists = !thread.findings.some(({ code }) => code === "parent-not-found");
+    const causes = causesIn(thread);
+    return ({ source }) => exists && first?.total.total === first?.last.total && causes.get(source) === "inherited";
+  }
 }

@@ -4,7 +4,7 @@ import type { Thread } from "../../../model/thread.ts";
 import { requestsOf, threadTotals } from "../../../model/totals.ts";
 import { sum } from "../../../model/usage.ts";
 import { account, type Entry, type Figure } from "../account.ts";
-import { ccusageSum } from "./ccusage.ts";
+import type { Ccusage } from "./ccusage.ts";
 import { counterFigures } from "./counter.ts";
 import { goalFigure } from "./goal.ts";
 import { onTopFigures } from "./kinds.ts";
@@ -23,19 +23,18 @@ export interface Surroundings {
   children: readonly Thread[];
   /** What the captures show that a client was sent. */
   updates: readonly UsageUpdate[];
-  /** Every thread that was read, by id. */
-  known: ReadonlyMap<string | null, Thread>;
+  ccusage: Ccusage;
 }
 
 /** Every figure that a user may hold for a thread. */
-export function figuresOf(thread: Thread, { children, updates, known }: Surroundings): Figure[] {
+export function figuresOf(thread: Thread, { children, updates, ccusage }: Surroundings): Figure[] {
   const { counter } = thread;
   const { usage } = threadTotals(thread);
   const last = requestsOf(thread.turns).findLast((request) => request.usage);
   const figures = [
     counter && counterFigures(thread, counter, usage),
     last && onTopFigures(usage, counter?.source ?? last.source),
-    linesOf(thread).length > 0 && lineFigure(ccusageSum([thread], known), ALL_TIME, usage.total),
+    linesOf(thread).length > 0 && lineFigure(ccusage.sum([thread]), ALL_TIME, usage.total),
     goalFigure(thread, usage.total),
     children.length > 0 && treeTotal(children, usage.total),
     updates.length > 0 && appServerSum(thread, updates, usage.total),

@@ -1,12 +1,11 @@
 import { familyOf } from "../../../model/family.ts";
 import { ALL_TIME } from "../../../model/period.ts";
-import type { Thread } from "../../../model/thread.ts";
 import { treeTotals } from "../../../model/totals.ts";
 import { sum } from "../../../model/usage.ts";
 import { account, type Figure } from "../account.ts";
 import type { WayName } from "../codes.ts";
-import { byId, type ThreadExplanation } from "../explain.ts";
-import { ccusageSum } from "../figures/ccusage.ts";
+import type { ThreadExplanation } from "../explain.ts";
+import { Ccusage } from "../figures/ccusage.ts";
 import { partFigures, recordedFigure } from "../figures/kinds.ts";
 import { scriptSums } from "../figures/lines.ts";
 import { otherThreads } from "../figures/thread.ts";
@@ -30,7 +29,7 @@ export function addedUp(name: WayName, group: readonly ThreadExplanation[]): Fig
 }
 
 /** The ways of counting one thread, or several added up as a dashboard does. Each account starts from the first. */
-function groupCandidates(group: readonly ThreadExplanation[], known: ReadonlyMap<string | null, Thread>): Candidate[] {
+function groupCandidates(group: readonly ThreadExplanation[], ccusage: Ccusage): Candidate[] {
   const [first] = group;
   if (!first) return [];
   const { thread } = first;
@@ -50,7 +49,7 @@ function groupCandidates(group: readonly ThreadExplanation[], known: ReadonlyMap
     ...partFigures(usage, thread.counter?.source ?? thread.source),
   ];
   // ccusage's daily report also drops what two files have in common, so it can be less than its sessions added up.
-  const daily = group.length > 1 ? [ccusageSum(threads, known)] : [];
+  const daily = group.length > 1 ? [ccusage.sum(threads)] : [];
   const isNew = ({ name, value }: Candidate) => !figures.some((one) => one.name === name && one.value === value);
   return [
     ...figures.map((figure) => candidate(start, figure, lead)),
@@ -69,6 +68,6 @@ export function threadCandidates(all: readonly ThreadExplanation[]): Candidate[]
     ...(family.size > 1 ? [all.filter(({ thread }) => family.has(thread))] : []),
     ...(family.size < all.length ? [all] : []),
   ];
-  const known = byId(threads);
-  return groups.flatMap((group) => groupCandidates(group, known));
+  const ccusage = new Ccusage(threads);
+  return groups.flatMap((group) => groupCandidates(group, ccusage));
 }
