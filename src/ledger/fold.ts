@@ -1,7 +1,6 @@
-import type { Body, EventBody, EventSink, Header } from "../model/events.ts";
+import { type Body, Detail, type EventBody, type EventSink, type Header } from "../model/events.ts";
 import type { Finding } from "../model/findings.ts";
 import { UNKNOWN_SUMMARY } from "../model/history.ts";
-import { CURRENT_TRAITS, UNKNOWN_ORIGIN } from "../model/origin.ts";
 import type { Request } from "../model/request.ts";
 import type { Time } from "../model/source.ts";
 import { Counter } from "./counter/counter.ts";
@@ -42,12 +41,12 @@ export class Fold implements EventSink {
 
   constructor(
     private readonly header: Header,
-    keepsHistory: boolean,
+    detail: Detail,
   ) {
-    this.lines = new CountLines((header.traits ?? CURRENT_TRAITS).screen);
+    this.lines = new CountLines(header.traits.screen);
     this.marks = new CopyMarks(header);
-    this.history = keepsHistory ? new History() : null;
-    this.settings = new RequestSettings(header.origin ?? UNKNOWN_ORIGIN);
+    this.history = detail >= Detail.turns ? new History() : null;
+    this.settings = new RequestSettings(header.origin);
     this.requests = new Requests(this.settings, (request) => this.history?.requestBegan(request));
     this.compactions = new Compactions(this.requests);
   }

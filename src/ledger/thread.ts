@@ -1,6 +1,6 @@
-import type { Header } from "../model/events.ts";
+import type { Detail, Header } from "../model/events.ts";
 import { type Finding, isDamage } from "../model/findings.ts";
-import { CURRENT_TRAITS, UNKNOWN_ORIGIN } from "../model/origin.ts";
+import { NO_ITEMS } from "../model/history.ts";
 import type { Source } from "../model/source.ts";
 import type { Thread } from "../model/thread.ts";
 import { findingsIn } from "./findings.ts";
@@ -20,9 +20,9 @@ export class ThreadLedger {
   constructor(
     readonly header: Header,
     readonly source: Source,
-    keepsHistory: boolean,
+    detail: Detail,
   ) {
-    this.fold = new Fold(header, keepsHistory);
+    this.fold = new Fold(header, detail);
   }
 
   get parentId(): string | null {
@@ -97,14 +97,15 @@ export class ThreadLedger {
       agentPath: header.agentPath,
       cwd: header.cwd,
       codexVersion: header.codexVersion,
-      origin: header.origin ?? UNKNOWN_ORIGIN,
-      traits: header.traits ?? CURRENT_TRAITS,
+      origin: header.origin,
+      traits: header.traits,
       source: this.source,
       files: this.files,
       turns: own,
       inheritance: evidence ? { evidence, turns: copied } : null,
       counter: reading && boundary ? inheritCounter(reading, copied, fold.counter.repeats, isCopied) : reading,
       history: fold.history?.entries(boundary ? isCopied : null) ?? [],
+      items: fold.history?.items ?? NO_ITEMS,
       spawned: fold.tools.spawned.filter(isOwn),
       limits: fold.readings.limits.filter(isOwn),
       goals: fold.readings.goals.filter(isOwn),

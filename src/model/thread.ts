@@ -1,6 +1,6 @@
 import type { CounterReading } from "./counter.ts";
 import type { Finding } from "./findings.ts";
-import type { HistoryEntry } from "./history.ts";
+import type { HistoryEntry, ItemList } from "./history.ts";
 import type { LimitReading } from "./limits.ts";
 import type { Origin, Traits } from "./origin.ts";
 import type { Source, Time } from "./source.ts";
@@ -20,11 +20,11 @@ export interface Identity {
   agentPath: string | null;
   cwd: string | null;
   codexVersion: string | null;
+  origin: Origin;
+  traits: Traits;
 }
 
 export interface Thread extends Identity {
-  origin: Origin;
-  traits: Traits;
   source: Source;
   files: string[];
   /** The turns that the thread ran itself. */
@@ -33,8 +33,10 @@ export interface Thread extends Identity {
   inheritance: Inheritance | null;
   /** Null if the files hold no running total. */
   counter: CounterReading | null;
-  /** Empty unless the thread was read in full detail. */
+  /** Empty below `Detail.turns`. */
   history: HistoryEntry[];
+  /** The conversation's items. Empty below `Detail.items`. */
+  items: ItemList;
   /** The subagents that it started. */
   spawned: (AgentAddress & { source: Source })[];
   /** The rate limits as its own `token_count` lines show them. A fork's copy of its parent's is left out. */

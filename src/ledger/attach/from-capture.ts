@@ -1,4 +1,5 @@
 import type { Capture, CapturedResponse } from "../../model/capture.ts";
+import { Detail } from "../../model/events.ts";
 import type { Thread } from "../../model/thread.ts";
 import { groupBy } from "../../support/collections.ts";
 import { unknownHeader } from "../ledger.ts";
@@ -26,7 +27,7 @@ export function threadsFromCapture(capture: Capture): Thread[] {
   const mentions = [...capture.turns, ...capture.responses, ...capture.notices.filter((notice) => !notice.dropped)];
   return [...groupBy(mentions, ({ threadId }) => threadId)].map(([threadId, inThread]) => {
     const header = unknownHeader(threadId ?? UNNAMED);
-    const ledger = new ThreadLedger(header, { file: capture.file, line: 1 }, false);
+    const ledger = new ThreadLedger(header, { file: capture.file, line: 1 }, Detail.usage);
     ledger.openRollout(header, null, ledger.source);
     for (const [turnId, [first]] of groupBy(inThread, (mention) => mention.turnId)) {
       const inTurn = (other: { threadId: string | null; turnId: string | null }) =>
@@ -45,7 +46,6 @@ export function threadsFromCapture(capture: Capture): Thread[] {
         status: seen.status,
         error: null,
         inCompaction: false,
-        durationMs: null,
       } as const;
       ledger.fold.accept(
         { kind: "turn-context", model: null, effort: null, realtime: false },
