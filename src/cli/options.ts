@@ -20,13 +20,6 @@ export interface CostFlags {
   prices?: string;
 }
 
-export interface DeliveryFlags {
-  endpoint?: string;
-  header?: string[];
-  serviceName?: string;
-  timeout?: number;
-}
-
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export const wholeNumber =
@@ -36,11 +29,6 @@ export const wholeNumber =
       throw new InvalidArgumentError(`Give a whole number from ${least}.`);
     return Number(text);
   };
-
-function seconds(text: string): number {
-  if (!(Number(text) > 0 && Number(text) <= 86_400)) throw new InvalidArgumentError("Give a number of seconds.");
-  return Number(text);
-}
 
 export const flags = {
   with: () => new Option("--with <path>", "add a capture or a trace bundle (repeatable)").argParser(collect),
@@ -55,16 +43,6 @@ export const flags = {
   cost: () => new Option("--cost", "add the API-price equivalent"),
   prices: () =>
     new Option("--prices <file>", "a JSON price list that overrides the bundled one").implies({ cost: true }),
-  endpoint: () =>
-    new Option(
-      "--endpoint <url>",
-      "the OTLP/HTTP receiver, as a URL or host:port (default: OTEL_EXPORTER_OTLP_ENDPOINT, else localhost:4318)",
-    ),
-  header: () => new Option("--header <name=value>", "send an HTTP header (repeatable)").argParser(collect),
-  serviceName: () =>
-    new Option("--service-name <name>", "the service (default: OTEL_SERVICE_NAME, else codex-rollout)"),
-  timeout: () =>
-    new Option("--timeout <seconds>", "the time for one batch and its retries (default: 10)").argParser(seconds),
 };
 
 export function addOptions(command: Command, ...options: Option[]): Command {
@@ -77,4 +55,3 @@ export const formatOf = ({ json, format }: FormatFlags): Format => (json ? "json
 export const sessionOptions = (): Option[] => [flags.with(), flags.noCaptures()];
 export const formatOptions = (): Option[] => [flags.json(), flags.format()];
 export const costOptions = (): Option[] => [flags.cost(), flags.prices()];
-export const deliveryOptions = (): Option[] => [flags.endpoint(), flags.header(), flags.serviceName(), flags.timeout()];
