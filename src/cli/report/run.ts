@@ -19,7 +19,7 @@ interface Flags extends SessionFlags, FormatFlags, CostFlags {
 }
 
 function detailFor(flags: Flags): Detail {
-  if (flags.html !== undefined) return Detail.items;
+  if (flags.html !== undefined) return Detail.all;
   // JSON says how each turn's time divides, which takes every tool call.
   return flags.turn !== undefined || formatOf(flags) === "json" ? Detail.tools : Detail.turns;
 }

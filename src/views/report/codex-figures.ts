@@ -11,9 +11,9 @@ const COUNTER_DIFFERS: Partial<Record<CounterCause, string>> = {
   "counter-restart": "restarted on a resume",
   "counter-rewind": "was rewound",
   "second-writer": "mixes two processes",
-  "stale-count": "ends on an old count",
+  "stale-count": "ends on an old token_count",
   "overflow-fill": "was overwritten after a context overflow",
-  "only-in-total": "includes a compaction that has no count of its own",
+  "only-in-total": "includes requests that have no token_count of their own",
   "review-copy": "is the reviewer's",
 };
 

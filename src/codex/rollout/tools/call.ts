@@ -9,8 +9,10 @@ import { readScript, SCRIPT_TOOL } from "./script.ts";
 /** Tempo cuts an attribute at 2,048 bytes, so more is never shown. */
 export const CONTENT_CHARACTERS = 2048;
 
+export const SPAWN_TOOL = "spawn_agent";
+
 /** The tools that can make a subagent run a turn. */
-const AGENT_TOOLS = ["spawn_agent", "send_input", "send_message", "followup_task", "assign_task"];
+const AGENT_TOOLS = [SPAWN_TOOL, "send_input", "send_message", "followup_task", "assign_task"];
 
 /** The tools that put a question to the user, and return with the answer. */
 const QUESTION_TOOLS = ["request_user_input", "request_permissions"];
@@ -71,7 +73,7 @@ function namesOf(item: JsonObject, type: string): Pick<CallDetail, "name" | "nam
 function kindOf(type: string, name: string, args: JsonObject): CallDetail["kind"] {
   if (type === "web_search_call" || type === "image_generation_call") return "hosted";
   if (name === SCRIPT_TOOL || (name === "wait" && args.cell_id !== undefined)) return "script";
-  if (name === "spawn_agent") return "spawn";
+  if (name === SPAWN_TOOL) return "spawn";
   return QUESTION_TOOLS.includes(name) ? "question" : "other";
 }
 

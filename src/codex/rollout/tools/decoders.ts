@@ -2,8 +2,9 @@
 import type { EventBody } from "../../../model/events.ts";
 import type { Approver, CallReference, Failure } from "../../../model/tool-events.ts";
 import { asArray, asNumber, asObject, asTime, type JsonObject } from "../../json.ts";
-import { type DecoderSet, forTools, forTurns } from "../decoder.ts";
+import { always, type DecoderSet, forTools, forTurns } from "../decoder.ts";
 import { abridged, repeated } from "../fast/shortcuts.ts";
+import { SPAWN_TOOL } from "./call.ts";
 import { DECLINED, exitFailure, FAILED } from "./failures.ts";
 import { isScriptsCall } from "./script.ts";
 
@@ -41,7 +42,7 @@ function contact(callId: unknown, address: unknown, spawned: boolean): EventBody
   return { kind: "agent-contact", call: reference(callId), agent: { address, spawned } };
 }
 
-const agentActivity = forTurns(({ event_id, id, agent_thread_id, kind }) =>
+const agentActivity = always(({ event_id, id, agent_thread_id, kind }) =>
   kind === "started" || kind === "interacted" ? contact(event_id ?? id, agent_thread_id, kind === "started") : null,
 );
 
@@ -61,7 +62,7 @@ export const TOOL_DECODERS: DecoderSet = {
     mcp_tool_call_end: toolEnded,
     web_search_end: hostedToolEnded,
     image_generation_end: hostedToolEnded,
-    collab_agent_spawn_end: forTurns((event) => contact(event.call_id, event.new_thread_id, true)),
+    collab_agent_spawn_end: always((event) => contact(event.call_id, event.new_thread_id, true)),
     collab_agent_interaction_end: forTurns((event) => contact(event.call_id, event.receiver_thread_id, false)),
     sub_agent_activity: agentActivity,
   },
@@ -73,9 +74,9 @@ export const TOOL_DECODERS: DecoderSet = {
     WebSearch: hostedToolEnded,
     ImageGeneration: hostedToolEnded,
     SubAgentActivity: agentActivity,
-    CollabAgentToolCall: forTurns(({ id, tool, receiver_thread_ids }) =>
-      tool === "spawn_agent" || tool === "send_input"
-        ? contact(id, asArray(receiver_thread_ids)[0], tool === "spawn_agent")
+    CollabAgentToolCall: always(({ id, tool, receiver_thread_ids }) =>
+      tool === SPAWN_TOOL || tool === "send_input"
+        ? contact(id, asArray(receiver_thread_ids)[0], tool === SPAWN_TOOL)
         : null,
     ),
   },

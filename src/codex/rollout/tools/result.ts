@@ -7,7 +7,7 @@
 import type { ReadOptions } from "../../../model/events.ts";
 import type { ResultDetail } from "../../../model/tool-events.ts";
 import { asNumber, asObject, asString, excerpt, type JsonObject, parseObject } from "../../json.ts";
-import { CONTENT_CHARACTERS, processName, scriptName } from "./call.ts";
+import { CONTENT_CHARACTERS, processName, SPAWN_TOOL, scriptName } from "./call.ts";
 import { exitFailure, failureIn } from "./failures.ts";
 
 export const END_OF_PREAMBLE = "\nOutput:";
@@ -69,6 +69,16 @@ function accountInJson({ metadata }: JsonObject): Account {
   const { exit_code, duration_seconds } = asObject(metadata);
   return { failure: exitFailure(exit_code), durationMs: milliseconds(duration_seconds), leftRunning: NOTHING };
 }
+
+/** A spawn's result holds only an id or a path, and a nickname. With its envelope it is shorter than this. */
+export const LONGEST_SPAWN_RESULT = 900;
+
+/** All that `Detail.usage` reads of tools is which subagents were started, so that it can warn of a missing one. */
+export const mayBeOfSpawn = ({ name, output }: JsonObject): boolean =>
+  name === SPAWN_TOOL ||
+  (typeof output === "string" &&
+    output.length <= LONGEST_SPAWN_RESULT &&
+    /^\{.*"(?:agent_id|task_name)"/s.test(output));
 
 export function decodeResult(item: JsonObject, text: string, { content }: ReadOptions): ResultDetail {
   const json = text.startsWith("{") ? parseObject(text) : null;

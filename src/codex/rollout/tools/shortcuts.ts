@@ -5,10 +5,11 @@ import type { ScannedLine, Shortcut } from "../decoder.ts";
 import { callsOneOf } from "../fast/scanned.ts";
 import { upTo } from "../fast/shortcuts.ts";
 import { timeOf } from "../fast/splitter.ts";
-import { NOTABLE_TOOLS } from "./call.ts";
-import { END_OF_PREAMBLE } from "./result.ts";
+import { NOTABLE_TOOLS, SPAWN_TOOL } from "./call.ts";
+import { END_OF_PREAMBLE, LONGEST_SPAWN_RESULT } from "./result.ts";
 
 const callsNotableTool = callsOneOf(NOTABLE_TOOLS);
+export const callsSpawnTool = callsOneOf([SPAWN_TOOL]);
 
 /**
  * The time of the latest call or result that came through here. It only decides whether a line is parsed: where it is
@@ -25,19 +26,17 @@ export function mayBeNotableCall(line: ScannedLine): boolean {
 /** A result in JSON, and a script's, have something to say after the preamble. */
 const preambleOnly = upTo(JSON.stringify(END_OF_PREAMBLE).slice(1, -1), /,"call_id":"[\w-]+","output":"(?!\{|Script )/);
 
-/** A spawn's result holds only an id or a path, and a nickname. */
-const LONGEST_SPAWN_LINE = 600;
 const SPAWN_RESULT = /\\"(?:agent_id|task_name)\\"/;
 
 const mayBeSpawnResult = ({ bytes, start, end }: ScannedLine): boolean =>
-  end - start <= LONGEST_SPAWN_LINE && SPAWN_RESULT.test(bytes.toString("latin1", start, end));
+  end - start <= LONGEST_SPAWN_RESULT && SPAWN_RESULT.test(bytes.toString("latin1", start, end));
 
 /** `plain` is the event of a result of which nothing more is known. */
 export const resultShortcut =
   (plain: EventBody): Shortcut =>
   (options, decode) => {
     const { detail, content } = options;
-    if (detail < Detail.turns) return plain;
+    if (detail < Detail.turns) return (line) => (mayBeSpawnResult(line) ? "parse" : plain);
     if (detail > Detail.turns) return detail === Detail.tools && !content ? preambleOnly(options, decode) : "parse";
     return (line) => {
       const at = timeOf(line) ?? 0;
