@@ -89,16 +89,17 @@ export const timeShares = ({ modelMs, toolsMs, waitingMs, otherMs }: TimeParts):
 
 /** The page does not hold the rollout's lines, so it gives the command that prints one. */
 export function showCommand({ file, line }: Line): HTMLElement {
-  const code = element("code", {}, [`${at(data.files, file)}${line}`]);
+  const command = `${at(data.files, file)}${line}`;
+  const code = element("code", { title: command }, [command]);
   const copy = button(["Copy"], () => {
     getSelection()?.selectAllChildren(code);
     // Where the browser denies the clipboard, the command stays selected for the user to copy.
-    navigator.clipboard?.writeText(code.textContent).then(
+    navigator.clipboard?.writeText(command).then(
       () => copy.replaceChildren("Copied"),
       () => {},
     );
   });
-  return element("span", { class: "command" }, [code, copy]);
+  return element("span", { class: "command" }, [`line ${line}`, code, copy]);
 }
 
 /** Text from the conversation. */

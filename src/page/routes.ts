@@ -16,7 +16,7 @@ export const TABS: (Step & { screen: () => Screen })[] = [
   { name: "Context", href: "#context", screen: contextList },
   { name: "Cache", href: "#cache", screen: cacheList },
   { name: "Time", href: "#time", screen: timeList },
-  { name: "Other figures", href: "#figures", screen: figures },
+  { name: "Explain", href: "#explain", screen: figures },
 ];
 
 function detailAt(hash: string): Screen | undefined {

@@ -53,6 +53,6 @@ export const stretchOf = ({ firstRequest, requests }: { firstRequest: number; re
 
 export const only = (request: number): Stretch => [request, request];
 
-export const lifeOf = ({ first, last }: Item): Stretch => [first, last];
+export const lifeOf = ({ first, last }: Item): Stretch => (first < last ? [first, last] : [last, first]);
 
 export const holds = ([first, last]: Stretch, [from, to]: Stretch): boolean => first <= from && to <= last;

@@ -56,7 +56,7 @@ export function turnTable(choices: Choices<Turn>): HTMLElement {
     text("Notes", ({ notes }) => notes, { rank: 4, grow: 0.4 }),
     amount("Requests", (turn) => turn.requests, { rank: 8 }),
     ...usageColumns<Turn>(),
-    amount("Left", ({ contextLeft }) => contextLeft, { rank: 9, format: (left) => `${left}%`, unknown: "" }),
+    amount("Context left", ({ contextLeft }) => contextLeft, { rank: 9, format: (left) => `${left}%`, unknown: "" }),
     amount("Time", ({ ms }) => ms, { rank: 3, format: duration, unknown: "unknown", bar: "other" }),
   ];
   return table({ ...choices, ...turnRows, columns });
@@ -112,7 +112,7 @@ export function itemTable(choices: Choices<Item>): HTMLElement {
     amount("Line", ({ line }) => line, { rank: 4, format: String, unknown: "" }),
     amount("Size", ({ tokens }) => tokens, { bar: "other", rank: choices.sortBy === "Size" ? undefined : 1 }),
     amount("Requests", (item) => item.requests, { rank: 2 }),
-    amount("Carried", ({ carried }) => carried, { bar: "accent", rank: choices.sortBy === "Size" ? 1 : undefined }),
+    amount("Carried", ({ carried }) => carried, { bar: "accent", rank: choices.sortBy === "Size" ? 5 : undefined }),
   ];
   return table({ ...choices, columns, href: itemHref, stretch: lifeOf, lights: false });
 }

@@ -38,7 +38,7 @@ export const spanTime = (bar?: string): ColumnFor<Span> =>
     cell: ({ ms, inferred }) => timeText(ms, inferred),
   });
 
-export const spanWait = amount<Span>("Waited", ({ waitedMs }) => waitedMs, {
+const spanWait = amount<Span>("Waited", ({ waitedMs }) => waitedMs, {
   rank: 2,
   format: duration,
   cell: ({ waitedMs }) => (waitedMs ? duration(waitedMs) : ""),
@@ -85,7 +85,7 @@ const KEY: [colour: string, name: string, applies: (span: Span) => unknown][] = 
 export function waterfall(name: string, rows: readonly Span[]): Child[] {
   const depth = rows[0]?.depth ?? 0;
   const columns: ColumnFor<Span>[] = [
-    spanName("Span", (span) => span.depth - depth),
+    spanName("Span", (span) => span.depth - depth + Number(span.kind === "tool" || span.kind === "install")),
     amount("Line", ({ line }) => line, { rank: 3, format: String }),
     amount("Tokens", ({ tokens }) => tokens, {
       rank: 1,

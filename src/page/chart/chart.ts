@@ -4,7 +4,7 @@ import type { Stretch } from "../../views/page/data.ts";
 import { button, clamp, element, moved, swatch } from "../dom.ts";
 import { onPoint, point } from "../pointing.ts";
 import { at, data, holds, only, type Request, requestHref, requests, stretchOf, turnOf } from "../session.ts";
-import { STACKINGS, type StackingName } from "./layers.ts";
+import { type Layer, STACKINGS, type StackingName } from "./layers.ts";
 import { MARKS } from "./marks.ts";
 import { Plot } from "./plot.ts";
 
@@ -36,6 +36,8 @@ export class Chart {
   /** The user's zoom, and the one that the chart chose to show what is chosen. */
   private zoom: Stretch | null = null;
   private closeUp: Stretch | null = null;
+  /** Those of the stacking that the thread has any tokens in. */
+  private layers: Layer[] = [];
   private chosen: Stretch | null = null;
   private pointed: number | null = null;
 
@@ -61,8 +63,8 @@ export class Chart {
     this.thread = this.picked;
     this.stacking = view?.stacking ?? this.stacking;
     this.chosen = view?.chosen ?? null;
-    this.closeUp = null;
     if (this.chosen) this.bringIntoView(this.chosen);
+    else this.closeUp = null;
     this.draw();
   }
 
@@ -96,6 +98,8 @@ export class Chart {
       onZoom: (stretch) => this.zoomTo(stretch),
     });
     this.plot.band("chosen", this.chosen);
+    const inThread = requests().slice(this.whole[0], this.whole[1] + 1);
+    this.layers = STACKINGS[this.stacking].layers.filter(({ tokens }) => inThread.some(tokens));
     this.drawControls();
     this.light(null);
   }
@@ -123,7 +127,7 @@ export class Chart {
     this.pointed = first !== undefined && first === last && holds(this.whole, only(first)) ? first : null;
     const request = this.pointed === null ? null : at(requests(), this.pointed);
     this.readout.replaceChildren(...this.describe(request));
-    const layers = STACKINGS[this.stacking].layers.map(({ name, colour, tokens }) => {
+    const layers = this.layers.map(({ name, colour, tokens }) => {
       const figure = request?.input == null ? "" : grouped(tokens(request));
       return element("li", {}, [swatch(colour), name, element("b", {}, [figure])]);
     });
@@ -135,8 +139,7 @@ export class Chart {
 
   private describe(request: Request | null): (Node | string)[] {
     const { window } = at(data.threads, this.thread);
-    if (!request)
-      return [element("b", {}, ["Input of each request"]), window ? ` · the window is ${grouped(window)} tokens` : ""];
+    if (!request) return [element("b", {}, ["Input of each request"]), window ? ` · window of ${grouped(window)}` : ""];
     const { input, cached, notes } = request;
     const facts =
       input === null ? ["no usage recorded"] : [`${grouped(input)} input`, `${percent(cached ?? 0, input)} cached`];

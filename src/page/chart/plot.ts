@@ -22,7 +22,10 @@ const short = (tokens: number): string =>
 /** The middles of as many bars as have room for a label. */
 function labelled([first, last]: Stretch, pixels: number): number[] {
   const step = Math.ceil(((last - first + 1) * LABEL_PIXELS) / pixels);
-  return Array.from({ length: Math.ceil((last - first + 1) / step) }, (_, index) => first + index * step + 0.5);
+  return Array.from(
+    { length: Math.max(1, Math.round((last - first + 1) / step)) },
+    (_, index) => first + index * step + 0.5,
+  );
 }
 
 function options(holder: HTMLElement, { layers }: Stacking, shown: Stretch): uPlot.Options {

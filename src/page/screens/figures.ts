@@ -1,7 +1,7 @@
 import { grouped } from "../../support/words.ts";
 import type { Account, Remark } from "../../views/page/data.ts";
 import { element } from "../dom.ts";
-import { columns, note, section, showCommand } from "../parts.ts";
+import { byline, columns, note, section, showCommand } from "../parts.ts";
 import { data } from "../session.ts";
 import type { Screen } from "./screen.ts";
 
@@ -12,13 +12,13 @@ export function findingList(findings: readonly Remark[]): HTMLElement {
         element("b", {}, [`${finding.isWarning ? "Warning" : "Note"} (${finding.code}): `]),
         finding.text,
       ]),
-      element("p", { class: "note" }, [`${finding.help} `, showCommand(finding)]),
+      byline(finding.help, showCommand(finding)),
     ]),
   );
   return element("ul", { class: "findings" }, entries);
 }
 
-function account({ title, value, steps }: Account): HTMLElement {
+function account({ title, name, value, steps }: Account): HTMLElement {
   const line = (look: string, amount: string, words: string, where: string) =>
     element("tr", { class: look }, [
       element("td", { class: "number" }, [amount]),
@@ -27,15 +27,17 @@ function account({ title, value, steps }: Account): HTMLElement {
   const lines = steps.map(({ amount, text, where, unexplained }) =>
     line(unexplained ? "failed" : "", amount, text, where),
   );
-  const body = element("tbody", {}, [...lines, line("total", grouped(value), "", "")]);
+  const body = element("tbody", {}, [...lines, line("total", grouped(value), name, "")]);
   return element("div", {}, [element("h3", {}, [title]), element("table", { class: "account" }, [body])]);
 }
 
 /** Why Codex, or another tool, shows another number than the page. */
 export function figures(): Screen {
-  const { accounts, accountNotes, findings } = data;
+  const { explanations, findings } = data;
   const body = [
-    section("Why other figures differ", [columns(...accounts.map(account)), ...accountNotes.map(note)]),
+    ...explanations.map(({ title, accounts, notes }) =>
+      section(title, [columns(...accounts.map(account)), ...notes.map(note)]),
+    ),
     findings.length > 0 ? section("Findings", [findingList(findings)]) : null,
   ];
   return { title: "", trail: [], lead: [], body };

@@ -1,7 +1,7 @@
 // The tabs that list everything of one kind.
 import { largest } from "../../support/collections.ts";
 import { duration } from "../../views/kit/formats.ts";
-import type { CompactionRow, NoticeRow, ToolRow } from "../../views/page/data.ts";
+import type { CompactionRow, NoticeRow, PollRow, Stretch, ToolRow } from "../../views/page/data.ts";
 import type { ChartView } from "../chart/chart.ts";
 import type { Child } from "../dom.ts";
 import { breakdown, columns, note, section, stack, timeShares } from "../parts.ts";
@@ -33,7 +33,7 @@ import {
   turnRows,
   turnTable,
 } from "../tables.ts";
-import { spanName, spanRows, spanTime, spanWait } from "../waterfall.ts";
+import { spanName, spanRows, spanTime } from "../waterfall.ts";
 import type { Screen } from "./screen.ts";
 
 const TOP_ROWS = 8;
@@ -45,17 +45,38 @@ export const turnList = (): Screen => list({}, [turnTable({ name: "Turns", rows:
 export const requestList = (): Screen => list({}, [requestTable({ name: "Requests", rows: requests() })]);
 
 function compactionTable(): HTMLElement {
+  const full = largest(data.compactions, ({ before, after }) => Math.max(before ?? 0, after ?? 0));
   return table<CompactionRow>({
     name: "Compactions",
     rows: data.compactions,
+    most: TOP_ROWS,
     columns: [
       requestColumn,
       text("Outcome", ({ install }) => (install ? "installed" : "not installed"), { rank: 1 }),
-      amount("Before", ({ before }) => before, { bar: "other" }),
-      amount("After", ({ after }) => after, { bar: "compaction" }),
-      amount("Tokens used", (compaction) => requestOf(compaction).total, { rank: 2, bar: "accent" }),
+      amount("Before", ({ before }) => before, { bar: "compaction", full }),
+      amount("After", ({ after }) => after, { bar: "compaction", full }),
+      amount("Tokens used", (compaction) => requestOf(compaction).total, { bar: "accent" }),
     ],
     ...aboutRequest,
+  });
+}
+
+function pollTable(): HTMLElement {
+  const columns: ColumnFor<PollRow>[] = [
+    requestColumn,
+    text("Polled with", ({ label }) => label, { grow: 1, rank: 1 }),
+    amount("Requests", (run) => run.requests),
+    amount("Input", ({ input }) => input, { bar: "accent" }),
+  ];
+  const stretch = ({ request, last }: PollRow): Stretch => [request, last];
+  return table({
+    name: "Polling",
+    rows: data.polls,
+    columns,
+    sortBy: "Input",
+    most: TOP_ROWS,
+    href: aboutRequest.href,
+    stretch,
   });
 }
 
@@ -75,8 +96,9 @@ export function contextList(): Screen {
     columns(
       section("What all requests carried", [breakdown(data.categories, data.totals.input)]),
       data.tools.length > 0 ? section("Costliest tools", [toolTable()]) : null,
+      data.compactions.length > 0 ? section("Compactions", [compactionTable()]) : null,
+      data.polls.length > 0 ? section("Requests that only polled", [pollTable()]) : null,
     ),
-    data.compactions.length > 0 ? section("Compactions", [compactionTable()]) : null,
     section("Items", [
       note(
         "An item is paid for again in every request that carries it. Each request's input is recorded; how it divides among its items is estimated.",
@@ -121,15 +143,23 @@ function turnTimes(): HTMLElement {
   return table({ name: "Time by turn", rows: turns(), columns, sortBy: "Time", ...turnRows });
 }
 
+const spanTurn = text<Span>("Turn", (span) => turnNumber(turnOf(span)), { rank: 3 });
+
 function slowestSpans(): HTMLElement {
-  const columns: ColumnFor<Span>[] = [
-    spanName("Request or tool", () => 0),
-    text("Turn", (span) => turnNumber(turnOf(span)), { rank: 3 }),
-    spanWait,
-    spanTime("other"),
-  ];
+  const columns: ColumnFor<Span>[] = [spanName("Request or tool", () => 0), spanTurn, spanTime("other")];
   const rows = spans().filter(({ kind }) => kind !== "turn");
   return table({ name: "Slowest", rows, columns, sortBy: "Time", most: TOP_ROWS, ...spanRows });
+}
+
+function longestWaits(): Child {
+  const columns: ColumnFor<Span>[] = [
+    spanName("Tool", () => 0),
+    spanTurn,
+    amount("Waited for you", ({ personMs }) => personMs, { bar: "waiting", format: duration }),
+  ];
+  const rows = spans().filter(({ personMs }) => personMs);
+  const waits = { name: "Waits", rows, columns, sortBy: "Waited for you", most: TOP_ROWS, ...spanRows };
+  return rows.length > 0 ? section("Longest waits", [table(waits)]) : null;
 }
 
 function noticeTable(): HTMLElement {
@@ -146,7 +176,13 @@ function noticeTable(): HTMLElement {
     text("Reasons", ({ reasons }) => reasons, { grow: 1 }),
     text("Wait", ({ wait }) => wait, { rank: 1, grow: 1 }),
   ];
-  return table({ name: "Notices", rows: data.notices, columns, href: (notice) => placeOf(notice).href });
+  return table({
+    name: "Notices",
+    rows: data.notices,
+    columns,
+    most: TOP_ROWS,
+    href: (notice) => placeOf(notice).href,
+  });
 }
 
 export function timeList(): Screen {
@@ -160,8 +196,8 @@ export function timeList(): Screen {
           "The time between turns is left out. A subagent works during its parent's turn, so its time is not added.",
         ),
       ]),
-      section("Slowest requests and tools", [slowestSpans()]),
     ),
+    columns(section("Slowest requests and tools", [slowestSpans()]), longestWaits()),
     notices.length > 0 ? section("SafetyBuffering notices", [noticeTable()]) : null,
     section("Turns", [turnTimes()]),
   ]);

@@ -11,7 +11,7 @@ import { turnTable, usageColumns } from "../tables.ts";
 import { findingList } from "./figures.ts";
 import type { Screen } from "./screen.ts";
 
-const TURNS_SHOWN = 6;
+const ROWS_SHOWN = 6;
 
 function highlight({ text, turns: indexes, list }: Highlight): HTMLElement {
   const links = indexes
@@ -24,6 +24,7 @@ function threadTable(): HTMLElement {
   return table<ThreadRow>({
     name: "Threads",
     rows: data.threads,
+    most: ROWS_SHOWN,
     columns: [
       text("Thread", ({ name }) => name, { grow: 1 }),
       amount("Turns", (thread) => thread.turns, { rank: 3 }),
@@ -53,7 +54,6 @@ export function overview(): Screen {
   const { totals, time, highlights, limits, threads } = data;
   const warnings = data.findings.filter(({ isWarning }) => isWarning);
   const lacking = totals.unrecordedRequests > 0 ? `, ${grouped(totals.unrecordedRequests)} without usage` : "";
-  const allTurns = { name: "All turns ›", href: "#turns" };
   return {
     title: "",
     trail: [],
@@ -70,11 +70,9 @@ export function overview(): Screen {
     ],
     chart: { stacking: "context" },
     body: [
-      section(
-        "Costliest turns",
-        [turnTable({ name: "Costliest turns", rows: turns(), sortBy: "Total", most: TURNS_SHOWN })],
-        allTurns,
-      ),
+      section("Costliest turns", [
+        turnTable({ name: "Costliest turns", rows: turns(), sortBy: "Total", most: ROWS_SHOWN }),
+      ]),
       breakdowns(),
       limits.length > 0 ? section("Limits", [limitCharts(limits)]) : null,
       threads.length > 1 ? section("Threads", [threadTable()]) : null,

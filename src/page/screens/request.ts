@@ -1,11 +1,25 @@
 import type { Child } from "../dom.ts";
 import { breakdown, byline, columns, facts, note, section, showCommand, timeText, usageFacts } from "../parts.ts";
-import { at, data, items, only, type Request, requestHref, requests, type Span, spans, turnOf } from "../session.ts";
+import {
+  at,
+  data,
+  type Item,
+  items,
+  only,
+  type Request,
+  requestHref,
+  requests,
+  type Span,
+  spans,
+  turnOf,
+} from "../session.ts";
 import { itemTable } from "../tables.ts";
 import { waterfall } from "../waterfall.ts";
 import { compactionCard, missCard, noticeCard } from "./events.ts";
 import type { Screen } from "./screen.ts";
 import { trailTo } from "./turn.ts";
+
+const NEW_ITEMS_SHOWN = 7;
 
 /** The request's own span, those of its calls, and those of the turns that they prompted. */
 function spansOf({ index, span }: Request): Span[] {
@@ -22,18 +36,31 @@ function neighbour(request: Request, step: number): string | undefined {
   return other && turnOf(other).thread === turnOf(request).thread ? requestHref(other) : undefined;
 }
 
-function inputSections({ index, input, parts, onlyItems }: Request): Child[] {
-  const carried =
-    onlyItems?.map((item) => at(items(), item)) ?? items().filter(({ first, last }) => first <= index && index <= last);
-  if (input === null || carried.length === 0) return [];
+function itemsIn({ sample, onlyItems }: Request): Item[] {
+  if (sample === null) return [];
+  const sampleOf = (request: number) => at(requests(), request).sample ?? 0;
+  return (
+    onlyItems?.map((item) => at(items(), item)) ??
+    items().filter(({ first, last }) => sampleOf(first) <= sample && sample <= sampleOf(last))
+  );
+}
+
+function inputSections(request: Request): Child[] {
+  const { index, input, parts } = request;
+  const carried = itemsIn(request);
+  if (carried.length === 0) return [];
   const added = carried.filter(({ first }) => first === index);
   const shares = data.categories.map((category, place) => ({ ...category, amount: parts[place] ?? 0 }));
   const hasOlder = added.length > 0 && added.length < carried.length;
   return [
-    columns(section("What its input was made of", [breakdown(shares, input)])),
-    hasOlder
-      ? section("New in its input", [itemTable({ name: `New items of request ${index}`, rows: added, sortBy: "Size" })])
-      : null,
+    columns(
+      section("What its input was made of", [breakdown(shares, input)]),
+      hasOlder
+        ? section("New in its input", [
+            itemTable({ name: "New items", rows: added, sortBy: "Size", most: NEW_ITEMS_SHOWN }),
+          ])
+        : null,
+    ),
     section("Everything in its input", [
       note("The input is recorded; how it divides among its items is estimated."),
       itemTable({ name: "Items of a request", rows: carried, sortBy: "Size" }),
@@ -61,7 +88,7 @@ export function requestScreen(request: Request): Screen {
       ...ofRequest(data.compactions).map(compactionCard),
       ...ofRequest(data.misses).map(missCard),
       ...ofRequest(data.notices).map(noticeCard),
-      section("What happened when", waterfall(`Spans of request ${index}`, spansOf(request))),
+      section("What happened when", waterfall("Spans of a request", spansOf(request))),
       ...inputSections(request),
     ],
   };

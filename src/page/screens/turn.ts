@@ -3,10 +3,13 @@ import { duration } from "../../views/kit/formats.ts";
 import { element, link, swatch } from "../dom.ts";
 import { byline, facts, quote, section, showCommand, stack, timeShares, timeText, usageFacts } from "../parts.ts";
 import { at, data, requestOf, requests, spans, stretchOf, type Turn, turnHref, turnNumber, turns } from "../session.ts";
-import { requestTable } from "../tables.ts";
+import { missTable, requestTable } from "../tables.ts";
 import { waterfall } from "../waterfall.ts";
 import { compactionCard, noticeCard } from "./events.ts";
 import type { Screen, Step } from "./screen.ts";
+
+/** More would push the waterfall far down. */
+const REQUESTS_SHOWN = 12;
 
 /** From the list of turns, through the turns that this one stands under, down to this one. */
 export function trailTo(turn: Turn): Step[] {
@@ -32,6 +35,7 @@ function neighbour({ thread, number }: Turn, step: number): string | undefined {
 export function turnScreen(turn: Turn): Screen {
   const { index, firstRequest, firstSpan, lastSpan, startedAt, contextLeft } = turn;
   const own = requests().slice(firstRequest, firstRequest + turn.requests);
+  const misses = data.misses.filter((miss) => requestOf(miss).turn === index);
   const stretch = stretchOf(turn);
   const title = `Turn ${turnNumber(turn)}`;
   const children = turns()
@@ -62,8 +66,13 @@ export function turnScreen(turn: Turn): Screen {
     body: [
       ...data.compactions.filter((compaction) => requestOf(compaction).turn === index).map(compactionCard),
       ...data.notices.filter((notice) => notice.turn === index).map(noticeCard),
+      misses.length > 0
+        ? section("Cache misses", [missTable({ name: `Misses of ${title}`, rows: misses, most: REQUESTS_SHOWN })])
+        : null,
       turn.steering ? section("Typed while it ran", [quote(turn.steering)]) : null,
-      own.length > 0 ? section("Requests", [requestTable({ name: `Requests of ${title}`, rows: own })]) : null,
+      own.length > 0
+        ? section("Requests", [requestTable({ name: `Requests of ${title}`, rows: own, most: REQUESTS_SHOWN })])
+        : null,
       section("What happened when", waterfall(`Spans of ${title}`, spans().slice(firstSpan, lastSpan + 1))),
       turn.answer ? section("Answer", [quote(turn.answer)]) : null,
     ],

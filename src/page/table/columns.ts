@@ -24,6 +24,8 @@ interface Options<Row> {
   cell?: (row: Row) => Child;
 }
 
+/** A text that can grow begins with this many characters, and any other is cut at the second figure. */
+const LEAST_CUT_TEXT = 16;
 const WIDEST_TEXT = 28;
 
 /** Room for the arrow that marks the sorted column. */
@@ -36,25 +38,29 @@ export function text<Row>(
 ): ColumnFor<Row> {
   return (rows) => {
     const longest = largest(rows, (row) => value(row).length);
-    const width = Math.max(title.length + ARROW, Math.min(longest, grow ? WIDEST_TEXT / 2 : WIDEST_TEXT));
-    return longest === 0 ? null : { title, width, grow, rank, value, cell };
+    const least = grow && longest > LEAST_CUT_TEXT ? LEAST_CUT_TEXT : Math.min(longest, WIDEST_TEXT);
+    const width = Math.max(title.length + ARROW, least);
+    return longest === 0 ? null : { title, width, grow: longest > width ? grow : undefined, rank, value, cell };
   };
 }
 
 interface AmountOptions<Row> extends Options<Row> {
   format?: (amount: number) => string;
-  /** The colour of a bar behind the figure. */
+  /** The colour of a bar below the figure. */
   bar?: string;
+  /** The amount of a full bar, if not the largest in the column. */
+  full?: number;
   /** What stands for a figure that is null. */
   unknown?: string;
 }
 
-const BAR_WIDTH = 13;
+/** A bar takes a little of the room that is left over, and text takes most. */
+const BAR_GROWTH = 0.08;
 
 export function amount<Row>(
   title: string,
   value: (row: Row) => number | null,
-  { rank, format = grouped, bar, unknown = "?", cell }: AmountOptions<Row> = {},
+  { rank, format = grouped, bar, full, unknown = "?", cell }: AmountOptions<Row> = {},
 ): ColumnFor<Row> {
   return (rows) => {
     const most = largest(rows, (row) => value(row) ?? 0);
@@ -64,18 +70,22 @@ export function amount<Row>(
       return cell ? cell(row) : known === null ? unknown : format(known);
     };
     const withBar = (row: Row) =>
-      element("div", { class: "gauge", style: `--colour:var(--${bar});--share:${portion(value(row) ?? 0, most)}` }, [
-        figure(row),
-      ]);
+      element(
+        "div",
+        { class: "gauge", style: `--colour:var(--${bar});--share:${portion(value(row) ?? 0, full ?? most)}` },
+        [figure(row)],
+      );
     const width = Math.max(title.length + ARROW, format(most).length + 1, unknown.length + 1);
     return bar
-      ? { title, width, grow: BAR_WIDTH / 100, rank, isNumber: true, value, cell: withBar }
+      ? { title, width, grow: BAR_GROWTH, rank, isNumber: true, value, cell: withBar }
       : { title, width, rank, isNumber: true, value, cell: figure };
   };
 }
 
 /** The room on both sides of a cell's content, in characters. */
 const PADDING = 2;
+
+const LEAST_GROWTH = 0.4;
 
 /** The columns that fit into `room` characters, each with its share of the table's width. */
 export function fitting<Row>(all: readonly Column<Row>[], room: number): { column: Column<Row>; share: string }[] {
@@ -84,9 +94,13 @@ export function fitting<Row>(all: readonly Column<Row>[], room: number): { colum
   for (const column of all.filter(({ rank }) => rank !== undefined).sort((a, b) => (b.rank ?? 0) - (a.rank ?? 0)))
     if (needed(kept) > room) kept = kept.filter((other) => other !== column);
   const spare = room - needed(kept);
-  const growth = kept.reduce((sum, { grow = 0 }) => sum + grow, 0);
+  // Where only bars grow, the browser spreads most of the spare room over all columns.
+  const growth = Math.max(
+    LEAST_GROWTH,
+    kept.reduce((sum, { grow = 0 }) => sum + grow, 0),
+  );
   return kept.map((column) => ({
     column,
-    share: portion(column.width + PADDING + (spare * (column.grow ?? 0)) / (growth || 1), room),
+    share: portion(column.width + PADDING + (spare * (column.grow ?? 0)) / growth, room),
   }));
 }

@@ -6,6 +6,8 @@ export interface Arrangement {
   by: string | null;
   descending: boolean;
   filter: string;
+  /** Whether the user has asked for all rows of a table that shows only its first. */
+  isOpened: boolean;
 }
 
 /** A click sorts figures from the largest and words from A. A second one turns that round, and a third undoes it. */

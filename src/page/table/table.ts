@@ -12,7 +12,7 @@ export interface TableOptions<Row> extends RowOptions<Row> {
   columns: readonly ColumnFor<Row>[];
   /** The column to sort by at first, from the largest. */
   sortBy?: string;
-  /** Shows only the first so many rows, in whichever order they are. */
+  /** Shows only the first so many rows, in whichever order they are, until the user asks for all. */
   most?: number;
 }
 
@@ -39,18 +39,22 @@ class Table<Row> {
   private readonly head = element("tr");
   private readonly grid: HTMLElement;
   private readonly count = element("output", { class: "note" });
+  private readonly filter: HTMLElement;
+  private readonly opener: HTMLElement;
   private arrangement: Arrangement;
   private width = 0;
 
   constructor(private readonly options: TableOptions<Row>) {
-    const { name, rows, columns, sortBy = null, most } = options;
+    const { name, rows, columns, sortBy = null } = options;
     this.columns = columns.flatMap((columnFor) => columnFor(rows) ?? []);
-    this.arrangement = arrangements.get(name) ?? { by: sortBy, descending: true, filter: "" };
+    this.arrangement = arrangements.get(name) ?? { by: sortBy, descending: true, filter: "", isOpened: false };
     this.body = new Body(options);
     this.grid = element("table", { "aria-label": name }, [element("thead", {}, [this.head]), this.body.node]);
-    const isLong = (most ?? rows.length) > ROWS_WITHOUT_FILTER;
-    if (!isLong) this.arrangement = { ...this.arrangement, filter: "" };
-    this.node = element("div", { class: "rows" }, [isLong ? this.filter() : null, this.grid]);
+    this.filter = this.filterBox();
+    this.opener = button([], () => this.arrange({ ...this.arrangement, isOpened: !this.arrangement.isOpened }), {
+      class: "opener",
+    });
+    this.node = element("div", { class: "rows" }, [this.filter, this.grid, this.opener]);
   }
 
   draw(): void {
@@ -59,13 +63,20 @@ class Table<Row> {
   }
 
   private arrange(arrangement: Arrangement): void {
-    const { name, rows: all, most } = this.options;
+    const { name, rows: all, most = all.length } = this.options;
+    const count = arrangement.isOpened ? all.length : most;
+    this.filter.hidden = count <= ROWS_WITHOUT_FILTER;
+    this.opener.hidden = all.length <= most;
+    this.opener.textContent = arrangement.isOpened ? "Show fewer" : `Show all ${grouped(all.length)}`;
     this.arrangement = arrangement;
     arrangements.set(name, arrangement);
     this.width = this.node.clientWidth;
     digitPixels ??= measureDigit(this.node);
     const fitted = fitting(this.columns, this.width / digitPixels);
-    const rows = arranged(all, this.columns, arrangement).slice(0, most);
+    const rows = arranged(all, this.columns, this.filter.hidden ? { ...arrangement, filter: "" } : arrangement).slice(
+      0,
+      count,
+    );
     this.head.replaceChildren(...fitted.map(({ column, share }) => this.heading(column, share)));
     this.grid.setAttribute("aria-rowcount", String(rows.length + 1));
     this.count.textContent = `${rows.length < all.length ? `${grouped(rows.length)} of ` : ""}${grouped(all.length)} rows`;
@@ -86,7 +97,7 @@ class Table<Row> {
     return element("th", { ...attributes, "aria-sort": sorted }, [button([column.title], sort)]);
   }
 
-  private filter(): HTMLElement {
+  private filterBox(): HTMLElement {
     const label = `Filter: ${this.options.name}`;
     const input = element("input", { type: "search", placeholder: "Filter", "aria-label": label });
     input.value = this.arrangement.filter;

@@ -1,23 +1,25 @@
 // What the analysis of the context gives the page: categories, items, cache misses and compactions.
 import type { ContextItem } from "../../analysis/context/attribution.ts";
 import { isRebuild } from "../../analysis/context/cache/misses.ts";
+import { callFinder } from "../../analysis/context/calls.ts";
 import { analyseContext, type ContextAnalysis } from "../../analysis/context/context.ts";
 import { ContextOverview } from "../../analysis/context/overview.ts";
 import { familiesOf } from "../../model/family.ts";
 import { CATEGORIES, type Category } from "../../model/history.ts";
 import type { Request } from "../../model/request.ts";
-import type { ToolCall } from "../../model/tool-call.ts";
+import { type ToolCall, toolLabel, toolName } from "../../model/tool-call.ts";
 import { accountRows, cacheNote } from "../context/cache.ts";
 import { CATEGORY_NAMES, itemLabel } from "../context/categories.ts";
 import { cachedPartText, causeText } from "../context/misses.ts";
-import type { CompactionRow, ItemRow, PageData, Share } from "./data.ts";
+import type { CompactionRow, ItemRow, PageData, RequestRow, Share } from "./data.ts";
 import type { Places } from "./places.ts";
 
 export interface ContextRows
-  extends Pick<PageData, "categories" | "uncached" | "cacheNote" | "tools" | "misses" | "compactions"> {
+  extends Pick<PageData, "categories" | "uncached" | "cacheNote" | "tools" | "misses" | "polls" | "compactions"> {
   items: ItemRow[];
-  samples: Map<Request, { parts: number[]; onlyItems: number[] | null }>;
+  samples: Map<Request, Pick<RequestRow, "sample" | "parts" | "onlyItems">>;
   missed: Set<Request>;
+  polled: Set<Request>;
   /** The index of the item that holds each call's output. */
   outputs: Map<ToolCall, number>;
 }
@@ -31,7 +33,7 @@ const shareOf = (category: Category, amount: number): Share => ({
   amount,
 });
 
-function textOf({ category, call, label }: ContextItem): string {
+function textOf({ category, label }: ContextItem, call: ToolCall | null): string {
   const text = (category === "tool-output" ? call?.result : call?.arguments) ?? label ?? "";
   return text.length > TEXT_CHARACTERS ? `${text.slice(0, TEXT_CHARACTERS)}…` : text;
 }
@@ -89,6 +91,7 @@ export function contextRows(places: Places, content: boolean): ContextRows {
   const used = CATEGORIES.filter((category) => carried.get(category));
   const positions = used.map((category) => CATEGORIES.indexOf(category));
 
+  const callOf = callFinder(places.threads);
   const charged = analyses.flatMap(({ items, samples }) =>
     items.filter(({ carriedTokens }) => carriedTokens > 0).map((item) => ({ item, samples })),
   );
@@ -102,15 +105,19 @@ export function contextRows(places: Places, content: boolean): ContextRows {
     first: places.request(samples[item.firstSample]?.request),
     last: places.request(samples[item.lastSample]?.request),
     ...(item.source ? places.line(item.source) : { file: null, line: null }),
-    text: content ? textOf(item) : "",
+    text: content ? textOf(item, callOf(item)) : "",
   }));
   const outputs = new Map<ToolCall, number>();
-  for (const [{ call, category }, index] of indexes) if (call && category === "tool-output") outputs.set(call, index);
-  const samples: ContextRows["samples"] = new Map();
-  for (const { request, tokens, only } of analyses.flatMap((analysis) => analysis.samples)) {
-    const onlyItems = only?.flatMap(({ item }) => indexes.get(item) ?? []) ?? null;
-    samples.set(request, { parts: positions.map((position) => tokens[position] ?? 0), onlyItems });
+  for (const [item, index] of indexes) {
+    const call = item.category === "tool-output" && callOf(item);
+    if (call) outputs.set(call, index);
   }
+  const samples: ContextRows["samples"] = new Map();
+  for (const [sample, { request, tokens, only }] of analyses.flatMap((analysis) => analysis.samples).entries()) {
+    const onlyItems = only?.flatMap(({ item }) => indexes.get(item) ?? []) ?? null;
+    samples.set(request, { sample, parts: positions.map((position) => tokens[position] ?? 0), onlyItems });
+  }
+  const polls = analyses.flatMap(({ polling }) => polling);
   const misses = analyses.flatMap(({ cacheMisses }) => cacheMisses.filter((miss) => !isRebuild(miss)));
   return {
     categories: used.map((category) => shareOf(category, carried.get(category) ?? 0)),
@@ -125,6 +132,14 @@ export function contextRows(places: Places, content: boolean): ContextRows {
       cause: causeText(miss),
       cachedPart: cachedPartText(miss),
       pauseMs: miss.pauseMs,
+    })),
+    polled: new Set(polls.flatMap(({ requests }) => requests)),
+    polls: polls.map(({ call, requests, inputTokens }) => ({
+      request: places.request(requests[0]),
+      last: places.request(requests.at(-1)),
+      label: call ? (content ? toolLabel : toolName)(call) : "",
+      requests: requests.length,
+      input: inputTokens,
     })),
     compactions: analyses.flatMap((analysis) => compactionRows(analysis, places)),
   };

@@ -61,7 +61,7 @@ export interface TurnRow extends Counts, TimeParts, Line {
   answer: string;
 }
 
-/** In the order of the threads, and within one in the order of its file. */
+/** In the order of the threads and their turns. */
 export interface RequestRow extends Counts, Line {
   turn: number;
   /** As in every command: `4.2`. */
@@ -72,6 +72,8 @@ export interface RequestRow extends Counts, Line {
   /** Why it has no usage, if it has none. */
   missing: string;
   span: number;
+  /** Its place among the requests with usage, as they were sent. Turns overlap where two processes wrote at once. */
+  sample: number | null;
   /** If it was sent without most of the conversation, the only items that it carried. */
   onlyItems: number[] | null;
   /** Its input, in the order of `PageData.categories`. */
@@ -121,6 +123,15 @@ export interface MissRow {
   pauseMs: number | null;
 }
 
+/** A run of requests that did nothing but poll, from `request` to `last`. */
+export interface PollRow {
+  request: number;
+  last: number;
+  label: string;
+  requests: number;
+  input: number;
+}
+
 export interface CompactionRow {
   request: number;
   /** Null if nothing was installed. */
@@ -163,7 +174,7 @@ export interface Highlight {
   text: string;
   turns: number[];
   /** The list that shows more. */
-  list: "turns" | "requests" | "context" | "cache" | "time";
+  list: "turns" | "context" | "cache" | "time";
 }
 
 export interface Limit {
@@ -173,8 +184,17 @@ export interface Limit {
 
 export interface Account {
   title: string;
+  /** Its name in `inspect explain`. */
+  name: string;
   value: number;
   steps: { amount: string; text: string; where: string; unexplained: boolean }[];
+}
+
+/** Why other figures for one thread differ from its recorded usage. */
+export interface Explanation {
+  title: string;
+  accounts: Account[];
+  notes: string[];
 }
 
 export interface Remark extends Line {
@@ -207,12 +227,12 @@ export interface PageData {
   lists: { [Name in keyof Lists]: Packed<Lists[Name]> };
   tools: ToolRow[];
   misses: MissRow[];
+  polls: PollRow[];
   compactions: CompactionRow[];
   notices: NoticeRow[];
   highlights: Highlight[];
   limits: Limit[];
-  accounts: Account[];
-  accountNotes: string[];
+  explanations: Explanation[];
   findings: Remark[];
   footnotes: string[];
 }

@@ -1,9 +1,8 @@
 import { costOf } from "../../analysis/cost/cost.ts";
 import { familiesOf } from "../../model/family.ts";
 import type { Session } from "../../model/session.ts";
-import type { Thread } from "../../model/thread.ts";
 import { modelsOf, totalsOf } from "../../model/totals.ts";
-import { plural, shortId } from "../../support/words.ts";
+import { plural } from "../../support/words.ts";
 import { costNote } from "../kit/columns.ts";
 import type { ReportOptions } from "../kit/document.ts";
 import { noticeSummary, straySummary } from "../kit/notices.ts";
@@ -13,16 +12,12 @@ import type { PageData } from "./data.ts";
 import { countsOf, timeOf } from "./figures.ts";
 import { pack } from "./packing.ts";
 import { Places } from "./places.ts";
-import { findingRows, highlightRows, limitRows, noticeRows, otherFigures } from "./remarks.ts";
+import { explanations, findingRows, highlightRows, limitRows, noticeRows } from "./remarks.ts";
 import { requestRows, spanRows, threadName, threadRows, turnRows } from "./rows.ts";
 
-/** A thread's id finds its first file in the Codex home. Any other file's name is left for the user to fill in. */
-function showCommands(files: Iterable<string>, original: readonly Thread[]): string[] {
-  const ids = new Map(original.flatMap(({ id, source }) => (source.file.endsWith(id) ? [] : [[source.file, id]])));
-  return [...files].map((file) => {
-    const id = ids.get(file);
-    return id && /^[\w-]+$/.test(id) ? `inspect show ${shortId(id)} ` : "inspect show FILE:";
-  });
+export interface PageOptions extends ReportOptions {
+  /** The command that shows a line of a file, but for the line's number. */
+  showCommand(file: string): string;
 }
 
 function subtitle({ threads: [first], requests }: Places): string {
@@ -32,8 +27,8 @@ function subtitle({ threads: [first], requests }: Places): string {
     .join(" · ");
 }
 
-/** Takes a session that was read at `Detail.items`. */
-export function pageData(original: Session, { content, price }: ReportOptions): PageData {
+/** Takes a session that was read at `Detail.all`. */
+export function pageData(original: Session, { content, price, showCommand }: PageOptions): PageData {
   const session = forPosting(original, content);
   const places = new Places(session.threads);
   const context = contextRows(places, content);
@@ -51,7 +46,7 @@ export function pageData(original: Session, { content, price }: ReportOptions): 
     title:
       roots[0] && roots.length === 1 ? `Codex session ${threadName(roots[0])}` : plural(roots.length, "Codex session"),
     subtitle: subtitle(places),
-    files: showCommands(places.files.keys(), original.threads),
+    files: [...places.files.keys()].map(showCommand),
     totals: {
       ...countsOf(places.requests, price),
       turns: turns.length,
@@ -65,11 +60,12 @@ export function pageData(original: Session, { content, price }: ReportOptions): 
     lists,
     tools: context.tools,
     misses: context.misses,
+    polls: context.polls,
     compactions: context.compactions,
     notices: noticeRows(places),
     highlights: highlightRows(places),
     limits: limitRows(session.threads),
-    ...otherFigures(session),
+    explanations: explanations(session),
     findings,
     footnotes: [
       `${noticeSummary(turns)} ${straySummary(session)}`.trim(),

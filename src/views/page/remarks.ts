@@ -1,5 +1,5 @@
 // What the page says in sentences: highlights, limits, notices, findings, and why other figures differ.
-import { explain } from "../../analysis/explain/explain.ts";
+import { explain, type ThreadExplanation } from "../../analysis/explain/explain.ts";
 import { type HighlightKind, highlights } from "../../analysis/highlights.ts";
 import { limitMoves } from "../../analysis/limits/moves.ts";
 import { familiesOf } from "../../model/family.ts";
@@ -15,13 +15,15 @@ import { describeWait } from "../kit/notices.ts";
 import { lineList } from "../kit/text.ts";
 import { limitName, movesWords } from "../limits/words.ts";
 import { highlightClaim } from "../report/highlights.ts";
-import type { Highlight, Limit, NoticeRow, PageData, Remark } from "./data.ts";
+import type { Explanation, Highlight, Limit, NoticeRow, Remark } from "./data.ts";
 import type { Places } from "./places.ts";
 import { threadName } from "./rows.ts";
 
+const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
 const LISTS: Record<HighlightKind, Highlight["list"]> = {
   "cache-misses": "cache",
-  polling: "requests",
+  polling: "context",
   subagents: "turns",
   compactions: "context",
   retries: "time",
@@ -45,7 +47,7 @@ export function highlightRows(places: Places): Highlight[] {
 /** One chart for each limit, over all its windows. A reading that repeats the one before it adds nothing to the line. */
 export function limitRows(threads: readonly Thread[]): Limit[] {
   return [...groupBy(limitMoves(threads), limitName).values()].map((moves) => ({
-    text: movesWords(moves),
+    text: sentence(movesWords(moves)),
     readings: moves
       .flatMap(({ points }) => points)
       .sort((a, b) => a.at - b.at)
@@ -77,7 +79,7 @@ export function findingRows(session: Session, places: Places): Remark[] {
       code,
       isWarning: severityOf(folded.first) === "warning",
       text: `${message}${folded.others.length > 0 ? ` (${othersNote(folded)})` : ""}.`,
-      help: FINDING_KINDS[code].help,
+      help: sentence(`${FINDING_KINDS[code].help}.`),
       ...places.line(source),
     };
   });
@@ -89,36 +91,33 @@ const LINES_LISTED = 3;
 /** Beyond this many threads, the rest are for `inspect explain`. */
 const THREADS_EXPLAINED = 20;
 
-export function otherFigures(session: Session): Pick<PageData, "accounts" | "accountNotes"> {
-  const all = explain(session).threads;
-  const threads = all.slice(0, THREADS_EXPLAINED);
-  const named = (thread: Thread, text: string) => (all.length > 1 ? `${threadName(thread)}: ${text}` : text);
-  const shown = threads.flatMap(({ thread, totals, figures }) =>
-    figures.filter(({ name }) => FIGURES_SHOWN.includes(name)).map((figure) => ({ thread, totals, figure })),
-  );
-  return {
-    accounts: shown
-      .filter(({ figure }) => !agrees(figure))
-      .map(({ thread, totals, figure }) => ({
-        title: named(thread, `${WAYS[figure.name]} (${figure.name})`),
-        value: figure.value,
-        steps: accountLines(figure, totals.usage.total).map(({ amount, code, text, sources }) => ({
-          amount,
-          text,
-          where: sources.length > 0 ? lineList(sources, LINES_LISTED) : "",
-          unexplained: code === "unexplained",
-        })),
+function explanationOf({ totals, figures, unrecorded }: ThreadExplanation, title: string): Explanation {
+  const shown = figures.filter(({ name }) => FIGURES_SHOWN.includes(name));
+  const accounts = shown
+    .filter((figure) => !agrees(figure))
+    .map((figure) => ({
+      title: sentence(WAYS[figure.name]),
+      name: figure.name,
+      value: figure.value,
+      steps: accountLines(figure, totals.usage.total).map(({ amount, code, text, sources }) => ({
+        amount,
+        text,
+        where: sources.length > 0 ? lineList(sources, LINES_LISTED) : "",
+        unexplained: code === "unexplained",
       })),
-    accountNotes: [
-      ...shown
-        .filter(({ figure }) => agrees(figure))
-        .map(({ thread, figure }) => named(thread, `${WAYS[figure.name]} (${figure.name}) equals the recorded usage.`)),
-      ...threads.flatMap(({ thread, unrecorded }) =>
-        unrecordedSentences(unrecorded, LINES_LISTED).map((text) => named(thread, `without usage: ${text}.`)),
-      ),
-      ...(all.length > threads.length
-        ? [`These are the first ${THREADS_EXPLAINED} threads. \`inspect explain\` covers all.`]
-        : []),
-    ],
-  };
+    }));
+  const notes = [
+    ...shown.filter(agrees).map(({ name }) => `Equal to the recorded usage: ${WAYS[name]} (${name}).`),
+    ...unrecordedSentences(unrecorded, LINES_LISTED).map((text) => `In no figure: ${text}.`),
+  ];
+  return { title, accounts, notes };
+}
+
+export function explanations(session: Session): Explanation[] {
+  const { threads } = explain(session);
+  const titleOf = (thread: Thread) =>
+    `Why other figures differ${threads.length > 1 ? ` for ${threadName(thread)}` : ""}`;
+  const shown = threads.slice(0, THREADS_EXPLAINED).map((one) => explanationOf(one, titleOf(one.thread)));
+  const rest = { title: "The other threads", accounts: [], notes: ["Run `inspect explain` for these."] };
+  return threads.length > shown.length ? [...shown, rest] : shown;
 }

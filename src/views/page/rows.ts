@@ -104,6 +104,7 @@ export function requestRows({ places, context, content, price }: RowSources): Re
       notes: joined(
         kind === "compact" && "compaction",
         context.missed.has(request) && "cache miss",
+        context.polled.has(request) && "only polled",
         turn.notices.some((notice) => notice.request === request) && "notice",
         !request.usage && "no usage",
       ),
@@ -111,8 +112,7 @@ export function requestRows({ places, context, content, price }: RowSources): Re
       tools: callsInWords(request.toolCalls, content),
       missing: missingInWords(request),
       span,
-      onlyItems: context.samples.get(request)?.onlyItems ?? null,
-      parts: context.samples.get(request)?.parts ?? [],
+      ...(context.samples.get(request) ?? { sample: null, parts: [], onlyItems: null }),
       ...places.line(request.source),
       ...countsOf([request], price),
     };

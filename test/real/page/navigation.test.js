@@ -13,7 +13,7 @@ test("clicks lead from the overview to a turn, a request, an item and its line, 
   await eventually(() => heading(page)).toBe("Request 4.2");
   await rowsOf(page, "Items of a request").first().click();
   await eventually(() => heading(page)).toBe("reasoning");
-  expect(await page.locator(".lead code").innerText()).toMatch(/^inspect show e3f50491 \d+$/);
+  expect(await page.locator(".lead code").innerText()).toMatch(/^inspect show rollout-\*e3f50491\.jsonl \d+$/);
 
   for (const title of ["Request 4.2", "Turn 4"]) {
     await page.goBack();

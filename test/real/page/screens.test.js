@@ -3,7 +3,7 @@ import { EXAMPLE, fileWith, RECORDINGS, recording } from "../../support/files.js
 import { Rollout } from "../../support/rollout.js";
 import { columnOf, eventually, factsIn, goTo, open, WITH_NOTICES } from "./browser.js";
 
-const TABS = ["#turns", "#requests", "#context", "#cache", "#time", "#figures", "#overview"];
+const TABS = ["#turns", "#requests", "#context", "#cache", "#time", "#explain", "#overview"];
 const DETAILS = ["#turn/1", "#request/1.1", "#item/0"];
 
 const numbers = (cells) => cells.map((cell) => Number(cell.replaceAll(",", "")));

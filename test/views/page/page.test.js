@@ -31,8 +31,10 @@ test.each(RECORDINGS)("the page of $name has what was billed, and its parts add 
     expect(turns[turn].firstSpan < span && span <= turns[turn].lastSpan).toBe(true);
   }
   for (const item of items) {
-    const carriedIt = ({ index, onlyItems, input }) =>
-      onlyItems ? onlyItems.includes(item.index) : input !== null && item.first <= index && index <= item.last;
+    const carriedIt = ({ sample, onlyItems }) =>
+      onlyItems
+        ? onlyItems.includes(item.index)
+        : sample !== null && requests[item.first].sample <= sample && sample <= requests[item.last].sample;
     expect(requests.filter(carriedIt).length).toBe(item.requests);
   }
 });
