@@ -1,6 +1,6 @@
 // The one walk over a folder's families. `selection.ts` walks them whole, and `survey/` as digests.
 import { DAY_MS } from "../analysis/sessions/calendar.ts";
-import type { Catalog, Listed } from "../codex/files/catalog.ts";
+import { type Catalog, faultOf, type Listed } from "../codex/files/catalog.ts";
 import { idsInName } from "../codex/files/home.ts";
 import { familiesOf, isChild } from "../model/family.ts";
 import type { Finding } from "../model/findings.ts";
@@ -8,6 +8,7 @@ import { timeInId } from "../model/ids.ts";
 import type { Identity } from "../model/thread.ts";
 import { smallest } from "../support/collections.ts";
 import { InspectError } from "../support/errors.ts";
+import { plural } from "../support/words.ts";
 import { firstChildAt, type Gathered, oldestFirst } from "./family.ts";
 import type { Folders } from "./locate.ts";
 import type { Selector } from "./selector.ts";
@@ -63,9 +64,10 @@ export async function planOf({ folders, catalog }: Folders, selector: Selector):
   return plan;
 }
 
-function noRollout({ folders }: Folders, [first]: readonly Finding[]): InspectError {
-  const reason = first ? ` (${first.source.file}: ${first.message})` : "";
-  return new InspectError(`no rollout found in ${folders.join(", ")}${reason}`);
+function noRollout({ folders }: Folders, [first, ...others]: readonly Finding[]): InspectError {
+  if (!first) return new InspectError(`no rollout found in ${folders.join(", ")}`);
+  const more = others.length > 0 ? `. Nor could ${plural(others.length, "other file")} be read` : "";
+  return new InspectError(faultOf(first) + more);
 }
 
 /** Gives each thread of a plan once, family by family. What belongs to no family is added to `findings`. */

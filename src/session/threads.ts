@@ -11,7 +11,7 @@ import type { Thread } from "../model/thread.ts";
 import { groupBy } from "../support/collections.ts";
 import { InspectError } from "../support/errors.ts";
 import { beginsWith, type Copies, departureOf, type PlacedRequest, recordedRequestsOf, rolloutsOf } from "./copies.ts";
-import { NO_RELATIVES, type Relatives } from "./relatives.ts";
+import type { Relatives } from "./relatives.ts";
 
 /** Told how many more bytes are to be read, and how many more have been. */
 export interface Progress {
@@ -72,18 +72,12 @@ async function partsOf([first, ...others]: Copies): Promise<RolloutFile[]> {
 export class ThreadReader {
   private readonly parents = new Map<string, ThreadLedger | null>();
   private siblings: { parentId: string; ledgers: ThreadLedger[] } | null = null;
-  private readonly relatives: Relatives;
 
   constructor(
     private readonly options: ReadOptions,
-    relatives: Relatives | Relatives["filesOf"],
+    private readonly relatives: Relatives,
     private readonly onBytes: (bytes: number) => void = () => {},
-  ) {
-    this.relatives =
-      typeof relatives === "function"
-        ? { ...NO_RELATIVES, filesOf: relatives, has: async (id) => (await relatives(id)).length > 0 }
-        : relatives;
-  }
+  ) {}
 
   /**
    * Gives more than one thread if a file is several rollouts joined.

@@ -6,7 +6,8 @@ import { setFlagsFromString } from "node:v8";
  */
 export function tuneForLongRead(): void {
   setFlagsFromString("--max-inlined-bytecode-size-cumulative=100");
-  setFlagsFromString("--interrupt-budget=200000");
+  // Later versions have no such flag, and say so on standard error.
+  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=200000");
   setFlagsFromString("--semi-space-growth-factor=16");
 }
 

@@ -21,10 +21,16 @@ export async function readEntry(path: string): Promise<Entry> {
   return { path, identity, threadId: identity?.id ?? idsInName(path)?.threadId ?? path };
 }
 
+/** A finding's message holds no path. */
+const THE_FILE = "the file";
+
 export function unreadable(file: string, error: unknown): Finding {
   if (!(error instanceof InspectError)) throw error;
-  return { code: "unreadable-file", source: { file, line: 1 }, message: errorMessage(error).replace(file, "the file") };
+  return { code: "unreadable-file", source: { file, line: 1 }, message: errorMessage(error).replace(file, THE_FILE) };
 }
+
+/** The error that `unreadable` made a finding of. */
+export const faultOf = ({ message, source }: Finding): string => message.replace(THE_FILE, () => source.file);
 
 /** What a header says of a thread's place among the others. It holds nothing from the conversation. */
 export type Kin = Pick<Identity, "id" | "parentId" | "relation" | "createdAt" | "cwd">;

@@ -84,3 +84,9 @@ test("usage that is unknown never reads as zero", async () => {
   expect(await output("sessions", home, "--format", "csv")).toMatch(/0001,[^,]*,1,1,1,1,,,,,,,/);
   expect(await output("sessions", home, "--format", "markdown")).toMatch(/0001 .*\| +\? +\|/);
 });
+
+test("where nothing can be read, the error is the file's own", async () => {
+  const { status, stderr } = await inspect("sessions", folderWith({ [parent.name]: "not json\n" }));
+  expect([status, stderr]).toEqual([1, expect.stringContaining(`${parent.name} is not a Codex rollout`)]);
+  expect((await inspect("sessions", folderWith())).stderr).toContain("no rollout found in");
+});
