@@ -1,19 +1,16 @@
 import type { LimitReading } from "../../model/limits.ts";
 import { inPeriod, type Period } from "../../model/period.ts";
 import type { Source } from "../../model/source.ts";
-import type { Identity } from "../../model/thread.ts";
 import type { Usage } from "../../model/usage.ts";
 import { entryOf, groupBy } from "../../support/collections.ts";
 import type { FamilyDigest, ThreadDigest } from "../sessions/digest.ts";
 import { readingsIn, requestsIn } from "../sessions/packed.ts";
 import { firstFrom } from "./between.ts";
 
-export type ThreadName = Pick<Identity, "id" | "cwd" | "relation">;
-
 /** A request, with what ties it to a limit. */
 export interface Run {
-  session: ThreadName;
-  thread: ThreadName;
+  session: ThreadDigest;
+  thread: ThreadDigest;
   /** False if `--project` or `--grep` leaves it out. It ran all the same, so the account was not idle. */
   matches: boolean;
   turn: number;

@@ -3,21 +3,21 @@ import type { Period } from "../../model/period.ts";
 import type { Source } from "../../model/source.ts";
 import { type Totals, totalsOf } from "../../model/totals.ts";
 import { entryOf, groupBy } from "../../support/collections.ts";
-import type { FamilyDigest } from "../sessions/digest.ts";
-import { type Activity, activityIn, type Run, type ThreadName } from "./activity.ts";
+import type { FamilyDigest, ThreadDigest } from "../sessions/digest.ts";
+import { type Activity, activityIn, type Run } from "./activity.ts";
 import { between } from "./between.ts";
 import { type Climb, type Rise, risesOf, steepestClimbs, timeOfRun } from "./rises.ts";
 import { type ObservedWindow, observedWindows, spanOf } from "./windows.ts";
 
 /** What one session used, with its subagents. */
 export interface SessionShare {
-  session: ThreadName;
+  session: ThreadDigest;
   totals: Totals;
 }
 
 /** What one turn of one thread used. `source` is its first request among those counted. */
 export interface TurnShare extends SessionShare {
-  thread: ThreadName;
+  thread: ThreadDigest;
   turn: number;
   source: Source;
 }
@@ -82,7 +82,7 @@ export function limitsOf(families: readonly FamilyDigest[], period: Period): Win
     const runs = (byWindow.get(window) ?? []).filter(({ matches }) => matches);
     if (isNarrowed && runs.length === 0) return [];
     const rises = risesOf(window, activity);
-    const steepest = steepestClimbs(rises, window.minutes).map((climb) => {
+    const steepest = steepestClimbs(rises, window).map((climb) => {
       const during = runsDuring(runs, window, climb);
       return { ...climb, totals: totalsOf(during), turns: turnShares(during) };
     });

@@ -56,20 +56,37 @@ const CLIMB_SHARE = 1 / 20;
 const USUAL_WINDOW_MINUTES = 300;
 const CLIMBS_KEPT = 3;
 
-/** The climbs that gained the most points while something ran here, the steepest first. They do not overlap. */
-export function steepestClimbs(rises: readonly Rise[], minutes: number | null): Climb[] {
-  const longest = (minutes ?? USUAL_WINDOW_MINUTES) * MINUTE_MS * CLIMB_SHARE;
-  const candidates = rises.flatMap((first, start): Climb[] => {
-    const rest = rises.slice(start);
-    const end = rest.findIndex((rise) => rise.afterIdle || (rise !== first && rise.at - first.since > longest));
-    const last = (end === -1 ? rest : rest.slice(0, end)).at(-1);
-    return last ? [{ from: first.from, since: first.since, to: last.to, at: last.at, source: last.source }] : [];
-  });
+/** A climb has levelled off when the next rise takes this many times as long as its own did, and this long at least. */
+const SLOWER = 4;
+const LEVEL_MS = 10 * MINUTE_MS;
+
+/**
+ * A step of one point shows only that the percentage tipped over. What tipped it was used since the step before, so a
+ * climb begins there.
+ */
+function climbFrom(rises: readonly Rise[], start: number, { firstAt, minutes }: ObservedWindow): Climb | null {
+  const first = rises[start];
+  if (!first || first.afterIdle) return null;
+  const since = first.to - first.from > ROUNDING_POINTS ? first.since : (rises[start - 1]?.at ?? firstAt);
+  const longestMs = (minutes ?? USUAL_WINDOW_MINUTES) * MINUTE_MS * CLIMB_SHARE;
+  let last = first;
+  for (let steps = 1, next = rises[start + 1]; next && !next.afterIdle; next = rises[start + ++steps]) {
+    const hasLevelled = next.at - last.at > Math.max(LEVEL_MS, (SLOWER * (last.at - since)) / steps);
+    if (hasLevelled || next.at - since > longestMs) break;
+    last = next;
+  }
+  return { from: first.from, since, to: last.to, at: last.at, source: last.source };
+}
+
+/** The climbs that gained the most points while something ran here, the largest first. They do not overlap. */
+export function steepestClimbs(rises: readonly Rise[], window: ObservedWindow): Climb[] {
+  const candidates = rises.flatMap((_, start) => climbFrom(rises, start, window) ?? []);
   candidates.sort((a, b) => b.to - b.from - (a.to - a.from) || a.at - a.since - (b.at - b.since));
   const kept: Climb[] = [];
   for (const climb of candidates) {
     const overlaps = kept.some(({ from, to }) => climb.from < to && from < climb.to);
-    if (!overlaps && kept.length < CLIMBS_KEPT) kept.push(climb);
+    const isWorthIt = kept.length === 0 || climb.to - climb.from > ROUNDING_POINTS;
+    if (!overlaps && isWorthIt && kept.length < CLIMBS_KEPT) kept.push(climb);
   }
   return kept;
 }

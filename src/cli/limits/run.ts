@@ -1,5 +1,7 @@
 import { limitsOf } from "../../analysis/limits/limits.ts";
 import { warningsIn } from "../../analysis/sessions/sessions.ts";
+import { titlesOf } from "../../session/titles.ts";
+import { choose, sessionsShown } from "../../views/limits/choice.ts";
 import { limitsDocument } from "../../views/limits/document.ts";
 import { limitsSheet } from "../../views/limits/sheet.ts";
 import { Exit, type Io, say, screenOf } from "../io.ts";
@@ -23,17 +25,16 @@ export async function run(io: Io, folders: string[], flags: Flags): Promise<Exit
   const format = formatOf(flags);
   const shown = (flags.limit ?? (format === "table" ? TABLE_ROWS : 0)) || windows.length;
   const newest = windows.slice(-shown);
-  const narrowed = survey.families.some(({ matches }) => !matches);
   await render(io, format, {
     table: async () => {
       const { limitsReport } = await import("../../views/limits/table.ts");
+      const choice = choose(windows, shown, flags.verbose ?? false);
       return limitsReport(screenOf(io, io.stdout), {
-        windows,
-        shown,
+        ...choice,
         calendar,
-        narrowed,
+        titles: await titlesOf(sessionsShown(choice), survey.folders),
+        narrowed: survey.families.some(({ matches }) => !matches),
         inHome: folders.length === 0,
-        verbose: !!flags.verbose,
       });
     },
     json: () => limitsDocument(newest, findings),

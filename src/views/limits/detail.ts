@@ -1,14 +1,14 @@
-import type { ThreadName } from "../../analysis/limits/activity.ts";
 import type { SteepClimb, TurnShare, WindowUse } from "../../analysis/limits/limits.ts";
 import type { Rise } from "../../analysis/limits/rises.ts";
 import type { Calendar } from "../../analysis/sessions/calendar.ts";
+import type { ThreadDigest } from "../../analysis/sessions/digest.ts";
 import type { Totals } from "../../model/totals.ts";
 import { sum } from "../../model/usage.ts";
 import { grouped, plural, shortId } from "../../support/words.ts";
 import { tokensCell } from "../kit/columns.ts";
 import { isUnknown, requestCount, requestsInWords } from "../kit/requests.ts";
 import { table } from "../kit/table.ts";
-import { duration, paint, paragraphs, percent, place, type Screen, safe, wrap } from "../kit/text.ts";
+import { duration, oneLine, paint, paragraphs, percent, place, type Screen, safe, wrap } from "../kit/text.ts";
 import { limitChart } from "./chart.ts";
 import { limitName, moveWords, percentWords } from "./words.ts";
 
@@ -17,12 +17,17 @@ import { limitName, moveWords, percentWords } from "./words.ts";
 export interface Layout extends Screen {
   calendar: Calendar;
   /** The most sessions, turns or rises in one list. */
-  listed: number;
+  rows: number;
+  titles: ReadonlyMap<string, string | null>;
 }
 
 const INDENT = "  ";
 
-const projectOf = ({ cwd }: ThreadName): string => cwd?.split(/[\\/]/).findLast(Boolean) ?? "";
+/** A session's project and title. */
+function about({ titles }: Layout, { id, cwd }: ThreadDigest): string {
+  return [cwd?.split(/[\\/]/).findLast(Boolean), oneLine(titles.get(id) ?? "")].filter(Boolean).join(": ");
+}
+
 const tokensOf = (totals: Totals): string => tokensCell(totals, ({ total }) => total);
 const riseWords = ({ from, to }: Pick<Rise, "from" | "to">) => moveWords({ firstPercent: from, lastPercent: to });
 
@@ -34,9 +39,9 @@ function list<Row>(layout: Layout, rows: readonly Row[], cells: (row: Row) => [s
     [
       { title: "", align: "right", cell: ([amount]) => amount },
       { title: "", cell: ([, name]) => name },
-      { title: "", least: 8, style: "dim", cell: ([, , project]) => project },
+      { title: "", least: 8, style: "dim", cell: ([, , text]) => text },
     ],
-    rows.slice(0, layout.listed).map(cells),
+    rows.slice(0, layout.rows).map(cells),
   );
   const more = rows.length - lines.length;
   return [...lines, ...(more > 0 ? [`and ${grouped(more)} more`] : [])].map((line) => lead + line);
@@ -49,8 +54,8 @@ function turnName({ session, thread, turn }: TurnShare): string {
 
 function recorded(layout: Layout, { totals, sessions, withoutReading, firstPercent }: WindowUse): string[] {
   const { usage } = totals;
-  const cached = usage.cachedInput > 0 ? `, ${percent(usage.cachedInput, usage.total)} of them cached input` : "";
-  const tokens = isUnknown(totals) ? "unknown usage" : `${plural(usage.total, "token")}${cached},`;
+  const cached = usage.cachedInput > 0 ? `, ${percent(usage.cachedInput, usage.total)} of them cached input,` : "";
+  const tokens = isUnknown(totals) ? "unknown usage" : `${plural(usage.total, "token")}${cached}`;
   const notes = [
     firstPercent > 0 && `The first reading was already at ${percentWords(firstPercent)}.`,
     requestCount(withoutReading) > 0 &&
@@ -61,7 +66,11 @@ function recorded(layout: Layout, { totals, sessions, withoutReading, firstPerce
   ];
   return [
     ...wrap(layout, notes.filter(Boolean).join(" "), INDENT),
-    ...list(layout, sessions, (share) => [tokensOf(share.totals), shortId(share.session.id), projectOf(share.session)]),
+    ...list(layout, sessions, (share) => [
+      tokensOf(share.totals),
+      shortId(share.session.id),
+      about(layout, share.session),
+    ]),
   ];
 }
 
@@ -70,7 +79,7 @@ function climbBlock(layout: Layout, climb: SteepClimb): string[] {
   const meanwhile = climb.turns.length > 0 ? `${tokensOf(climb.totals)} tokens:` : "no request recorded.";
   return [
     ...wrap(layout, `${when}, with ${meanwhile}`, INDENT),
-    ...list(layout, climb.turns, (share) => [tokensOf(share.totals), turnName(share), projectOf(share.session)]),
+    ...list(layout, climb.turns, (share) => [tokensOf(share.totals), turnName(share), about(layout, share.session)]),
   ];
 }
 
@@ -79,13 +88,13 @@ function idleBlock(layout: Layout, { rises }: WindowUse): string[] {
   const idle = rises.filter((rise) => rise.afterIdle).sort((a, b) => gain(b) - gain(a));
   if (idle.length === 0) return [];
   const { minute } = layout.calendar;
-  const more = idle.length - layout.listed;
+  const more = idle.length - layout.rows;
   const points = Number(sum(idle, gain).toFixed(1));
   const causes = "Another machine, another Codex home or a cloud task can do that.";
   return [
     ...wrap(layout, `It rose by ${points} points while no request in these files used it. ${causes}`, INDENT),
     ...idle
-      .slice(0, layout.listed)
+      .slice(0, layout.rows)
       .flatMap((rise) => [
         `${INDENT}${riseWords(rise)} between ${minute(rise.since)} and ${minute(rise.at)}`,
         `${INDENT}  --> ${place(rise.source)}`,

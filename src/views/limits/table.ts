@@ -1,40 +1,26 @@
 import type { WindowUse } from "../../analysis/limits/limits.ts";
-import { type Calendar, DAY_MS } from "../../analysis/sessions/calendar.ts";
-import { groupBy, largest, maxBy } from "../../support/collections.ts";
+import type { Calendar } from "../../analysis/sessions/calendar.ts";
+import { maxBy } from "../../support/collections.ts";
 import { grouped, shortId } from "../../support/words.ts";
 import { tokensCell } from "../kit/columns.ts";
 import { table } from "../kit/table.ts";
 import { paragraphs, type Screen, safe, wrap } from "../kit/text.ts";
+import type { Choice } from "./choice.ts";
 import { windowDetail } from "./detail.ts";
 import { limitName, moveWords } from "./words.ts";
 
-export interface LimitsView {
-  /** Oldest first. */
-  windows: readonly WindowUse[];
-  /** How many of the newest to list. */
-  shown: number;
-  verbose: boolean;
+export interface LimitsView extends Choice {
   calendar: Calendar;
+  /** The sessions' titles, by id. */
+  titles: ReadonlyMap<string, string | null>;
   /** Whether `--project` or `--grep` left some sessions out. */
   narrowed: boolean;
   /** Whether the sessions are in the Codex home, where `inspect` finds them by their id. */
   inHome: boolean;
 }
 
-export const NO_READINGS =
-  "No limit is shown in these files. Codex records limits for a ChatGPT sign-in, not for an API key or another provider.";
-
-/** With no more windows than this, each is shown in full. */
-const FEW = 4;
-const LISTED = 3;
-
-/** The latest window of each limit that is still in use, which the list keeps however long ago it began. */
-function currentWindows(windows: readonly WindowUse[]): WindowUse[] {
-  const weekBefore = largest(windows, ({ lastAt }) => lastAt) - 7 * DAY_MS;
-  return [...groupBy(windows, limitName).values()]
-    .flatMap((ofLimit) => maxBy(ofLimit, ({ lastAt }) => lastAt) ?? [])
-    .filter(({ lastAt }) => lastAt >= weekBefore);
-}
+const NO_READINGS =
+  "The selected sessions show no limit. Codex records limits only where the provider sends them, as it does for a ChatGPT sign-in.";
 
 function overview(screen: Screen, windows: readonly WindowUse[], { minute }: Calendar): string[] {
   return table(
@@ -61,20 +47,12 @@ function nextStep(windows: readonly WindowUse[], inHome: boolean): string[] {
 }
 
 export function limitsReport(screen: Screen, view: LimitsView): string[] {
-  const { windows, shown, verbose, calendar, narrowed, inHome } = view;
-  if (windows.length === 0) return wrap(screen, NO_READINGS);
-  const current = currentWindows(windows);
-  const listed = windows.filter((window, index) => index >= windows.length - shown || current.includes(window));
-  const rose = listed.filter(({ rises }) => rises.length > 0);
-  const fullest = maxBy(rose.toReversed(), ({ lastPercent }) => lastPercent);
-  const inFull = listed.filter(
-    (window) =>
-      verbose || listed.length <= FEW || window === fullest || (current.includes(window) && window.lastPercent > 0),
-  );
-  const layout = { ...screen, calendar, listed: verbose ? Number.POSITIVE_INFINITY : LISTED };
+  const { all, listed, inFull, rows, calendar, titles, narrowed, inHome } = view;
+  if (all.length === 0) return wrap(screen, NO_READINGS);
+  const layout = { ...screen, calendar, titles, rows };
   const notes = [
-    listed.length < windows.length &&
-      `${grouped(listed.length)} of ${grouped(windows.length)} windows are listed; --limit 0 lists all.`,
+    listed.length < all.length &&
+      `${grouped(listed.length)} of ${grouped(all.length)} windows are listed; --limit 0 lists all.`,
     inFull.length < listed.length && "--verbose shows each window in full, and --since and --until choose some.",
     narrowed && "The tokens are those of the selected sessions, and the percentages those of the whole account.",
     "How OpenAI turns tokens into percent is not public, so the two need not move together.",
