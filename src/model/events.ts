@@ -3,7 +3,6 @@ import type { ItemSize } from "./history.ts";
 import type { ItemEvent } from "./item-events.ts";
 import type { RateLimits } from "./limits.ts";
 import type { NoticeContent } from "./notice.ts";
-import type { Origin, Traits } from "./origin.ts";
 import type { Time } from "./source.ts";
 import type { Goal, Identity } from "./thread.ts";
 import type { ToolEvent } from "./tool-events.ts";
@@ -32,8 +31,6 @@ export interface ReadOptions {
 }
 
 export interface Header extends Identity {
-  origin: Origin;
-  traits: Traits;
   forkedFromId: string | null;
   /** Set if the file continues another one without copying it. */
   base: { rolloutId: string; endOrdinal: number } | null;
@@ -62,7 +59,6 @@ export type EventBody =
       error: string | null;
       /** The error came from a compaction. */
       inCompaction: boolean;
-      durationMs?: number | null;
     }
   /** A start that `codex migrate-rollouts` made up. It opens no turn, and shows that the file was migrated. */
   | { kind: "migrated-turn"; ordinal: number | null }

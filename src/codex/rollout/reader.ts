@@ -5,8 +5,6 @@ import { LineSplitter, type Splitter } from "../files/lines.ts";
 import { ScanningSplitter } from "./fast/splitter.ts";
 import { LineDecoder } from "./line-decoder.ts";
 
-export { NotARolloutError } from "./not-a-rollout.ts";
-
 interface FileOptions {
   /** Reading stops as soon as this holds. */
   enough?: () => boolean;
