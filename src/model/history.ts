@@ -21,6 +21,8 @@ export const CATEGORIES = [
 
 export type Category = (typeof CATEGORIES)[number];
 
+export const LABEL_CHARACTERS = 100;
+
 /** What is kept of one part of an item in the conversation. */
 export interface ItemSize {
   category: Category;
@@ -30,7 +32,7 @@ export interface ItemSize {
   ceiling: number;
   /** Our own name for a part that Codex adds, such as "AGENTS.md". It holds nothing of the conversation. */
   name: string | null;
-  /** The start of its text. */
+  /** The start of its text, with one character more than `LABEL_CHARACTERS` if it goes on. */
   label: string | null;
 }
 
@@ -48,50 +50,75 @@ export const UNKNOWN_SUMMARY: ItemSize = {
 
 export type SetupKind = "instructions" | "tools" | "settings";
 
-export interface ItemEntry {
-  kind: "item";
-  size: ItemSize;
+/** What the context needs to know of a tool call. Calls that are alike in all of this share one object. */
+export type CallKind = Pick<ToolCall, "name" | "server" | "command" | "otherCommands" | "file" | "outcome">;
+
+/** One part of one item of the conversation. A tool's output has the label of its call. */
+export interface ItemEntry extends ItemSize {
   source: Source;
   turn: Turn | null;
   /** The request that the model answered with this item. Null for what the model was given. */
   writtenBy: Request | null;
-  call: ToolCall | null;
+  /** For a tool's output: the request that called the tool. */
+  calledBy: Request | null;
+  /** A call's own item has the outcome `unknown`. */
+  call: CallKind | null;
+  /** The line of that call, or 0. */
+  callLine: number;
+}
+
+/** A thread's items in the order of the file. They are stored packed, so `at` makes a new object each time. */
+export interface ItemList {
+  readonly length: number;
+  at(index: number): ItemEntry;
+  weightAt(index: number): number;
+}
+
+export const NO_ITEMS: ItemList = {
+  length: 0,
+  at: (index) => {
+    throw new RangeError(`there is no item ${index}`);
+  },
+  weightAt: () => 0,
+};
+
+/** An entry's place among the items: this many of them stand before it. */
+interface AfterItems {
+  itemsBefore: number;
 }
 
 /** A request, with what its response did. It stands before the items of that response. */
-export interface RequestEntry {
+export interface RequestEntry extends AfterItems {
   kind: "request";
   request: Request;
-  /** The line of the response's first tool call. */
-  firstCall: Source | null;
+  /** The line of the response's first tool call, or 0. It is in the file of the request. */
+  callLine: number;
+  /** That call, where it was read. */
+  call: CallKind | null;
   /** The fingerprints of all its calls in one. `NO_FINGERPRINT` if it made none, or a long one. */
   fingerprint: number;
-  /** The line of its first hosted web search. */
-  search: Source | null;
+  /** Its first hosted web search. */
+  search: { source: Source; call: CallKind | null } | null;
 }
 
 /** Codex replaced the whole history with these items. */
-export interface InstallEntry {
+export interface InstallEntry extends AfterItems {
   kind: "install";
   items: ItemSize[];
   source: Source;
   turn: Turn;
 }
 
-/**
- * What entered and left the context, and the requests that carried it, in the order of the file. Items are listed only
- * at `Detail.items`, and everything else from `Detail.turns` on.
- */
+/** A thread's requests and all that changed its context between them, but for new items, in the order of the file. */
 export type HistoryEntry =
-  | ItemEntry
   | RequestEntry
   | InstallEntry
-  | { kind: "rollback"; turns: Turn[] }
+  | ({ kind: "rollback"; turns: Turn[] } & AfterItems)
+  /** Everything before this was copied from another thread. */
+  | ({ kind: "own-work" } & AfterItems)
   /** The user spoke, to begin a turn or to steer one. */
   | { kind: "prompt" }
-  | { kind: "setup-change"; of: SetupKind }
-  /** Everything before this was copied from another thread. */
-  | { kind: "own-work" };
+  | { kind: "setup-change"; of: SetupKind };
 
 /** What the file shows at the place where the cache was lost. docs/context.md describes each. */
 export type MissCause =
@@ -126,9 +153,3 @@ export interface CacheMiss {
   /** The time since the end of the request before. */
   pauseMs: number | null;
 }
-
-export interface ItemList {
-  readonly length: number;
-}
-
-export const NO_ITEMS: ItemList = { length: 0 };

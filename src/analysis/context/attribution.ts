@@ -1,10 +1,12 @@
+import type { RequestEntry } from "../../model/history.ts";
 import type { Request } from "../../model/request.ts";
 import type { Thread } from "../../model/thread.ts";
 import type { Turn } from "../../model/turn.ts";
 import { sum } from "../../model/usage.ts";
 import { dips, rewinds } from "./items/detours.ts";
-import { Sizer, unseenSlot } from "./items/sizer.ts";
-import { type ContextItem, share, tokensByCategory } from "./items/window.ts";
+import { Sizer } from "./items/sizer.ts";
+import { type ContextItem, unseenSlot } from "./items/slot.ts";
+import { type ItemListener, share, tokensByCategory, Window } from "./items/window.ts";
 import { turnsByRequest } from "./steps.ts";
 
 export type { ContextItem };
@@ -19,30 +21,13 @@ export interface ContextSample {
   only: { item: ContextItem; tokens: number }[] | null;
 }
 
-export interface Attribution {
-  /** Those that a charged request carried, in the order in which they entered the context. */
-  items: ContextItem[];
-  /** The tokens by category of each request in `watched`. */
-  compositions: Map<Request, number[]>;
-}
-
-export interface Charging {
+export interface Charging extends ItemListener {
+  /** Items are charged for these requests alone. */
   isCharged(request: Request): boolean;
-  watched: ReadonlySet<Request | null>;
   /** Called in order for each charged request that has usage. */
-  onSample(sample: ContextSample): void;
-}
-
-/** The file does not say what a request in a dip held. It had the instructions, and the rest stays unattributed. */
-function partsOfDip({ opening }: Sizer, request: Request, input: number, turn: Turn) {
-  const known = Math.min(
-    input,
-    sum(opening, (slot) => slot.tokens),
-  );
-  const parts = share(known, opening, (slot) => slot.tokens).map(([{ item }, tokens]) => ({ item, tokens }));
-  const { item } = unseenSlot("unattributed", turn, request.source);
-  item.tokens = input - known;
-  return [...parts, { item, tokens: item.tokens }].filter(({ tokens }) => tokens > 0);
+  sampled(sample: ContextSample): void;
+  /** The requests whose tokens by category are wanted, whether or not they are charged. */
+  watched: ReadonlySet<Request | null>;
 }
 
 function leastInput(requests: Iterable<Request>): number {
@@ -51,51 +36,69 @@ function leastInput(requests: Iterable<Request>): number {
   return least;
 }
 
-/** Shares each recorded request's input out among the items that were then in the context, and charges them for some. */
-export function attribute(thread: Thread, { isCharged, watched, onSample }: Charging): Attribution {
+/**
+ * Shares each recorded request's input out among the items that were then in the context. Items and samples go to the
+ * listeners as they come, and are not kept. Gives the tokens by category of the watched requests.
+ */
+export function attribute(thread: Thread, charging: Charging): Map<Request, number[]> {
   const turns = turnsByRequest(thread);
   const rewound = rewinds(thread, turns);
-  const dipped = dips(thread.history, rewound);
-  const sizer = new Sizer(thread.inheritance?.evidence === "reference", leastInput(turns.keys()));
-  const { window } = sizer;
+  const dipped = dips(thread, rewound);
+  const window = new Window(charging);
+  const sizer = new Sizer(window, thread.inheritance?.evidence === "reference", leastInput(turns.keys()));
   const compositions = new Map<Request, number[]>();
 
+  /** The file does not say what a request in a dip held. It had the instructions, and the rest stays unattributed. */
   function chargeDip(request: Request, input: number, turn: Turn): void {
-    const only = partsOfDip(sizer, request, input, turn);
+    const known = Math.min(
+      input,
+      sum(sizer.opening, (slot) => slot.tokens),
+    );
     const index = window.addSample({ carried: false });
+    const rest = {
+      ...unseenSlot("unattributed", turn, request.source).item,
+      tokens: input - known,
+      firstSample: index,
+      lastSample: index,
+    };
+    const opening = share(known, sizer.opening, (slot) => slot.tokens).map(([{ item }, tokens]) => ({ item, tokens }));
+    const only = [...opening, { item: rest, tokens: rest.tokens }].filter(({ tokens }) => tokens > 0);
     for (const { item, tokens } of only) {
-      if (item.category === "unattributed")
-        sizer.items.push(Object.assign(item, { firstSample: index, lastSample: index }));
       item.requests++;
       item.carriedTokens += tokens;
     }
-    onSample({ request, turn, tokens: tokensByCategory(only), only });
+    charging.entered?.(rest);
+    charging.left(rest);
+    charging.sampled({ request, turn, tokens: tokensByCategory(only), only });
   }
 
-  for (const entry of thread.history) {
-    if (entry.kind === "item") sizer.add(entry);
-    else if (entry.kind === "install") sizer.install(entry);
-    else if (entry.kind === "own-work") sizer.markInherited();
-    else if (entry.kind === "rollback")
-      sizer.takeBack(({ item }) => item.turn !== null && entry.turns.includes(item.turn));
-    if (entry.kind !== "request" || !entry.request.usage) continue;
-
+  function send(entry: RequestEntry, input: number): void {
     const { request } = entry;
-    const { input } = entry.request.usage;
     const turn = turns.get(request) ?? null;
+    const isCharged = turn !== null && charging.isCharged(request);
     if (dipped.has(request)) {
-      if (turn && isCharged(request)) chargeDip(request, input, turn);
-      continue;
+      if (isCharged) chargeDip(request, input, turn);
+      return;
     }
     const isGone = rewound.get(request);
     if (isGone) sizer.takeBack(isGone);
     sizer.fit(entry, input, turn);
-    if (watched.has(request)) compositions.set(request, window.composition());
-    if (turn && isCharged(request)) {
-      window.addSample({ carried: true });
-      onSample({ request, turn, tokens: window.composition(), only: null });
-    }
+    if (charging.watched.has(request)) compositions.set(request, window.composition());
+    if (!isCharged) return;
+    window.addSample({ carried: true });
+    charging.sampled({ request, turn, tokens: window.composition(), only: null });
+  }
+
+  let next = 0;
+  for (const entry of thread.history) {
+    if (entry.kind === "prompt" || entry.kind === "setup-change") continue;
+    for (; next < entry.itemsBefore; next++) sizer.add(thread.items.at(next));
+    if (entry.kind === "install") sizer.install(entry);
+    else if (entry.kind === "own-work") sizer.markInherited();
+    else if (entry.kind === "rollback")
+      sizer.takeBack(({ item }) => item.turn !== null && entry.turns.includes(item.turn));
+    else if (entry.request.usage) send(entry, entry.request.usage.input);
   }
   window.close();
-  return { items: sizer.items.filter((item) => item.requests > 0), compositions };
+  return compositions;
 }

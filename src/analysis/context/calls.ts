@@ -1,8 +1,13 @@
 import type { Thread } from "../../model/thread.ts";
 import type { ToolCall } from "../../model/tool-call.ts";
+import { requestsOf } from "../../model/totals.ts";
 import type { ContextItem } from "./attribution.ts";
 
 /** Gives a function that finds the whole tool call which an item makes or answers. It needs `Detail.all`. */
-export function callFinder(_threads: readonly Thread[]): (item: ContextItem) => ToolCall | null {
-  return (item) => item.call;
+export function callFinder(threads: readonly Thread[]): (item: ContextItem) => ToolCall | null {
+  const calls = new Map<string, ToolCall>();
+  for (const { toolCalls } of requestsOf(threads.flatMap((thread) => thread.turns))) {
+    for (const call of toolCalls) calls.set(`${call.source.line} ${call.source.file}`, call);
+  }
+  return ({ callLine, source }) => calls.get(`${callLine} ${source?.file}`) ?? null;
 }

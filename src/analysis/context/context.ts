@@ -39,8 +39,8 @@ export interface ContextAnalysis {
   /** The requests in the scope. */
   requests: Request[];
   totals: Totals;
+  /** Those that a request in the scope carried, in the order in which they entered the context. */
   items: ContextItem[];
-  /** Empty unless they were asked for. */
   samples: ContextSample[];
   turns: CarriedTurn[];
   categories: (Share & { category: Category })[];
@@ -70,11 +70,19 @@ function pollingIn(thread: Thread, inScope: (request: Request) => boolean): Poll
   });
 }
 
-/** Needs a thread that was read at `Detail.items`. */
+/** A long thread's items and samples take much memory, so a caller that needs only their sums can do without them. */
+export interface Keeping {
+  keepsItems?: boolean;
+  keepsSamples?: boolean;
+  /** Called for each item once its figures are final. */
+  onItem?(item: ContextItem): void;
+}
+
+/** Needs a thread that was read at `Detail.items` or above. */
 export function analyseContext(
   thread: Thread,
   { turn, period = ALL_TIME }: Scope = {},
-  { keepsSamples = true } = {},
+  { keepsItems = true, keepsSamples = true, onItem }: Keeping = {},
 ): ContextAnalysis {
   const inTurn = turn && new Set(turn.requests);
   const inScope = (request: Request) => (!inTurn || inTurn.has(request)) && requestInPeriod(period, request, thread);
@@ -83,16 +91,22 @@ export function analyseContext(
 
   const samples: ContextSample[] = [];
   const turns = new Map<Turn, CarriedTurn>();
-  const { items, compositions } = attribute(thread, {
+  const entered: ContextItem[] = [];
+  const categories = new Shares<{ category: Category }>();
+  const compositions = attribute(thread, {
     isCharged: inScope,
     watched: new Set(compactions.map(({ next }) => next)),
-    onSample(sample) {
+    sampled(sample) {
       addToTurn(turns, sample);
       if (keepsSamples) samples.push(sample);
     },
+    entered: keepsItems ? (item) => entered.push(item) : undefined,
+    left(item) {
+      if (item.requests === 0) return;
+      categories.add(item.category, () => ({ category: item.category }), item);
+      onItem?.(item);
+    },
   });
-  const categories = new Shares<{ category: Category }>();
-  for (const item of items) categories.add(item.category, () => ({ category: item.category }), item);
   const keptBy = ({ next }: PlacedCompaction) =>
     namedTokens((next && compositions.get(next)) ?? []).sort((a, b) => b.tokens - a.tokens);
   const totals = totalsOf(requests);
@@ -101,7 +115,7 @@ export function analyseContext(
     thread,
     requests,
     totals,
-    items,
+    items: entered.filter((item) => item.requests > 0),
     samples,
     turns: [...turns.values()],
     categories: categories.ranked(),

@@ -1,4 +1,4 @@
-import type { CacheMiss, Category, MissCause } from "../../model/history.ts";
+import { type CacheMiss, type Category, type MissCause, NO_ITEMS } from "../../model/history.ts";
 import type { Identity, Thread } from "../../model/thread.ts";
 import { toolName } from "../../model/tool-call.ts";
 import { addTotals, NO_TOTALS, type Totals } from "../../model/totals.ts";
@@ -34,6 +34,7 @@ export const withoutWork = (thread: Thread): Thread => ({
   ...thread,
   turns: [],
   history: [],
+  items: NO_ITEMS,
   inheritance: null,
   counter: null,
 });
@@ -127,7 +128,8 @@ export class ContextOverview {
     return member;
   }
 
-  private addItem(item: ContextItem, threadId: string): void {
+  /** For an item that its analysis did not keep. */
+  addItem(item: ContextItem, threadId: string): void {
     const { category, call } = item;
     this.items.add(item.carriedTokens, () => ({ item, threadId }));
     this.categories.add(category, () => ({ category }), item);

@@ -1,9 +1,8 @@
-import type { RequestEntry } from "../../model/history.ts";
+import type { CallKind, RequestEntry } from "../../model/history.ts";
 import { NO_FINGERPRINT } from "../../model/item-events.ts";
 import type { Request } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
-import type { ToolCall } from "../../model/tool-call.ts";
 import type { Turn } from "../../model/turn.ts";
 import { sum } from "../../model/usage.ts";
 import { turnsByRequest } from "./steps.ts";
@@ -13,8 +12,8 @@ export interface PollingRun {
   turn: Turn;
   /** The line of the first call. */
   source: Source;
-  /** The first call. Null below `Detail.tools`. */
-  call: ToolCall | null;
+  /** The first call. Null below `Detail.items`. */
+  call: CallKind | null;
   requests: Request[];
   inputTokens: number;
 }
@@ -60,10 +59,10 @@ export function pollingRuns(thread: Thread): PollingRun[] {
     const length = runLength(entries, first, 1, sameTurn) || runLength(entries, first, 2, sameTurn);
     const entry = entries[first];
     const turn = length > 0 && entry && turns.get(entry.request);
-    if (turn && entry.firstCall) {
+    if (turn) {
       const run = entries.slice(first, first + length);
-      const source = entry.firstCall;
-      const call = entry.request.toolCalls.find((one) => one.source.line === source.line) ?? null;
+      const { call, callLine } = entry;
+      const source = { file: entry.request.source.file, line: callLine };
       runs.push({ turn, source, call, requests: run.map(({ request }) => request), inputTokens: sum(run, inputOf) });
     }
     first += Math.max(1, length);

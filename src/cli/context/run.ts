@@ -26,8 +26,10 @@ interface Flags extends SessionFlags, SelectorFlags, FormatFlags, CostFlags {
 
 const ROWS = 8;
 
-const analyse = (thread: Thread, scope: Scope): ContextAnalysis =>
-  analyseContext(thread, scope, { keepsSamples: false });
+const SUMS_ONLY = { keepsItems: false, keepsSamples: false };
+
+/** Analyses one thread, and keeps as much of it as the format needs. */
+type Analyse = (thread: Thread, scope: Scope) => ContextAnalysis;
 
 /** The selected families, each read and analysed only when it is asked for. */
 class Families {
@@ -39,7 +41,7 @@ class Families {
     private readonly turn: number | undefined,
   ) {}
 
-  async *[Symbol.asyncIterator](): AsyncGenerator<{ root: Thread; analyses: ContextAnalysis[] }> {
+  async *each(analyse: Analyse): AsyncGenerator<{ root: Thread; analyses: ContextAnalysis[] }> {
     const { selection } = this;
     const { period } = selection.selector;
     if (this.turn !== undefined) {
@@ -76,7 +78,9 @@ async function printTable(io: Io, families: Families, price: Pricer | null, limi
   const screen = screenOf(io, io.stdout);
   const overview = new ContextOverview(limit, price);
   let heading: string[] | null = null;
-  for await (const { root, analyses } of families) {
+  const analyse: Analyse = (thread, scope) =>
+    analyseContext(thread, scope, { ...SUMS_ONLY, onItem: (item) => overview.addItem(item, thread.id) });
+  for await (const { root, analyses } of families.each(analyse)) {
     heading ??= threadHeading(screen, root);
     overview.addFamily(root, analyses);
   }
@@ -90,7 +94,8 @@ async function printJson(io: Io, families: Families, price: Pricer | null, conte
   // The document lists every row under its thread, so the overview need keep none.
   const overview = new ContextOverview(1, price);
   const document = new ContextDocument({ content, price });
-  for await (const { root, analyses } of families) {
+  const analyse: Analyse = (thread, scope) => analyseContext(thread, scope, { keepsSamples: false });
+  for await (const { root, analyses } of families.each(analyse)) {
     overview.addFamily(root, analyses);
     for (const analysis of analyses) await print(io.stdout, document.thread(analysis));
   }
@@ -99,7 +104,8 @@ async function printJson(io: Io, families: Families, price: Pricer | null, conte
 
 async function printSheet(io: Io, families: Families, format: "csv" | "markdown", content: boolean): Promise<void> {
   const threads: ThreadCategories[] = [];
-  for await (const { analyses } of families) for (const analysis of analyses) threads.push(categoriesOf(analysis));
+  for await (const { analyses } of families.each((thread, scope) => analyseContext(thread, scope, SUMS_ONLY)))
+    for (const analysis of analyses) threads.push(categoriesOf(analysis));
   const { toCsv, toMarkdown } = await import("../../views/kit/sheet-formats.ts");
   const sheet = categoriesSheet(threads, { forPosting: format === "markdown" && !content });
   await print(io.stdout, (format === "csv" ? toCsv : toMarkdown)(sheet));

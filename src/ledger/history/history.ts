@@ -1,96 +1,159 @@
 import type { EventBody } from "../../model/events.ts";
-import { type HistoryEntry, NO_ITEMS, type RequestEntry } from "../../model/history.ts";
-import { type Item, NO_FINGERPRINT, type SetupPart } from "../../model/item-events.ts";
+import type { CallKind, HistoryEntry, ItemList, RequestEntry } from "../../model/history.ts";
+import { type Item, NO_FINGERPRINT } from "../../model/item-events.ts";
 import type { Request } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
 import type { ToolCall } from "../../model/tool-call.ts";
 import type { Turn } from "../../model/turn.ts";
 import type { Place } from "../place.ts";
+import { CallKinds, type Outcomes, withOutcome } from "./call-kinds.ts";
+import { PackedItems } from "./item-list.ts";
+import { Setup } from "./setup.ts";
 
 const PROMPT: HistoryEntry = { kind: "prompt" };
+
+/** A call whose output has not come yet. */
+interface OpenCall {
+  outcomes: Outcomes;
+  label: string | null;
+  request: Request;
+}
 
 /** Notes what enters and leaves a thread's context, and the requests that carry it. */
 export class History {
   private readonly all: HistoryEntry[] = [];
-  readonly items = NO_ITEMS;
+  private readonly packed = new PackedItems();
+  private readonly setup = new Setup();
+  private readonly callKinds = new CallKinds();
+  private readonly openCalls = new Map<ToolCall, OpenCall>();
   private latest: RequestEntry | null = null;
-  /** The last known value of each part of the setup, by its name. */
-  private readonly setupValues = new Map<string, string>();
+  /** The first part of the latest item, while that item may turn out to be a turn's prompt. */
+  private promptStart: number | null = null;
+
+  get items(): ItemList {
+    return this.packed;
+  }
 
   /** Takes every event of the thread. `call` is the tool call that an item makes or answers. */
   accept(event: EventBody, place: Place, call: ToolCall | null): void {
     switch (event.kind) {
       case "item":
-        this.addItem(event, place, call);
+        if (event.role === "result") this.addResult(event, place, call);
+        else this.addItem(event, place, call);
         break;
       case "prompt":
         this.all.push(PROMPT);
         break;
       case "setup":
-        this.compareSetup(event.parts);
+        for (const kind of this.setup.update(event.parts)) this.all.push({ kind: "setup-change", of: kind });
         break;
-      case "compacted":
-        if (place.turn) this.all.push({ kind: "install", items: event.items, source: place.source, turn: place.turn });
+      case "compacted": {
+        const { source, turn } = place;
+        if (turn) this.all.push({ kind: "install", itemsBefore: this.mark(), items: event.items, source, turn });
         break;
+      }
     }
   }
 
   /** Comes before the event that first shows the request. */
   requestBegan(request: Request): void {
-    this.latest = { kind: "request", request, firstCall: null, fingerprint: NO_FINGERPRINT, search: null };
+    this.latest = {
+      kind: "request",
+      itemsBefore: this.mark(),
+      request,
+      callLine: 0,
+      call: null,
+      fingerprint: NO_FINGERPRINT,
+      search: null,
+    };
     this.all.push(this.latest);
   }
 
   /** A turn has got its first prompt. Before Codex 0.125 the prompt's item stands before the event that opens the turn. */
   prompted(turn: Turn): void {
-    let index = this.all.length - (this.all.at(-1) === PROMPT ? 2 : 1);
-    const last = this.all[index];
-    if (last?.kind !== "item" || last.writtenBy || last.call) return;
-    for (let part = this.all[index]; part?.kind === "item" && part.source === last.source; part = this.all[--index]) {
-      part.turn = turn;
-    }
+    const { packed } = this;
+    for (let index = this.promptStart ?? packed.length; index < packed.length; index++) packed.moveToTurn(index, turn);
   }
 
   /** A rollback or a revert has undone these turns. */
   rolledBack(turns: Turn[]): void {
-    this.all.push({ kind: "rollback", turns });
+    this.all.push({ kind: "rollback", itemsBefore: this.mark(), turns });
   }
 
   /** `isCopied` is given if the thread begins with a copy of another's history. */
   entries(isCopied: ((source: Source) => boolean) | null): HistoryEntry[] {
-    const { all } = this;
-    if (!isCopied || all.length === 0) return all;
-    const first = all.findIndex((entry) =>
-      entry.kind === "request"
-        ? !isCopied(entry.request.source)
-        : "source" in entry && !isCopied(entry.turn?.source ?? entry.source),
-    );
-    return all.toSpliced(first === -1 ? all.length : first, 0, { kind: "own-work" });
+    const { all, packed } = this;
+    if (!isCopied) return all;
+    const isOwn = ({ turn, source }: { turn: Turn | null; source: Source }) => !isCopied(turn?.source ?? source);
+    let itemsBefore = 0;
+    while (itemsBefore < packed.length && !isOwn(packed.at(itemsBefore))) itemsBefore++;
+    const first = all.findIndex((entry) => {
+      if (!("itemsBefore" in entry)) return false;
+      if (entry.itemsBefore > itemsBefore) return true;
+      return entry.kind === "request" ? !isCopied(entry.request.source) : entry.kind === "install" && isOwn(entry);
+    });
+    const next = all[first];
+    if (next && "itemsBefore" in next) itemsBefore = Math.min(itemsBefore, next.itemsBefore);
+    return all.toSpliced(next ? first : all.length, 0, { kind: "own-work", itemsBefore });
   }
 
-  private addItem(event: Item, place: Place, call: ToolCall | null): void {
-    if (event.role === "call" && this.latest?.request === place.writtenBy) addCall(this.latest, event, place.source);
-    if (!event.detail) return;
-    const { source, turn, writtenBy } = place;
-    for (const size of event.detail.sizes) this.all.push({ kind: "item", size, source, turn, writtenBy, call });
+  /** Gives the place among the items for a new entry. */
+  private mark(): number {
+    this.promptStart = null;
+    return this.packed.length;
   }
 
-  private compareSetup(parts: readonly SetupPart[]): void {
-    for (const { name, kind, value } of parts) {
-      const known = this.setupValues.get(name);
-      if (value === known) continue;
-      if (value === null || known !== undefined) this.all.push({ kind: "setup-change", of: kind });
-      if (value === null) this.setupValues.delete(name);
-      else this.setupValues.set(name, value);
+  private addItem(event: Item, { source, turn, writtenBy }: Place, call: ToolCall | null): void {
+    const sizes = event.detail?.sizes;
+    // Without sizes only some calls are read, and nothing asks for their kinds.
+    const outcomes = call && sizes?.length ? this.callKinds.of(call) : null;
+    const kind = outcomes?.unknown ?? null;
+    if (event.role === "call" && this.latest?.request === writtenBy) addCall(this.latest, event, source, kind);
+    if (!sizes?.length) return;
+    if (call && outcomes && writtenBy && !call.hosted)
+      this.openCalls.set(call, { outcomes, label: sizes[0]?.label ?? null, request: writtenBy });
+    this.promptStart = event.role === "input" ? this.packed.length : null;
+    for (const size of sizes) {
+      this.packed.add(size, {
+        source,
+        turn,
+        request: writtenBy,
+        call: kind,
+        callLine: call ? source.line : 0,
+        label: size.label,
+      });
     }
+  }
+
+  private addResult({ detail }: Item, { source, turn }: Place, call: ToolCall | null): void {
+    if (!detail?.sizes.length) return;
+    const open = call && this.openCalls.get(call);
+    if (call) this.openCalls.delete(call);
+    this.promptStart = null;
+    const kind = open ? withOutcome(open.outcomes, call.outcome) : null;
+    const origin = {
+      source,
+      turn,
+      request: open?.request ?? null,
+      callLine: call?.source.line ?? 0,
+      call: kind,
+      label: open?.label ?? null,
+    };
+    for (const size of detail.sizes) this.packed.add(size, origin);
   }
 }
 
-function addCall(entry: RequestEntry, { searchesWeb, fingerprint = NO_FINGERPRINT }: Item, source: Source): void {
+function addCall(
+  entry: RequestEntry,
+  { searchesWeb, fingerprint = NO_FINGERPRINT }: Item,
+  source: Source,
+  call: CallKind | null,
+): void {
   if (searchesWeb) {
-    entry.search ??= source;
-  } else if (entry.firstCall === null) {
-    entry.firstCall = source;
+    entry.search ??= { source, call };
+  } else if (entry.callLine === 0) {
+    entry.callLine = source.line;
+    entry.call = call;
     entry.fingerprint = fingerprint;
   } else {
     const hasLongCall = fingerprint === NO_FINGERPRINT || entry.fingerprint === NO_FINGERPRINT;

@@ -44,6 +44,3 @@ export function itemLabel(item: ContextItem, content: boolean): string {
   // A poll's own arguments are only numbers.
   return `${marked("output")}: ${label.startsWith("{") ? toolLabel(call) : oneLine(label)}`;
 }
-
-export const costliest = (items: readonly ContextItem[], count: number): ContextItem[] =>
-  items.toSorted((a, b) => b.carriedTokens - a.carriedTokens).slice(0, count);

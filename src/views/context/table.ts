@@ -40,6 +40,7 @@ export function contextReport(view: ContextView, { root, scope }: ContextHeading
   const { screen, overview } = view;
   const { totals, cost, familyCount, threadCount } = overview;
   const heading = familyCount === 1 ? root : [];
+  if (familyCount === 0 && !scope) return ["No session was selected."];
   if (totals.recordedRequests === 0)
     return paragraphs(heading, wrap(screen, scope ? `${scope}, no usage was recorded.` : "No usage recorded."));
   const next =

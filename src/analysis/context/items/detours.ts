@@ -1,10 +1,9 @@
 // Two ways in which the context changes without a line that says so.
-import type { HistoryEntry } from "../../../model/history.ts";
 import type { Request } from "../../../model/request.ts";
 import type { Thread } from "../../../model/thread.ts";
 import type { Turn } from "../../../model/turn.ts";
 import { requestsAfterSteps } from "../steps.ts";
-import type { Slot } from "./window.ts";
+import type { Slot } from "./slot.ts";
 
 /**
  * After a rewind within one file, the conversation and the running total go on from an earlier request. Gives the first
@@ -36,25 +35,27 @@ const LONGEST_DIP = 3;
  * The requests in which the input fell, only to come back: 50,086, then 12,546, then 53,043. They were sent without
  * most of the history, which the next request has again.
  */
-export function dips(history: readonly HistoryEntry[], rewound: ReadonlyMap<Request, unknown>): Set<Request> {
+export function dips({ history, items }: Thread, rewound: ReadonlyMap<Request, unknown>): Set<Request> {
   const found = new Set<Request>();
   let before = 0;
   let low: Request[] = [];
-  /** A guess at the items that were added since the input fell. */
-  let added = 0;
+  /** How many items stood before the input fell. */
+  let itemsThen = 0;
   for (const entry of history) {
-    if (entry.kind === "item") added += entry.size.weight;
     if (entry.kind === "install" || entry.kind === "rollback") [before, low] = [0, []];
     if (entry.kind !== "request" || !entry.request.usage) continue;
     const { input } = entry.request.usage;
     if (rewound.has(entry.request)) [before, low] = [0, []];
     if (input < DIP_SHARE * before && low.length < LONGEST_DIP) {
-      if (low.push(entry.request) === 1) added = 0;
+      if (low.push(entry.request) === 1) itemsThen = entry.itemsBefore;
       continue;
     }
-    // New items or search results can fill a context again that really did shrink.
-    const rise = input - (low[0]?.usage?.input ?? input);
-    if (input >= DIP_SHARE * before && added < rise / 2 && !entry.search) for (const request of low) found.add(request);
+    if (low[0]?.usage && input >= DIP_SHARE * before && !entry.search) {
+      // New items, like search results, can fill a context again that really did shrink.
+      let added = 0;
+      for (let index = itemsThen; index < entry.itemsBefore; index++) added += items.weightAt(index);
+      if (added < (input - low[0].usage.input) / 2) for (const request of low) found.add(request);
+    }
     before = input;
     if (low.length > 0) low = [];
   }

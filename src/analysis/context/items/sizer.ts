@@ -1,47 +1,15 @@
-import type { Category, InstallEntry, ItemEntry, ItemSize, RequestEntry } from "../../../model/history.ts";
-import type { Source } from "../../../model/source.ts";
-import type { ToolCall } from "../../../model/tool-call.ts";
+import type { InstallEntry, ItemEntry, ItemSize, RequestEntry } from "../../../model/history.ts";
 import type { Turn } from "../../../model/turn.ts";
 import { sum } from "../../../model/usage.ts";
-import { groupBy } from "../../../support/collections.ts";
-import { type ContextItem, inherit, type Slot, share, Window } from "./window.ts";
+import { apportion } from "./apportion.ts";
+import { inherit, type Slot, slotFor, unseenSlot } from "./slot.ts";
+import type { Window } from "./window.ts";
 
 const weightOf = (slot: Slot): number => slot.size.weight;
 const tokensOf = (slot: Slot): number => slot.tokens;
 const isReasoning = (slot: Slot): boolean => slot.size.category === "reasoning";
 const isSummary = (slot: Slot): boolean => slot.size.category === "summary";
 const isPrompt = ({ size }: Slot): boolean => size.category === "user" || size.category === "agent-message";
-
-type Origin = Pick<ItemEntry, "turn" | "call" | "writtenBy"> & { source: Source | null };
-
-export function slotFor(
-  size: ItemSize,
-  { source, turn, call, writtenBy }: Origin,
-  at: Source,
-  label = size.label,
-): Slot {
-  const { category, name } = size;
-  const item = {
-    category,
-    tokens: 0,
-    carriedTokens: 0,
-    requests: 0,
-    firstSample: 0,
-    lastSample: 0,
-    source,
-    turn,
-    call,
-    name,
-    label,
-  };
-  return { item, size, writtenBy, at, tokens: 0, paidUpTo: null };
-}
-
-/** A slot for tokens that no line holds. */
-export function unseenSlot(category: Category, turn: Turn | null, at: Source): Slot {
-  const size = { category, weight: 0, ceiling: 0, name: null, label: null };
-  return slotFor(size, { source: null, turn, call: null, writtenBy: null }, at);
-}
 
 const SEARCH_RESULTS: ItemSize = {
   category: "tool-output",
@@ -75,9 +43,6 @@ class Group {
 
 /** Gives each new item its size, so that the items in the context always add up to the input that was recorded. */
 export class Sizer {
-  readonly window = new Window();
-  /** Every item that has entered the context, in that order. */
-  readonly items: ContextItem[] = [];
   /** The instructions and environment that the context began with. */
   opening: Slot[] = [];
   /** Items that no recorded request has carried yet. */
@@ -86,7 +51,6 @@ export class Sizer {
   private readonly searchResults = new Group();
   /** Slots that were sized as a remainder, and so are the first to give way. */
   private readonly remainders: Slot[] = [];
-  private readonly callLabels = new Map<ToolCall, string | null>();
   private previous: RequestEntry | null = null;
   private afterInstall = false;
 
@@ -95,15 +59,13 @@ export class Sizer {
    * @param leastInput The smallest input of any request, which the instructions cannot exceed.
    */
   constructor(
+    private readonly window: Window,
     private readonly refersToParent: boolean,
     private readonly leastInput: number,
   ) {}
 
   add(entry: ItemEntry): void {
-    const { size, call, writtenBy } = entry;
-    if (call && writtenBy) this.callLabels.set(call, size.label);
-    // What was asked for names an output better than how the output begins.
-    this.pending.push(slotFor(size, entry, entry.source, (call && this.callLabels.get(call)) ?? size.label));
+    this.pending.push(slotFor(entry, entry, entry.source));
   }
 
   install({ items, source, turn }: InstallEntry): void {
@@ -111,7 +73,6 @@ export class Sizer {
     this.takeBack(() => true);
     if (window.instructions) window.resize(window.instructions, window.instructions.item.tokens);
     this.pending = items.map((size) => slotFor(size, { source, turn, call: null, writtenBy: null }, source));
-    this.callLabels.clear();
     this.afterInstall = true;
   }
 
@@ -132,8 +93,8 @@ export class Sizer {
   fit(entry: RequestEntry, input: number, turn: Turn | null): void {
     const { window, pending } = this;
     const given = pending.filter((slot) => !slot.writtenBy?.usage);
-    this.sizeWritten(pending);
     const written = pending.filter((slot) => slot.writtenBy?.usage);
+    sizeWritten(written);
     const dropsReasoning = this.dropIfGone(input, written, given);
     const entering = dropsReasoning ? pending.filter((slot) => !(isReasoning(slot) && slot.writtenBy?.usage)) : pending;
 
@@ -158,22 +119,7 @@ export class Sizer {
     const { tokens } = slot;
     slot.tokens = 0;
     this.window.enter(slot, tokens, options);
-    this.items.push(slot.item);
     if (isReasoning(slot)) this.reasoning.add(slot);
-  }
-
-  /** The model's own items cost, as input, what they cost as output. */
-  private sizeWritten(slots: readonly Slot[]): void {
-    for (const [request, written] of groupBy(slots, (slot) => slot.writtenBy)) {
-      if (!request?.usage) continue;
-      const { output, reasoningOutput } = request.usage;
-      size(reasoningOutput, written.filter(isReasoning), weightOf);
-      size(
-        Math.max(0, output - reasoningOutput),
-        written.filter((slot) => !isReasoning(slot)),
-        weightOf,
-      );
-    }
   }
 
   /**
@@ -230,16 +176,14 @@ export class Sizer {
       if (left === 0) return;
     }
     // A hosted search runs inside a request, so its results are part of that request's input, or else of the next.
-    const searcher = entry.search ? entry : this.previous;
-    const source = searcher?.search;
-    const call = searcher?.request.toolCalls.find((one) => one.source.line === source?.line) ?? null;
-    const slot = source
-      ? slotFor(SEARCH_RESULTS, { source, turn, call, writtenBy: null }, at)
+    const search = entry.search ?? this.previous?.search;
+    const slot = search
+      ? slotFor(SEARCH_RESULTS, { ...search, callLine: search.source.line, turn, writtenBy: null }, at)
       : unseenSlot("unattributed", turn, at);
     slot.tokens = left;
     this.enter(slot);
     this.remainders.push(slot);
-    if (source) this.searchResults.add(slot);
+    if (search) this.searchResults.add(slot);
   }
 
   /** The input is less than its items, and the file does not say what left. New items keep at least half their size. */
@@ -258,5 +202,24 @@ export class Sizer {
 
 /** Gives slots that are not yet in the context their shares of some tokens. */
 function size(total: number, slots: readonly Slot[], weigh: (slot: Slot) => number): void {
-  for (const [slot, tokens] of share(total, slots, weigh)) slot.tokens = tokens;
+  const shares = slots.length > 1 ? apportion(total, slots.map(weigh)) : null;
+  slots.forEach((slot, index) => {
+    slot.tokens = shares?.[index] ?? total;
+  });
+}
+
+/** The model's own items cost, as input, what they cost as output. Those of one response stand together. */
+function sizeWritten(slots: readonly Slot[]): void {
+  for (let first = 0, end = 0; first < slots.length; first = end) {
+    const request = slots[first]?.writtenBy;
+    while (slots[end]?.writtenBy === request) end++;
+    const response = slots.slice(first, end);
+    const { output = 0, reasoningOutput = 0 } = request?.usage ?? {};
+    size(reasoningOutput, response.filter(isReasoning), weightOf);
+    size(
+      Math.max(0, output - reasoningOutput),
+      response.filter((slot) => !isReasoning(slot)),
+      weightOf,
+    );
+  }
 }

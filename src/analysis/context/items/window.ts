@@ -1,43 +1,6 @@
-import { CATEGORIES, type Category, type ItemSize } from "../../../model/history.ts";
-import type { Request } from "../../../model/request.ts";
-import type { Source } from "../../../model/source.ts";
-import type { ToolCall } from "../../../model/tool-call.ts";
-import type { Turn } from "../../../model/turn.ts";
+import { CATEGORIES, type Category } from "../../../model/history.ts";
 import { apportion } from "./apportion.ts";
-
-/** One part of one item of the conversation, and what it cost to carry. */
-export interface ContextItem {
-  category: Category;
-  /** Its size when it entered the context. */
-  tokens: number;
-  /** What the charged requests together paid for it. */
-  carriedTokens: number;
-  /** How many of them carried it. */
-  requests: number;
-  /** The places of the first and the last of them among the samples. */
-  firstSample: number;
-  lastSample: number;
-  /** Null for what no line holds. */
-  source: Source | null;
-  turn: Turn | null;
-  call: ToolCall | null;
-  /** See `ItemSize`. */
-  name: string | null;
-  label: string | null;
-}
-
-/** An item's place in the context. */
-export interface Slot {
-  readonly item: ContextItem;
-  readonly size: ItemSize;
-  readonly writtenBy: Request | null;
-  /** Its line, or that of the request in which it was first seen. */
-  readonly at: Source;
-  /** Its size now. */
-  tokens: number;
-  /** The number of charged requests when `carriedTokens` was last brought up to date. Null while it is not in. */
-  paidUpTo: number | null;
-}
+import { type ContextItem, inherit, type Slot } from "./slot.ts";
 
 const CATEGORY_INDEX = Object.fromEntries(CATEGORIES.map((name, index) => [name, index])) as Record<Category, number>;
 
@@ -56,6 +19,13 @@ export function share(total: number, slots: readonly Slot[], weigh: (slot: Slot)
   return slots.map((slot, index) => [slot, shares[index] ?? 0]);
 }
 
+export interface ItemListener {
+  /** Its figures are still to come. */
+  entered?(item: ContextItem): void;
+  /** Its figures are final. */
+  left(item: ContextItem): void;
+}
+
 /**
  * The items that are in the context. A request only moves a counter: an item is charged when its size changes or it
  * leaves, for all requests since the last time. So the work is linear, however long items stay.
@@ -70,6 +40,8 @@ export class Window {
   private charged = 0;
   private samples = 0;
 
+  constructor(private readonly listener: ItemListener) {}
+
   enter(slot: Slot, tokens: number, { isInstructions = false } = {}): void {
     slot.paidUpTo = this.charged;
     slot.item.tokens = tokens;
@@ -77,6 +49,7 @@ export class Window {
     if (isInstructions) this.instructions = slot;
     else this.slots.push(slot);
     this.resize(slot, tokens);
+    this.listener.entered?.(slot.item);
   }
 
   resize(slot: Slot, tokens: number): void {
@@ -95,6 +68,7 @@ export class Window {
     this.resize(slot, 0);
     slot.paidUpTo = null;
     slot.item.lastSample = this.samples - 1;
+    this.listener.left(slot.item);
   }
 
   /** Takes out the newest items, up to the first that stays. */
@@ -125,7 +99,7 @@ export class Window {
     if (held < excess && this.instructions) this.resize(this.instructions, this.instructions.tokens + held - excess);
   }
 
-  /** All that the context holds now came from the parent thread, but for instructions, which every thread has. */
+  /** All that the context holds now came from the parent thread. */
   markInherited(): void {
     for (const slot of this.slots) {
       const { tokens } = slot;
@@ -150,10 +124,4 @@ export class Window {
     this.removeNewest(() => true);
     if (this.instructions) this.remove(this.instructions);
   }
-}
-
-export function inherit({ item }: Slot): void {
-  if (item.category === "instructions") return;
-  item.category = "inherited";
-  item.turn = null;
 }

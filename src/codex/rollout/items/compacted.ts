@@ -1,22 +1,34 @@
-import { Detail, type EventBody, type ReadOptions } from "../../../model/events.ts";
+import { type Body, Detail, type ReadOptions } from "../../../model/events.ts";
 import { type ItemSize, UNKNOWN_SUMMARY } from "../../../model/history.ts";
 import { asArray, asObject, asString, type JsonObject } from "../../json.ts";
 import { sizesOf } from "./items.ts";
 import { textSize } from "./sizes.ts";
 
-/** The history that a `compacted` record installs. Older records hold only the summary. */
-function installedItems({ replacement_history: history, message }: JsonObject): ItemSize[] {
-  if (!history) return [textSize("summary", asString(message) ?? "")];
-  const items = asArray(history).flatMap((item) => sizesOf(asObject(item)));
-  // Tools that publish a rollout remove the encrypted summary, which the next request read all the same.
-  return items.some(({ category }) => category === "summary") ? items : [...items, UNKNOWN_SUMMARY];
+/** With the feature `token_budget`, Codex tells the model the number of its context window in a part that begins so. */
+export const NEW_WINDOW_START = "<context_window>";
+
+/** Whether Codex began a new context window without asking the model for a summary. */
+function isNewWindow(history: readonly JsonObject[]): boolean {
+  const opensWindow = (part: unknown) => asString(asObject(part).text)?.startsWith(NEW_WINDOW_START);
+  return (
+    !history.some(({ type }) => type === "compaction" || type === "compaction_summary") &&
+    history.some(({ role, content }) => role === "developer" && asArray(content).some(opensWindow))
+  );
 }
 
-export function decodeCompacted(record: JsonObject, { detail }: ReadOptions): EventBody {
-  return {
-    kind: "compacted",
-    local: Boolean(asString(record.message)),
-    responseId: asString(record.compaction_response_id),
-    items: detail >= Detail.items ? installedItems(record) : [],
-  };
+/** Tools that publish a rollout remove the encrypted summary, which the next request read all the same. */
+const withSummary = (items: ItemSize[]): ItemSize[] =>
+  items.some(({ category }) => category === "summary") ? items : [...items, UNKNOWN_SUMMARY];
+
+/** A `compacted` record holds the history that Codex installs. Older ones hold only the summary. */
+export function decodeCompacted(record: JsonObject, { detail }: ReadOptions): Body<"compacted"> {
+  const summary = asString(record.message) ?? "";
+  const history = asArray(record.replacement_history).map(asObject);
+  const responseId = asString(record.compaction_response_id);
+  const event: Body<"compacted"> = { kind: "compacted", local: summary !== "", responseId, items: [] };
+  if (summary === "" && isNewWindow(history)) event.newWindow = true;
+  if (detail < Detail.items) return event;
+  const items = record.replacement_history ? history.flatMap((item) => sizesOf(item)) : [textSize("summary", summary)];
+  event.items = event.newWindow ? items : withSummary(items);
+  return event;
 }

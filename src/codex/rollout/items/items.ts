@@ -1,9 +1,9 @@
-import { Detail, type EventBody, type ReadOptions } from "../../../model/events.ts";
+import { type Body, Detail, type ReadOptions } from "../../../model/events.ts";
 import type { ItemSize } from "../../../model/history.ts";
 import type { Item, ItemDetail, ItemRole } from "../../../model/item-events.ts";
 import { asString, excerpt, type JsonObject } from "../../json.ts";
 import { CONTENT_CHARACTERS, callText, decodeCall } from "../tools/call.ts";
-import { decodeResult } from "../tools/result.ts";
+import { decodeResult, mayBeOfSpawn } from "../tools/result.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import {
   AGENT_MESSAGE_START,
@@ -15,8 +15,6 @@ import {
   unwrapped,
 } from "./messages.ts";
 import { encryptedSize, textSize } from "./sizes.ts";
-
-export { isUserPrompt } from "./messages.ts";
 
 /** The types of `response_item` that are sent to the model, but for `message`, whose role depends on who wrote it. */
 export const ITEM_ROLES: Readonly<Record<string, ItemRole>> = {
@@ -95,9 +93,8 @@ function detailOf(item: JsonObject, role: ItemRole, options: ReadOptions): ItemD
     return { sizes: isSized ? resultSizes(item, text) : [], result: decodeResult(item, text, options) };
   }
   const sizes = isSized ? sizesOf(item, role) : [];
-  return role === "answer" && options.content
-    ? { sizes, text: excerpt(contentText(item), CONTENT_CHARACTERS) }
-    : { sizes };
+  if (role === "answer" && options.content) return { sizes, text: excerpt(contentText(item), CONTENT_CHARACTERS) };
+  return isSized ? { sizes } : null;
 }
 
 function promptExcerpt(text: string, { content, wholePrompts }: ReadOptions): string {
@@ -107,7 +104,8 @@ function promptExcerpt(text: string, { content, wholePrompts }: ReadOptions): st
 export function decodeItem(item: JsonObject, options: ReadOptions): Item | null {
   const role = roleOf(item);
   if (!role) return null;
-  if (options.detail === Detail.usage) return { kind: "item", role, detail: null };
+  if (options.detail === Detail.usage)
+    return { kind: "item", role, detail: mayBeOfSpawn(item) ? detailOf(item, role, options) : null };
   const event: Item = { kind: "item", role, detail: detailOf(item, role, options) };
   if (item.type === "web_search_call") event.searchesWeb = true;
   else if (role === "call") event.fingerprint = fingerprintOf(callText(item));
@@ -116,6 +114,6 @@ export function decodeItem(item: JsonObject, options: ReadOptions): Item | null 
   return event;
 }
 
-export function promptEvent(text: string, options: ReadOptions): EventBody {
+export function promptEvent(text: string, options: ReadOptions): Body<"prompt"> {
   return { kind: "prompt", text: promptExcerpt(options.content ? unwrapped(text) : requestIn(text), options) };
 }

@@ -4,7 +4,8 @@ import type { Item, ItemRole } from "../../../model/item-events.ts";
 import type { Rule, ScannedLine, Shortcut, Skimmed } from "../decoder.ts";
 import { afterType, isAnswer } from "../fast/scanned.ts";
 import { abridged } from "../fast/shortcuts.ts";
-import { mayBeNotableCall, resultShortcut } from "../tools/shortcuts.ts";
+import { callsSpawnTool, mayBeNotableCall, resultShortcut } from "../tools/shortcuts.ts";
+import { NEW_WINDOW_START } from "./compacted.ts";
 import { fingerprintOfBytes } from "./fingerprint.ts";
 import { SHELL_COMMAND_START } from "./messages.ts";
 
@@ -12,8 +13,13 @@ const plain = (role: ItemRole): Item => ({ kind: "item", role, detail: null });
 
 const withoutHistory = abridged({ textBytes: 256, depth: 2 });
 
-export const compactedShortcut: Shortcut = (options, decode) =>
-  options.detail >= Detail.items ? "parse" : withoutHistory(options, decode);
+const NEW_WINDOW_BYTES = Buffer.from(`"${NEW_WINDOW_START}`);
+
+export const compactedShortcut: Shortcut = (options, decode) => {
+  const skim = options.detail >= Detail.items ? "parse" : withoutHistory(options, decode);
+  if (typeof skim !== "function") return skim;
+  return (line) => (line.bytes.subarray(line.start, line.end).includes(NEW_WINDOW_BYTES) ? "parse" : skim(line));
+};
 
 /** A call whose arguments are the text in `field`. */
 function fingerprinted(field: string): (line: ScannedLine) => Skimmed {
@@ -44,7 +50,11 @@ export function itemShortcut(type: string, role: ItemRole): Shortcut {
   if (role === "result") return resultShortcut(plain(role));
   return ({ detail }) => {
     if (detail >= (role === "call" ? Detail.tools : Detail.items)) return "parse";
-    return detail === Detail.turns ? ruleForTurns(type, plain(role)) : plain(role);
+    const event = plain(role);
+    if (detail === Detail.turns) return ruleForTurns(type, event);
+    return detail === Detail.usage && type === "function_call"
+      ? (line) => (callsSpawnTool(line) ? "parse" : event)
+      : event;
   };
 }
 

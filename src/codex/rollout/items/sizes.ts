@@ -1,10 +1,5 @@
-import { type Category, type ItemSize, NO_CEILING } from "../../../model/history.ts";
-import { excerpt } from "../../json.ts";
+import { type Category, type ItemSize, LABEL_CHARACTERS, NO_CEILING } from "../../../model/history.ts";
 import { guessTokens } from "./tokens.ts";
-
-export { guessTokens };
-
-const LABEL_CHARACTERS = 100;
 
 /** The role and delimiters around an item. */
 const FRAMING_TOKENS = 5;
@@ -13,7 +8,11 @@ const MOST_FRAMING_TOKENS = 60;
 /** Random text, such as base64, takes up to this many times the tokens that are guessed. */
 const MOST_OVER_GUESS = 2.5;
 
-const labelOf = (text: string): string | null => excerpt(text.trimStart(), LABEL_CHARACTERS) || null;
+function labelOf(text: string): string | null {
+  const start = text.trimStart();
+  // Joining makes a copy. A slice would keep the whole of a long text alive.
+  return start === "" ? null : [start[0], start.slice(1, LABEL_CHARACTERS + 1)].join("");
+}
 
 /** `label` is the text whose start describes the item, and `name` our own word for it. */
 export function textSize(category: Category, text: string, label = text, name: string | null = null): ItemSize {
