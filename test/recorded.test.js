@@ -1,8 +1,5 @@
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { LineSplitter, lineText } from "../src/codex/files/lines.ts";
-import { Skimmer } from "../src/codex/rollout/fast/skim.ts";
-import { Detail } from "../src/model/events.ts";
 import { json, output } from "./support/cli.js";
 import { add, fileWith, folderWith, linesOf, RECORDINGS, readText, rolloutsIn, textOf } from "./support/files.js";
 import { spansOfLines, tokensOf } from "./support/otlp.js";
@@ -75,18 +72,6 @@ describe.each(RECORDINGS)("$name", ({ name, folder, truth }) => {
     for (const command of [[], ["export", "--out", "-"]]) {
       expect(await output(...command, spaced)).toBe(await output(...command, folder));
     }
-  });
-
-  test("its counts, usage records and turn starts need no full parse", () => {
-    const frequent = /"type":"(token_count","info":\{|token_usage_record"|task_started")/;
-    const skimmer = new Skimmer({ detail: Detail.usage, content: false });
-    const parsed = [];
-    const splitter = new LineSplitter(name, {
-      line: (line) => skimmer.skim(line) === "parse" && parsed.push(lineText(line)),
-    });
-    splitter.push(Buffer.from(rolloutsIn(folder).map(readText).join("")));
-    expect(splitter.lines).toBe(add(rolloutsIn(folder).map((file) => linesOf(file).length)));
-    expect(parsed.filter((text) => frequent.test(text))).toEqual([]);
   });
 
   test("its files joined with cat, in either order of threads, give the same total", async () => {

@@ -1,6 +1,7 @@
 import { type Body, Detail, type EventBody, type EventSink, type Header } from "../model/events.ts";
 import type { Finding } from "../model/findings.ts";
 import { UNKNOWN_SUMMARY } from "../model/history.ts";
+import { soundUsage } from "../model/odd-usage.ts";
 import type { Request } from "../model/request.ts";
 import type { Time } from "../model/source.ts";
 import { Counter } from "./counter/counter.ts";
@@ -9,11 +10,11 @@ import { History } from "./history/history.ts";
 import { CopyMarks } from "./lineage/marks.ts";
 import type { Moment } from "./moment.ts";
 import { Readings } from "./readings.ts";
-import { turnOfCompaction } from "./requests/compaction-turn.ts";
 import { Compactions } from "./requests/compactions.ts";
-import { untangle } from "./requests/overlap.ts";
+import { UncountedRequests } from "./requests/only-in-total.ts";
 import { Requests } from "./requests/requests.ts";
 import { RequestSettings } from "./requests/settings.ts";
+import { Writers } from "./requests/writers.ts";
 import { ToolCalls } from "./tools/tool-calls.ts";
 import { Turns } from "./turns/turns.ts";
 import { revert, rollBack } from "./turns/undo.ts";
@@ -23,17 +24,19 @@ import { revert, rollBack } from "./turns/undo.ts";
  * that was copied from a parent goes through like the rest, and is taken off afterwards.
  */
 export class Fold implements EventSink {
-  readonly turns = new Turns();
+  readonly turns: Turns;
   readonly counter = new Counter();
   readonly lines: CountLines;
   readonly readings = new Readings();
   readonly marks: CopyMarks;
-  readonly tools = new ToolCalls();
+  readonly tools: ToolCalls;
   readonly history: History | null;
+  readonly uncounted: UncountedRequests;
   readonly findings: Finding[] = [];
   private readonly settings: RequestSettings;
   private readonly requests: Requests;
   private readonly compactions: Compactions;
+  private readonly writers: Writers;
   private file = "";
   private rollout = -1;
   private position = 0;
@@ -43,12 +46,16 @@ export class Fold implements EventSink {
     private readonly header: Header,
     detail: Detail,
   ) {
+    this.turns = new Turns(header.createdAt);
     this.lines = new CountLines(header.traits.screen);
     this.marks = new CopyMarks(header);
+    this.tools = new ToolCalls(detail);
     this.history = detail >= Detail.turns ? new History() : null;
     this.settings = new RequestSettings(header.origin);
     this.requests = new Requests(this.settings, (request) => this.history?.requestBegan(request));
-    this.compactions = new Compactions(this.requests);
+    this.compactions = new Compactions(this.turns, this.requests);
+    this.uncounted = new UncountedRequests(this.turns, this.requests);
+    this.writers = new Writers(this.turns, this.counter.totals);
   }
 
   /** Begins the thread's first rollout, or the next. `from` is the point in an earlier one that it goes on from. */
@@ -90,7 +97,7 @@ export class Fold implements EventSink {
         return this.count(event, now);
       case "empty-count":
         this.readings.seeLimits(event.limits, NO_REQUESTS, now);
-        return requests.repeated(null);
+        return requests.repeated(null, turns.current, now);
       case "usage-record":
         return this.usageRecord(event, now);
       case "progress":
@@ -98,6 +105,9 @@ export class Fold implements EventSink {
       case "turn-started":
         requests.turnStarted(now);
         return turns.started(event, now);
+      case "migrated-turn":
+        this.uncounted.seeMigration();
+        return turns.expectOrdinal(event.ordinal);
       case "turn-ended":
         return this.turnEnded(event, now);
       case "turn-context":
@@ -105,7 +115,7 @@ export class Fold implements EventSink {
         requests.prepareNext(now);
         return turns.prepared(event, now);
       case "service-tier":
-        return this.settings.setTier(event);
+        return this.settings.setTier(event, turns.current);
       case "checkpoint":
         this.marks.checkpoint(requests.latest !== null, now);
         return requests.prepareNext(now);
@@ -145,21 +155,24 @@ export class Fold implements EventSink {
     const place = { source, at, turn, request, writtenBy, usageFirst: latest?.isUsageFirst ?? false };
     const call = this.tools.accept(event, place);
     this.history?.accept(event, place, call);
+    if (call && event.kind !== "item") latest?.turn.lastUntil(at);
   }
 
   /** Gives the request that wrote the item, if the model wrote it. */
-  private item({ role, detail }: Body<"item">, now: Moment): Request | null {
+  private item({ role, detail, shellCommand }: Body<"item">, now: Moment): Request | null {
+    if (shellCommand) this.turns.current?.addShellCommand(shellCommand);
     if (role === "result") this.requests.toolResult(now);
     if (role === "input") this.requests.input(now);
     if (role === "result" || role === "input") return null;
     const current = this.turns.currentAt(now);
-    if (current.isDelegated) return null;
+    if (current.isDelegated || current.turn.imported) return null;
     const response = this.requests.output(role, current, now);
     if (detail?.text) response.turn.turn.answer = detail.text;
     return response.request;
   }
 
-  private prompt({ text }: Body<"prompt">, now: Moment): void {
+  private prompt({ text, migrated }: Body<"prompt">, now: Moment): void {
+    if (migrated) this.uncounted.seeMigration();
     const tracked = this.turns.forPrompt(now, this.requests.resultAt);
     if (tracked.addPrompt(text, now.at)) this.history?.prompted(tracked.turn);
     this.requests.prompt(tracked, now);
@@ -169,32 +182,48 @@ export class Fold implements EventSink {
     const tracked = this.turns.ending(event, now);
     if (!tracked) return;
     this.requests.turnEnded(tracked, now);
+    if (event.status === "interrupted") this.uncounted.seeInterrupt();
+    const overlap = this.writers.turnEnded(tracked, now);
+    if (overlap) this.requests.close(now);
+    if (overlap?.tip && !tracked.hasCompacted) tracked.seeContext(this.lines.contextAt(overlap.tip));
     this.compactions.turnEnded(tracked, event, now);
-    if (untangle(tracked, this.turns.all, this.counter.totals)) this.requests.close(now);
     this.turns.close(tracked, now);
   }
 
   private count(count: Body<"count">, now: Moment): void {
     const { current } = this.turns;
-    const isReviewers = current?.isReviewing && current.isDelegated;
-    if (isReviewers) this.counter.countForReviewer(count, now);
-    const added = isReviewers ? NO_REQUESTS : this.ownCount(count, now);
+    let added = NO_REQUESTS;
+    if (current?.isReviewing && current.isDelegated) this.counter.countForReviewer(count, now);
+    else if (current?.isOpen && current.turn.imported) this.counter.countForImport(count, now);
+    else added = this.withGain(count, now);
     this.lines.add(count, now, added);
     this.readings.seeLimits(count.limits, added, now);
     if (added.length > 0) this.requests.latest?.turn.seeLimits(count.limits);
   }
 
   /** Gives the requests that the `token_count` adds to the running total. */
+  private withGain(count: Body<"count">, now: Moment): readonly Request[] {
+    const gain = this.counter.gainBefore(count);
+    const uncounted = this.uncounted.claim(gain, now);
+    if (!gain || !uncounted) return this.ownCount(count, now);
+    this.counter.takeGain(gain, uncounted, now);
+    return [uncounted.request, ...this.ownCount(count, now)];
+  }
+
   private ownCount(count: Body<"count">, now: Moment): readonly Request[] {
     const { turns, requests } = this;
     const verdict = this.counter.count(count, now, requests.awaitsUsage);
     const size = this.lines.contextSize(count, now.source);
     switch (verdict.is) {
       case "repeat":
-        requests.repeated(size.tokens);
+        this.writers.seeRepeat(verdict.total);
+        requests.repeated(size.tokens, turns.current, now);
+        return NO_REQUESTS;
+      case "empty":
+        requests.repeated(null, turns.current, now);
         return NO_REQUESTS;
       case "request": {
-        const response = requests.payByCount(count.last, turns.currentAt(now), now);
+        const response = requests.payByCount(verdict.usage, turns.currentAt(now), now);
         verdict.total.response = response;
         if (verdict.mayRepeatParent) this.marks.suspectRepeat(verdict.total);
         requests.seeContext(size.tokens);
@@ -207,6 +236,8 @@ export class Fold implements EventSink {
         turns.latest?.seeContext(size);
         return verdict.requests;
       case "estimate":
+        if (this.compactions.isInstalling && requests.latest)
+          this.writers.seeCompaction(requests.latest, verdict.total);
         this.compactions.estimate(size.tokens, now);
         requests.seeContext(size.tokens);
         turns.latest?.seeEstimate(size);
@@ -223,17 +254,25 @@ export class Fold implements EventSink {
     if (!this.marks.isNewRecord(record, now)) return;
     // A Codex that writes these records writes one before each `token_count` that is a request.
     this.disownRepeat();
-    if (this.requests.matchRecord(record)) return;
+    const usage = soundUsage(record.usage);
+    if (this.requests.matchRecord(record, usage)) return;
     const tracked = this.turns.withId(record.turnId) ?? this.turns.currentAt(now);
-    const response = this.requests.payByRecord(record, tracked, now);
-    this.counter.record(response.request, response.request.usage ?? record.usage);
+    const response = this.requests.payByRecord(record, usage, tracked, now);
+    this.counter.record(response.request, record.usage);
     // A remote compaction is the only request of which the file holds no output.
     if (!response.hasOutput) this.compactions.attempt(response);
   }
 
   private compacted(event: Body<"compacted">, now: Moment): void {
-    const summarising = this.compactions.summarising(event, this.turns.currentAt(now));
-    this.compactions.install(summarising, turnOfCompaction(this.turns, summarising, this.requests.readyAt, now), now);
+    const { turns, compactions } = this;
+    if (this.header.firstOwnOrdinal !== null && !turns.latest) {
+      this.uncounted.seeCutStart(this.header.forkedFromId !== null);
+      compactions.startFromCheckpoint(now);
+    } else if (event.newWindow) {
+      compactions.openNewWindow(now);
+    } else {
+      compactions.install(event, now);
+    }
   }
 
   private compactionEnded(event: Body<"compaction-ended">, now: Moment): void {
@@ -243,7 +282,7 @@ export class Fold implements EventSink {
       const missing: EventBody = { kind: "compacted", local, responseId: null, items: [UNKNOWN_SUMMARY] };
       this.compacted(missing, now);
       this.passOn(missing, now, null);
-      if (!this.requests.latest?.request.usage) this.counter.expectSilentRequest();
+      this.uncounted.seeCompactionWithoutRecord();
     }
     this.compactions.ended(event, now);
     this.turns.currentAt(now).lastUntil(now.at);

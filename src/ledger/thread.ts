@@ -109,7 +109,7 @@ export class ThreadLedger {
       spawned: fold.tools.spawned.filter(isOwn),
       limits: fold.readings.limits.filter(isOwn),
       goals: fold.readings.goals.filter(isOwn),
-      findings: [...fold.findings, ...this.fileFindings],
+      findings: [...fold.findings, ...this.fileFindings, ...fold.uncounted.findings],
     };
     thread.findings = thread.findings.concat(findingsIn(thread));
     return thread;
@@ -135,7 +135,7 @@ export class ThreadLedger {
       turns: fold.turns.all,
       totals: fold.counter.totals,
       forked: header.forkedFromId !== null || this.copiedParentId !== null,
-      migrated: false,
+      migrated: fold.uncounted.isMigrated,
       damaged: fold.findings.some(isDamage),
       copiedUntilLine: fold.marks.copiedUntilLine,
     };

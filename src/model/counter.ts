@@ -16,6 +16,8 @@ export const COUNTER_CAUSES = {
   "overflow-fill": "made up after a context overflow",
   "outside-counter": "requests only in a token_usage_record",
   "only-in-total": "requests that have no token_count of their own",
+  "odd-usage": "the provider's numbers, which do not add up",
+  "imported-estimate": "Codex's guess at the size of an imported session",
   "review-copy": "the reviewer's token_count lines, copied here",
 } as const;
 

@@ -5,6 +5,9 @@ import type { Usage } from "./usage.ts";
 /** Why a request that left traces has no numbers. */
 export type MissingUsage = "compaction" | "cut-short" | "interrupted" | "no-usage" | "unfinished";
 
+/** Why the running total alone holds a request's usage. After a `migration`, it can be that of several requests. */
+export type OnlyInTotal = "interrupted" | "compaction" | "migration";
+
 /** What was in force when a request was sent. Requests share one object until something changes. */
 export interface Settings {
   readonly model: string | null;
@@ -20,6 +23,8 @@ export interface Request extends Interval {
   settings: Settings;
   usage: Usage | null;
   missing: MissingUsage | null;
+  /** Set if its usage was worked out from a rise of the running total, since no line gives it. */
+  onlyInTotal: OnlyInTotal | null;
   /** The size of the context before an unrecorded request: an estimate of its input, which enters no total. */
   estimatedInput: number | null;
   responseId: string | null;
@@ -52,6 +57,7 @@ export function unrecordedRequest(
     settings,
     usage: null,
     missing,
+    onlyInTotal: null,
     estimatedInput,
     responseId: null,
     limitId: null,
@@ -75,6 +81,12 @@ export interface Compaction {
   install: Install | null;
   contextBefore: number | null;
   sent: HistorySize | null;
+}
+
+/** With Codex's feature `token_budget`, a full context is dropped without a summary: an install with no request. */
+export interface NewWindow {
+  install: Install;
+  contextBefore: number | null;
 }
 
 export interface Install extends Interval {

@@ -1,7 +1,7 @@
 import type { ContextSize } from "./context-window.ts";
 import type { RateLimits } from "./limits.ts";
 import type { Coverage, Notice } from "./notice.ts";
-import type { Compaction, Request } from "./request.ts";
+import type { Compaction, NewWindow, Request } from "./request.ts";
 import type { Source, Time, Timing } from "./source.ts";
 import type { ToolCall } from "./tool-call.ts";
 
@@ -17,6 +17,8 @@ export interface Turn {
   settled: boolean;
   error: string | null;
   rolledBack: boolean;
+  /** Taken over from another agent's session, so Codex made no request for it. */
+  imported: boolean;
   realtime: boolean;
   /** Those since the start of the turn before. */
   realtimeChanges: RealtimeChange[];
@@ -32,6 +34,7 @@ export interface Turn {
   answer: string | null;
   requests: Request[];
   compactions: Compaction[];
+  newWindows: readonly NewWindow[];
   /** The context as Codex last saw it in this turn. */
   context: ContextSize | null;
   /** The rate limits as they stood after its last request. */

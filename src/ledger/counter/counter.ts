@@ -1,9 +1,11 @@
 import type { CounterCause, CounterStep } from "../../model/counter.ts";
 import type { Body } from "../../model/events.ts";
+import { soundUsage } from "../../model/odd-usage.ts";
 import type { Request } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
 import { hasParts, minus, NO_USAGE, plus, sameUsage, type Usage } from "../../model/usage.ts";
 import type { Moment } from "../moment.ts";
+import type { Response } from "../requests/response.ts";
 import { type Total, Totals } from "./totals.ts";
 
 /** A request that a `token_usage_record` gave, and that the running total may yet take in. */
@@ -15,25 +17,17 @@ interface Recorded {
 /** What a `token_count` is. */
 export type Verdict =
   /** The only record of a request. If it goes on from another file, it may instead repeat that file's last line. */
-  | { is: "request"; total: Total; mayRepeatParent: boolean }
+  | { is: "request"; usage: Usage; total: Total; mayRepeatParent: boolean }
   /** It adds requests to the total that their `token_usage_record` has already given. */
   | { is: "recorded"; requests: Request[] }
-  /** It says nothing new. */
-  | { is: "repeat" }
+  /** It says again what an earlier line said. */
+  | { is: "repeat"; total: Total }
+  /** Its `last_token_usage` is all zeros, as a proxy writes where it was given no usage. */
+  | { is: "empty" }
   /** Codex's own guess at the size of the context, after a compaction or a rollback. */
-  | { is: "estimate" }
+  | { is: "estimate"; total: Total }
   /** The context was too long, and Codex overwrote the total with the size of the window. */
   | { is: "overflow" };
-
-/** What other records have led us to expect of the next `token_count`, if it does not go on from the one before. */
-type Expectation =
-  | "nothing"
-  /** It may go on from a total that stands in another file. */
-  | "baseline"
-  /** It may hold a request that got no `token_count` of its own. */
-  | "silent-request";
-
-const REPEAT: Verdict = { is: "repeat" };
 
 const outsideCounter = ({ request, usage }: Recorded): CounterStep => ({
   cause: "outside-counter",
@@ -53,7 +47,8 @@ export class Counter {
   private readonly decided: CounterStep[] = [];
   private readonly notYetInTotal: Recorded[] = [];
   private previousLast: Usage | null = null;
-  private expects: Expectation = "nothing";
+  /** Whether the next `token_count` may go on from a total that stands in another file. */
+  private expectsBaseline = false;
 
   /** Every way in which Codex's figures have departed from the recorded usage. */
   get steps(): CounterStep[] {
@@ -61,24 +56,47 @@ export class Counter {
   }
 
   expectBaseline(): void {
-    this.expects = "baseline";
+    this.expectsBaseline = true;
   }
 
-  /** Codex 0.34 adds a compaction to the running total, and writes no `token_count` for it. */
-  expectSilentRequest(): void {
-    if (this.expects === "nothing") this.expects = "silent-request";
-  }
-
-  /** Takes a `token_usage_record`. */
+  /** Takes a `token_usage_record`, with its usage as written. */
   record(request: Request, usage: Usage): void {
+    if (!request.usage) return;
     this.notYetInTotal.push({ request, usage });
+    this.noteOddity(usage, request.usage, request.source);
+  }
+
+  /** What the running total has gained before this `token_count`'s own usage, if no line accounts for it. */
+  gainBefore({ total, last }: Body<"count">): Usage | null {
+    const { totals, notYetInTotal } = this;
+    const own = hasParts(last) ? last : NO_USAGE;
+    if (total.total - own.total <= totals.current.usage.total || this.expectsBaseline) return null;
+    const base = minus(total, own);
+    const isRecorded = notYetInTotal.length > 1 || notYetInTotal.some(({ usage }) => !sameUsage(usage, last));
+    if (isRecorded || totals.find(base)) return null;
+    const gain = minus(base, totals.current.usage);
+    const isUsage = Object.values(gain).every((tokens) => tokens >= 0) && soundUsage(gain).total === gain.total;
+    return isUsage ? gain : null;
+  }
+
+  /** Takes in a gain for which a request has been found. */
+  takeGain(gain: Usage, response: Response, now: Moment): void {
+    this.step("only-in-total", now.source, NO_USAGE, -gain.total);
+    this.noteOddity(gain, soundUsage(gain), now.source);
+    this.totals.extend(plus(this.totals.current.usage, gain), null, now).response = response;
+  }
+
+  /** An imported session ends with a guess at its size, which stays in the `total_tokens` of every later total. */
+  countForImport({ total, last }: Body<"count">, now: Moment): void {
+    this.step("imported-estimate", now.source, minus(total, this.totals.current.usage), last.total);
+    this.totals.extend(total, last, now);
   }
 
   /** Takes a `token_count`. `awaitsUsage` says whether a whole response is waiting for its usage. */
   count(count: Body<"count">, now: Moment, awaitsUsage: boolean): Verdict {
     const verdict = this.matchRecords(count, now) ?? this.classify(count, now, awaitsUsage);
     this.previousLast = count.last;
-    this.expects = "nothing";
+    this.expectsBaseline = false;
     return verdict;
   }
 
@@ -127,41 +145,51 @@ export class Counter {
   }
 
   private classify({ total, last }: Body<"count">, now: Moment, awaitsUsage: boolean): Verdict {
+    if (last.total === 0 && !hasParts(last) && sameUsage(total, this.totals.current.usage)) return { is: "empty" };
     if (!hasParts(last)) return this.madeUp(total, last, now);
     const base = minus(total, last);
     if (sameUsage(base, this.totals.current.usage)) return this.request(total, last, now, false);
 
     const known = this.totals.find(total);
     if (known) return this.repeat(known, last, now);
-    const fromAnotherFile = this.expects === "baseline" && !this.totals.find(base);
+    const fromAnotherFile = this.expectsBaseline && !this.totals.find(base);
     if (fromAnotherFile && (!awaitsUsage || this.notYetInTotal.length > 0)) {
       this.goOnFrom(total, now);
       this.step("inherited", now.source, NO_USAGE, last.total);
-      return REPEAT;
+      return { is: "repeat", total: this.totals.current };
     }
     this.goOnFrom(base, now);
     return this.request(total, last, now, fromAnotherFile);
   }
 
   private request(total: Usage, last: Usage, now: Moment, mayRepeatParent: boolean): Verdict {
-    const excess = last.total - last.input - last.output;
-    if (excess !== 0) this.step(null, now.source, { ...NO_USAGE, total: excess }, excess);
-    return { is: "request", total: this.totals.extend(total, last, now), mayRepeatParent };
+    // A provider's odd numbers still add up from line to line. Where they do not, the line was altered.
+    const latest = this.decided.at(-1);
+    const isAltered = latest?.cause === null && latest.source === now.source && last.total !== last.input + last.output;
+    const usage = isAltered ? { ...last, total: last.input + last.output } : soundUsage(last);
+    this.noteOddity(last, usage, now.source, isAltered ? null : "odd-usage");
+    return { is: "request", usage, total: this.totals.extend(total, last, now), mayRepeatParent };
+  }
+
+  /** The running total holds a provider's numbers as they came. */
+  private noteOddity(written: Usage, sound: Usage, source: Source, cause: CounterCause | null = "odd-usage"): void {
+    if (written !== sound) this.step(cause, source, minus(written, sound), written.total - sound.total);
   }
 
   private repeat(known: Total, last: Usage, now: Moment): Verdict {
-    if (this.expects === "baseline") this.goOnFrom(known.usage, now);
-    const cause = known.last ? (sameUsage(known.last, last) ? "repeated-count" : null) : "inherited";
+    if (this.expectsBaseline) this.goOnFrom(known.usage, now);
+    const isSame = known.last ? sameUsage(known.last, last) : known.response !== null;
+    const cause = isSame ? "repeated-count" : known.last ? null : "inherited";
     const step = this.step(cause, now.source, NO_USAGE, last.total);
     if (cause) this.repeats.set(step, known.source);
-    return REPEAT;
+    return { is: "repeat", total: known };
   }
 
   /** A `last_token_usage` with a total and no parts is no request's. Codex made it up. */
   private madeUp(total: Usage, last: Usage, now: Moment): Verdict {
     const { totals } = this;
     const before = totals.current.usage;
-    if (!hasParts(total) && total.total > 0 && !sameUsage(total, before) && this.expects !== "baseline") {
+    if (!hasParts(total) && total.total > 0 && !sameUsage(total, before) && !this.expectsBaseline) {
       this.step("overflow-fill", now.source, minus(total, before), last.total);
       totals.extend(total, last, now);
       return { is: "overflow" };
@@ -169,32 +197,26 @@ export class Counter {
     const known = totals.find(total);
     if (known?.last && sameUsage(known.last, last)) return this.repeat(known, last, now);
     // A first `token_count` with a total and no usage of its own is a baseline, whatever the header says.
-    if (totals.all.length === 1) this.expects = "baseline";
-    if (!known || this.expects === "baseline") this.goOnFrom(total, now);
+    if (totals.all.length === 1) this.expectsBaseline = true;
+    if (!known || this.expectsBaseline) this.goOnFrom(total, now);
     this.step("context-estimate", now.source, NO_USAGE, last.total);
-    return { is: "estimate" };
+    return { is: "estimate", total: known ?? totals.current };
   }
 
   /** Accounts for a `token_count` that goes on from this total, if that is not the current one. */
   private goOnFrom(usage: Usage, now: Moment): void {
     const before = this.totals.current.usage;
     if (sameUsage(usage, before)) return;
-    const jump = minus(usage, before);
     const known = this.totals.find(usage);
-    this.step(known ? this.causeOfReturn(known) : this.causeOfJump(jump), now.source, jump, 0);
+    const unknownCause = this.expectsBaseline ? "inherited" : null;
+    this.step(known ? this.causeOfReturn(known) : unknownCause, now.source, minus(usage, before), 0);
     this.totals.jumpTo(usage, now);
   }
 
   /** Why the running total goes back to a value that it has had before. */
   private causeOfReturn(to: Total): CounterCause {
-    if (to === this.totals.zero) return this.expects === "baseline" ? "counter-rewind" : "counter-restart";
+    if (to === this.totals.zero) return this.expectsBaseline ? "counter-rewind" : "counter-restart";
     return this.totals.leadsToCurrent(to) ? "counter-rewind" : "second-writer";
-  }
-
-  /** Why it jumps to a value that it never had. */
-  private causeOfJump(jump: Usage): CounterCause | null {
-    if (this.expects === "baseline") return "inherited";
-    return this.expects === "silent-request" && jump.total > 0 ? "only-in-total" : null;
   }
 
   private step(cause: CounterCause | null, source: Source, inTotal: Usage, inLast: number): CounterStep {

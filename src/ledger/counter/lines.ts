@@ -6,6 +6,7 @@ import type { Request } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
 import { minus, sameUsage, type Usage } from "../../model/usage.ts";
 import type { Moment } from "../moment.ts";
+import type { Total } from "./totals.ts";
 
 export const NO_REQUESTS: readonly Request[] = [];
 
@@ -27,6 +28,11 @@ export class CountLines {
   /** How full the latest line says that the context is. */
   contextSize({ last, window }: Pick<Body<"count">, "last" | "window">, source: Source): ContextSize {
     return { tokens: last.total, reasoningTokens: last.reasoningOutput, window, screen: this.screen, source };
+  }
+
+  /** The same, by the line that first showed this total. */
+  contextAt({ last, source }: Total): ContextSize | null {
+    return last && source && this.contextSize({ last, window: this.window }, source);
   }
 
   /** `reached` is where the running total really stands. The last line can hold an older total, or a reviewer's. */

@@ -3,6 +3,7 @@ import { NO_USAGE, sameUsage, type Usage } from "../../model/usage.ts";
 import { entryOf } from "../../support/collections.ts";
 import type { Moment } from "../moment.ts";
 import type { Response } from "../requests/response.ts";
+import { lastIndexAtMost } from "../search.ts";
 
 /** A value that Codex's running total has had. */
 export interface Total {
@@ -49,6 +50,11 @@ export class Totals {
   jumpTo(usage: Usage, now: Moment): void {
     this.jumpedAt = now.position;
     this.latest = this.find(usage) ?? this.extend(usage, null, now);
+  }
+
+  /** The totals that were first shown at or after this position. */
+  since(position: number): Total[] {
+    return this.all.slice(lastIndexAtMost(this.all, (total) => total.position, position - 1) + 1);
   }
 
   find(usage: Usage): Total | undefined {

@@ -60,7 +60,8 @@ function byTurnIds({ header, turns }: Untrimmed): Boundary | null {
   const born = timeInId(header.id);
   if (born === null) return null;
   const madeAt = ({ turn }: TrackedTurn) => timeInId(turn.id ?? turn.delegateTurnId);
-  const next = turns[turns.findLastIndex((tracked) => (madeAt(tracked) ?? born) < born) + 1];
+  const lastOlder = turns.findLastIndex((tracked) => (madeAt(tracked) ?? born) < born);
+  const next = turns.find((tracked, index) => index > lastOlder && !tracked.isRemoved);
   return next && madeAt(next) === null ? null : { line: startOf(next), evidence: "turn-ids" };
 }
 
@@ -121,17 +122,32 @@ function byRelatives(thread: Untrimmed, { parent, siblings }: Relatives): Bounda
   return shared ? later(judged, { line: lineAfter(shared, thread, () => false), evidence: "siblings" }) : judged;
 }
 
+/**
+ * Turns that a migration removed just where the copy ends can have been the parent's or the thread's own. In a fork they
+ * count as the parent's, unless the parent's file is there and its running total never held them.
+ */
+function aroundRemoved(boundary: Boundary, { turns, totals, forked }: Untrimmed, parent: Untrimmed | null): Boundary {
+  const firstOwn = turns.findIndex((tracked) => startOf(tracked) >= boundary.line);
+  const index = turns[firstOwn - 1]?.isRemoved ? firstOwn - 1 : firstOwn;
+  const removed = turns[index];
+  if (!removed?.isRemoved) return boundary;
+  const total = totals.all.find(({ response }) => response?.turn === removed);
+  const isParents = parent && total ? parent.totals.find(total.usage) !== undefined : forked;
+  return { ...boundary, line: startOf(isParents ? turns[index + 1] : removed) };
+}
+
 const mayHoldCopy = ({ header, forked }: Untrimmed): boolean =>
   !header.base && (forked || header.bare || (header.relation === "subagent" && header.parentId !== null));
 
 /** Whether the thread's own files leave the boundary open. */
-export const needsRelatives = (thread: Untrimmed): boolean => mayHoldCopy(thread) && !byOwnFiles(thread);
+export const needsRelatives = (thread: Untrimmed): boolean =>
+  mayHoldCopy(thread) && (!byOwnFiles(thread) || thread.turns.some(({ isRemoved }) => isRemoved));
 
 /** Null if the thread does not begin with a copy. */
 export function findBoundary(thread: Untrimmed, relatives: Relatives): Boundary | null {
   if (!mayHoldCopy(thread)) return null;
   const { turns, copiedUntilLine } = thread;
-  const found = byOwnFiles(thread) ?? byRelatives(thread, relatives);
+  const found = aroundRemoved(byOwnFiles(thread) ?? byRelatives(thread, relatives), thread, relatives.parent);
   const boundary: Boundary =
     copiedUntilLine > found.line
       ? { line: startOf(turns.find((tracked) => startOf(tracked) >= copiedUntilLine)), evidence: "marker" }

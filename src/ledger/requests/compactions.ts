@@ -1,20 +1,28 @@
 import type { Body } from "../../model/events.ts";
 import type { Compaction, Install, Request } from "../../model/request.ts";
 import type { Time } from "../../model/source.ts";
-import type { Moment } from "../moment.ts";
+import { type Moment, msSince } from "../moment.ts";
 import type { TrackedTurn } from "../turns/tracked-turn.ts";
+import type { Turns } from "../turns/turns.ts";
+import { turnOfCompaction } from "./compaction-turn.ts";
 import type { Requests } from "./requests.ts";
 import type { Response } from "./response.ts";
 
 /** A line is stamped when it is written, a little after the thing that it reports. */
 const CLOCK_SLACK_MS = 50;
 
-/** How far the latest compaction has got. Each state holds only until the next request, the one after `after`. */
+/** A local compaction's record follows its `token_count` within this time. */
+const RECORD_DELAY_MS = 500;
+
+/** The latest response when a state was entered. The state ends with the next one, unless that can be another writer's. */
+type After = Response | null | "any";
+
+/** How far the latest compaction has got. */
 type State =
   | { is: "idle" }
   /** Up to Codex 0.98, its estimate of the new context stands just before the `compacted` record. Later it follows. */
-  | { is: "estimated"; after: Response | null; tokens: number; contextBefore: number | null }
-  | { is: "installing"; after: Response | null; request: Request; install: Install; readyAt: Time };
+  | { is: "estimated"; after: After; tokens: number; contextBefore: number | null }
+  | { is: "installing"; after: After; request: Request | null; install: Install; readyAt: Time };
 
 const IDLE: State = { is: "idle" };
 
@@ -22,7 +30,10 @@ const IDLE: State = { is: "idle" };
 export class Compactions {
   private lastState = IDLE;
 
-  constructor(private readonly requests: Requests) {}
+  constructor(
+    private readonly turns: Turns,
+    private readonly requests: Requests,
+  ) {}
 
   get isInstalling(): boolean {
     return this.state.is === "installing";
@@ -30,7 +41,7 @@ export class Compactions {
 
   private get state(): State {
     const state = this.lastState;
-    return state.is !== "idle" && state.after === this.requests.latest ? state : IDLE;
+    return state.is !== "idle" && (state.after === "any" || state.after === this.requests.latest) ? state : IDLE;
   }
 
   /** Marks a request as a compaction that is not, or not yet, installed. */
@@ -50,37 +61,33 @@ export class Compactions {
     turn.compactions = turn.compactions.filter((compaction) => compaction.request !== request);
   }
 
-  /** The latest response, if it is the one that made this summary. */
-  summarising({ local, responseId }: Body<"compacted">, tracked: TrackedTurn): Response | null {
-    const response = this.requests.latest;
-    if (response?.turn !== tracked) return null;
+  /** Takes a `compacted` record. If no response made its summary, the request that did is unrecorded. */
+  install(event: Body<"compacted">, now: Moment): void {
+    const { state } = this;
+    const summarising = this.summarising(event, now);
+    const tracked = turnOfCompaction(this.turns, summarising, this.requests.readyAt, now);
+    const response = summarising ?? this.requests.begin(tracked, now);
     const { request } = response;
-    if (responseId !== null && request.responseId !== null) return request.responseId === responseId ? response : null;
-    if (!response.isLastWord || response.hasCall) return null;
-    return local || request.phase === "compact" ? response : null;
+    const { contextBefore } = state.is === "estimated" ? state : response;
+    if (!summarising) request.estimatedInput = contextBefore;
+    const install = this.beginInstall(request, state, now);
+    this.attempt(response, contextBefore).install = install;
+    response.turn.lastUntil(now.at);
   }
 
-  /** Takes a `compacted` record. Without a summarising response, the request that made the summary is unrecorded. */
-  install(summarising: Response | null, tracked: TrackedTurn, now: Moment): void {
-    const { source, at } = now;
-    const { state, requests } = this;
-    const estimated = state.is === "estimated" ? state : null;
-    const response = summarising ?? requests.begin(tracked, now);
-    const { request } = response;
-    const { contextBefore } = estimated ?? response;
-    if (!summarising) request.estimatedInput = contextBefore;
-    const install: Install = {
-      source,
-      startedAt: at,
-      endedAt: at,
-      timing: at === null ? "unknown" : "inferred",
-      estimatedTokens: estimated?.tokens ?? null,
-      installed: null,
-    };
-    this.attempt(response, contextBefore).install = install;
-    requests.close(now);
-    tracked.lastUntil(at);
-    this.lastState = { is: "installing", after: response, request, install, readyAt: request.startedAt };
+  /** Takes a `compacted` record that drops the history and puts no summary in its place. */
+  openNewWindow(now: Moment): void {
+    const tracked = this.turns.currentAt(now);
+    const contextBefore = this.requests.contextTokens;
+    const { turn } = tracked;
+    turn.newWindows = [...turn.newWindows, { install: this.beginInstall(null, IDLE, now), contextBefore }];
+    tracked.lastUntil(now.at);
+  }
+
+  /** Takes a `compacted` record that a file begins with. Whatever made it lies before the file. */
+  startFromCheckpoint(now: Moment): void {
+    this.turns.begin(now);
+    this.beginInstall(null, IDLE, now);
   }
 
   /** Takes Codex's estimate of the context's size. */
@@ -99,8 +106,9 @@ export class Compactions {
     const { state } = this;
     if (state.is !== "installing") return;
     const { request, install, readyAt } = state;
+    this.lastState = { ...state, after: this.requests.latest };
     this.finish(install, at);
-    if (startedAt === null || readyAt === null || request.endedAt === null) return;
+    if (startedAt === null || readyAt === null || request?.endedAt == null) return;
     install.timing = "recorded";
     // One that ran in the background began during an earlier turn, and its end is not known.
     if (startedAt < readyAt - CLOCK_SLACK_MS || startedAt > request.endedAt) return;
@@ -111,13 +119,44 @@ export class Compactions {
   /** A turn that only compacted is a compaction's own. One that failed in a compaction made a request for it. */
   turnEnded(tracked: TrackedTurn, { inCompaction }: Body<"turn-ended">, now: Moment): void {
     const { turn, isUnprompted } = tracked;
-    if (isUnprompted && turn.compactions.length > 0) turn.kind = "compact";
+    if (isUnprompted && tracked.hasCompacted) turn.kind = "compact";
     const failed = turn.status === "failed" && (inCompaction || (isUnprompted && turn.requests.length === 0));
     if (failed && turn.compactions.at(-1)?.install !== null) this.attempt(this.requests.begin(tracked, now));
   }
 
+  /** The latest response, if it is the one that made this summary. */
+  private summarising({ local, responseId }: Body<"compacted">, now: Moment): Response | null {
+    const { latest: response, lastPayment } = this.requests;
+    // Another writer's lines can seem to be part of the response, but its `token_count` still stands just before.
+    if (local && responseId === null && this.turns.overlap && lastPayment?.response.turn.isOpen) {
+      if ((msSince(lastPayment.at, now) ?? 0) <= RECORD_DELAY_MS) return lastPayment.response;
+    }
+    if (response?.turn !== this.turns.currentAt(now)) return null;
+    const { request } = response;
+    if (responseId !== null && request.responseId !== null) return request.responseId === responseId ? response : null;
+    if (!response.isLastWord || response.hasCall) return null;
+    return local || request.phase === "compact" ? response : null;
+  }
+
+  private beginInstall(request: Request | null, before: State, now: Moment): Install {
+    const { source, at } = now;
+    const install: Install = {
+      source,
+      startedAt: at,
+      endedAt: at,
+      timing: at === null ? "unknown" : "inferred",
+      estimatedTokens: before.is === "estimated" ? before.tokens : null,
+      installed: null,
+    };
+    this.requests.close(now);
+    const readyAt = request?.startedAt ?? null;
+    const after = this.turns.overlap ? "any" : this.requests.latest;
+    this.lastState = { is: "installing", after, request, install, readyAt };
+    return install;
+  }
+
   private finish(install: Install, at: Time): void {
-    install.endedAt = at ?? install.endedAt;
+    if (at !== null) install.endedAt = Math.max(at, install.startedAt ?? at);
     this.requests.holdUntil(install.endedAt);
   }
 }

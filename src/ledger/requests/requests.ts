@@ -2,7 +2,7 @@ import type { Body } from "../../model/events.ts";
 import type { ItemRole } from "../../model/item-events.ts";
 import { type Request, unrecordedRequest } from "../../model/request.ts";
 import type { Time } from "../../model/source.ts";
-import { sameUsage, type Usage } from "../../model/usage.ts";
+import { hasParts, sameUsage, type Usage } from "../../model/usage.ts";
 import { type Moment, msSince } from "../moment.ts";
 import type { TrackedTurn } from "../turns/tracked-turn.ts";
 import { Response } from "./response.ts";
@@ -12,12 +12,25 @@ import type { RequestSettings } from "./settings.ts";
 const IN_FLIGHT_MS = 500;
 
 /**
+ * Up to Codex 0.132 a repeated `token_count` opens every request, within ten seconds in real files. One that comes this
+ * long after the model was asked marks a stream that gave nothing and was dropped.
+ */
+const STALL_MS = 60_000;
+
+/** A response that a `token_count` paid for, and the time of that line. */
+interface Payment {
+  response: Response;
+  at: Time;
+}
+
+/**
  * Pairs what the model wrote with the usage that paid for it, in either order. A request exists from its first trace,
  * so one whose usage never comes is left as an unrecorded request. No record says when a request was sent, so it is
  * taken to start as soon as it could have.
  */
 export class Requests {
   private newest: Response | null = null;
+  private payment: Payment | null = null;
   private context: number | null = null;
   /** The earliest time at which the next request can have been sent. */
   private ready: Time = null;
@@ -32,6 +45,10 @@ export class Requests {
 
   get latest(): Response | null {
     return this.newest;
+  }
+
+  get lastPayment(): Payment | null {
+    return this.payment;
   }
 
   /** The size of the context, by the latest usage or estimate. */
@@ -63,7 +80,7 @@ export class Requests {
 
   begin(tracked: TrackedTurn, { source, at }: Moment): Response {
     this.newest?.explain("no-usage");
-    const request = unrecordedRequest(this.settings.current, "unfinished", this.context, source);
+    const request = unrecordedRequest(this.settings.inTurn(tracked), "unfinished", this.context, source);
     if (at !== null) {
       request.startedAt = Math.min(this.ready ?? at, at);
       request.endedAt = at;
@@ -75,6 +92,13 @@ export class Requests {
     this.newest = new Response(request, tracked, this.context);
     this.onRequest(request);
     return this.newest;
+  }
+
+  /** Adds a request of which the file has kept nothing, not even its place among the others. */
+  addRemoved(tracked: TrackedTurn): Response {
+    const request = unrecordedRequest(this.settings.inTurn(tracked), "no-usage", null, tracked.turn.source);
+    tracked.turn.requests.unshift(request);
+    return new Response(request, tracked, null);
   }
 
   /** The model wrote an item. Gives the response that it is part of. */
@@ -118,6 +142,8 @@ export class Requests {
 
   /** Codex is building another request, so the one before it has got all the usage that it will get. */
   prepareNext(now: Moment): void {
+    // Without `task_started`, a `turn_context` opens every request, and so marks where a dropped stream gave up.
+    if (this.newest?.isMidStream && !this.newest.turn.hasStartRecord) this.newest.lastUntil(now.at);
     this.newest?.explain("no-usage");
     this.close(now);
     this.lastResultAt = null;
@@ -133,7 +159,9 @@ export class Requests {
       this.newest?.explain("no-usage");
       return;
     }
-    if (!tracked.isDelegated && (msSince(this.askedAt, now) ?? 0) >= IN_FLIGHT_MS) {
+    // While a response waits for its `token_count`, Codex has not sent the next request.
+    const waits = this.unpaid?.hasCall && this.unpaid.turn === tracked && tracked.hasStartRecord;
+    if (!waits && !tracked.isDelegated && (msSince(this.askedAt, now) ?? 0) >= IN_FLIGHT_MS) {
       this.ready = this.askedAt;
       this.begin(tracked, now);
     }
@@ -159,7 +187,9 @@ export class Requests {
   }
 
   /** A `token_count` said nothing new. `lastTokens` is null if it held no usage at all. */
-  repeated(lastTokens: number | null): void {
+  repeated(lastTokens: number | null, current: TrackedTurn | undefined, now: Moment): void {
+    if (this.newest?.isMidStream) this.extend(this.newest, now.at);
+    else if (!this.streaming && (msSince(this.ready, now) ?? 0) >= STALL_MS) this.endSilence(current, now);
     this.newest?.repeatFollowed();
     this.context ??= lastTokens;
   }
@@ -172,20 +202,21 @@ export class Requests {
   payByCount(usage: Usage, tracked: TrackedTurn, now: Moment): Response {
     const response = this.unpaid ?? this.begin(tracked, now);
     this.pay(response, usage, now);
+    this.payment = { response, at: now.at };
     if (response.hasOutput) response.turn.responseCompleted();
     return response;
   }
 
   /** If the `token_count` just before a `token_usage_record` already gave its usage, names that request and says so. */
-  matchRecord({ usage, responseId }: Body<"usage-record">): boolean {
+  matchRecord({ responseId }: Body<"usage-record">, usage: Usage): boolean {
     const request = this.newest?.isLastWord ? this.newest.request : null;
     if (!request?.usage || request.responseId !== null || !sameUsage(request.usage, usage)) return false;
     request.responseId = responseId;
     return true;
   }
 
-  /** Takes a `token_usage_record`, which names its turn. */
-  payByRecord({ usage, responseId, model }: Body<"usage-record">, tracked: TrackedTurn, now: Moment): Response {
+  /** Takes a `token_usage_record`, which names its turn. A proxy fills in zeros where it was given no usage. */
+  payByRecord({ responseId, model }: Body<"usage-record">, usage: Usage, tracked: TrackedTurn, now: Moment): Response {
     const { unpaid } = this;
     const fits = unpaid && !unpaid.wasDropped && (tracked.isOpen || unpaid.turn === tracked);
     const response = fits ? unpaid : this.begin(tracked, now);
@@ -197,15 +228,27 @@ export class Requests {
     const { settings } = request;
     if (model !== null && model !== settings.model && (tracked.isPrepared || settings.model === null))
       request.settings = { ...settings, model };
-    if (response.hasOutput) this.context = usage.total;
+    if (response.hasOutput && request.usage) this.context = usage.total;
     return response;
   }
 
   private pay(response: Response, usage: Usage, now: Moment): void {
-    const total = usage.input + usage.output;
-    response.pay(usage.total === total ? usage : { ...usage, total }, now);
+    if (hasParts(usage)) response.pay(usage, now);
+    else response.goUnpaid();
     // From Codex 0.133 the `token_count` waits for the tools, so its time is not the end of the response.
     if (!response.hasResult) response.lastUntil(now.at);
+    this.ready = now.at;
+  }
+
+  /** The next request starts after a long silence. If the model had been asked something, a stream stalled in it. */
+  private endSilence(current: TrackedTurn | undefined, now: Moment): void {
+    if (this.askedAt !== null && current?.isOpen && !current.isDelegated && !this.unpaid?.hasCall) {
+      const stalled = this.begin(current, now);
+      stalled.lastUntil(now.at);
+      stalled.goUnpaid();
+      stalled.close();
+      this.askedAt = now.at;
+    }
     this.ready = now.at;
   }
 

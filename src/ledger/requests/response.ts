@@ -1,5 +1,5 @@
 import type { ItemRole } from "../../model/item-events.ts";
-import type { MissingUsage, Request } from "../../model/request.ts";
+import type { MissingUsage, OnlyInTotal, Request } from "../../model/request.ts";
 import type { Time } from "../../model/source.ts";
 import type { Usage } from "../../model/usage.ts";
 import type { Moment } from "../moment.ts";
@@ -48,6 +48,11 @@ export class Response {
     return this.stage === "streaming" || this.stage === "awaiting-usage" || this.stage === "dropped";
   }
 
+  /** Whether the model is writing something that no tool has been started for. */
+  get isMidStream(): boolean {
+    return this.stage === "streaming" && this.hasOutput && !this.hasCall;
+  }
+
   get isUsageFirst(): boolean {
     return this.stage === "usage-first";
   }
@@ -85,12 +90,22 @@ export class Response {
   }
 
   pay(usage: Usage, { source }: Moment): void {
-    const { request } = this;
-    request.usage = usage;
-    request.missing = null;
-    request.estimatedInput = null;
-    request.source = source;
+    this.setUsage(usage);
+    this.request.source = source;
     this.stage = this.hasOutput || this.holder.hasStartRecord ? "over" : "usage-first";
+  }
+
+  payFromTotal(usage: Usage, cause: OnlyInTotal): this {
+    this.setUsage(usage);
+    this.request.onlyInTotal = cause;
+    this.stage = "over";
+    return this;
+  }
+
+  /** The provider has reported no usage for it. */
+  goUnpaid(): void {
+    this.explain("no-usage");
+    this.stage = "over";
   }
 
   /** The usage that it was paid has turned out to be an earlier request's. */
@@ -133,8 +148,8 @@ export class Response {
 
   lastUntil(at: Time): void {
     if (at === null) return;
-    this.request.endedAt = at;
     this.request.startedAt ??= at;
+    this.request.endedAt = Math.max(at, this.request.startedAt);
     this.holder.lastUntil(at);
   }
 
@@ -144,10 +159,18 @@ export class Response {
     const [from, to] = [this.holder.turn, holder.turn];
     if (from === to) return;
     this.holder = holder;
+    if (request.startedAt !== null && request.endedAt !== null && to.startedAt !== null)
+      request.startedAt = Math.min(request.endedAt, Math.max(request.startedAt, to.startedAt));
     from.requests = from.requests.filter((other) => other !== request);
     to.requests = [...to.requests, request].sort((a, b) => a.source.line - b.source.line);
     to.compactions.push(...from.compactions.filter((compaction) => compaction.request === request));
     from.compactions = from.compactions.filter((compaction) => compaction.request !== request);
+  }
+
+  private setUsage(usage: Usage): void {
+    this.request.usage = usage;
+    this.request.missing = null;
+    this.request.estimatedInput = null;
   }
 
   private endItems(): void {

@@ -1,16 +1,20 @@
 import type { Body } from "../../model/events.ts";
 import type { Origin } from "../../model/origin.ts";
-import type { Settings } from "../../model/request.ts";
+import { type Settings, UNKNOWN_SETTINGS } from "../../model/request.ts";
+import type { TrackedTurn } from "../turns/tracked-turn.ts";
 
 /** Follows the model, effort and service tier that the next request is sent with. */
 export class RequestSettings {
   private settings: Settings;
+  /** Codex writes a change of tier at once, but the turn that is under way keeps the tier that it began with. */
+  private nextTier: { serviceTier: string | null; after: TrackedTurn } | null = null;
 
   constructor({ provider, localProvider }: Origin) {
-    this.settings = { model: null, effort: null, serviceTier: null, provider, local: localProvider };
+    this.settings = { ...UNKNOWN_SETTINGS, provider, local: localProvider };
   }
 
-  get current(): Settings {
+  inTurn(tracked: TrackedTurn): Settings {
+    if (this.nextTier && this.nextTier.after !== tracked) this.applyTier(this.nextTier.serviceTier);
     return this.settings;
   }
 
@@ -19,7 +23,17 @@ export class RequestSettings {
     if (model !== settings.model || effort !== settings.effort) this.settings = { ...settings, model, effort };
   }
 
-  setTier({ serviceTier }: Body<"service-tier">): void {
+  setTier({ serviceTier }: Body<"service-tier">, current: TrackedTurn | undefined): void {
+    if (!current?.isUnderWay) {
+      this.applyTier(serviceTier);
+      return;
+    }
+    this.inTurn(current);
+    this.nextTier = { serviceTier, after: current };
+  }
+
+  private applyTier(serviceTier: string | null): void {
+    this.nextTier = null;
     if (serviceTier !== this.settings.serviceTier) this.settings = { ...this.settings, serviceTier };
   }
 }

@@ -15,11 +15,11 @@ import type { Moment } from "../moment.ts";
 type Bounds = "recorded" | "inferred";
 
 /** `reviewing` lasts from `entered_review_mode` to `exited_review_mode`. */
-type Stage = { is: "running" } | { is: "reviewing" } | { is: "ended"; position: number };
+type Stage = { is: "running" } | { is: "reviewing" } | { is: "ended"; position: number; inReview: boolean };
 
 const RUNNING: Stage = { is: "running" };
 const REVIEWING: Stage = { is: "reviewing" };
-const NO_STEERING: readonly string[] = [];
+const NONE: readonly never[] = [];
 
 /** A turn, with what the ledger must remember about it while it reads on. */
 export class TrackedTurn {
@@ -44,6 +44,7 @@ export class TrackedTurn {
       settled: false,
       error: null,
       rolledBack: false,
+      imported: false,
       realtime: false,
       realtimeChanges: [],
       source: began.source,
@@ -51,11 +52,12 @@ export class TrackedTurn {
       promptedAt: null,
       endedAt: began.at,
       prompt: null,
-      steering: NO_STEERING,
+      steering: NONE,
       planMode: false,
       answer: null,
       requests: [],
       compactions: [],
+      newWindows: NONE,
       context: null,
       limits: null,
       delegateTurnId: null,
@@ -96,18 +98,41 @@ export class TrackedTurn {
     return !this.prepared && this.turn.prompt === null && this.turn.kind === "prompt";
   }
 
+  /** Whether it has got so far that its settings are fixed. */
+  get isUnderWay(): boolean {
+    return this.isOpen && (this.turn.prompt !== null || this.turn.requests.length > 0);
+  }
+
+  /** A migration ends a `/review` turn before the reviewer has begun, and gives the rest of it a turn of its own. */
+  get isHalfAReview(): boolean {
+    const { stage, turn } = this;
+    return stage.is === "ended" && stage.inReview && turn.status === "completed" && turn.prompt === null;
+  }
+
+  /** Whether it stands for turns that a migration removed. */
+  get isRemoved(): boolean {
+    return this.turn.rolledBack && this.turn.requests[0]?.onlyInTotal === "migration";
+  }
+
+  get hasCompacted(): boolean {
+    return this.turn.compactions.length > 0 || this.turn.newWindows.length > 0;
+  }
+
   /** The position of the event that ended the turn. */
   get endPosition(): number {
     return this.stage.is === "ended" ? this.stage.position : Number.POSITIVE_INFINITY;
   }
 
-  start({ planMode }: Body<"turn-started">): void {
+  start({ planMode, imported }: Body<"turn-started">): void {
     this.bounds = "recorded";
-    this.turn.planMode = planMode ?? false;
+    this.turn.planMode = planMode;
+    this.turn.imported = imported;
   }
 
   enterReview(): void {
     this.turn.kind = "review";
+    this.turn.status = "unfinished";
+    this.turn.settled = false;
     this.stage = REVIEWING;
   }
 
@@ -117,7 +142,7 @@ export class TrackedTurn {
 
   prepare(): void {
     // After an install, Codex writes the `turn_context` again whether or not it goes on to sample.
-    this.prepared ||= this.turn.compactions.length === 0;
+    this.prepared ||= !this.hasCompacted;
   }
 
   /** Gives whether this is the turn's first prompt. A later one steers the turn. */
@@ -134,6 +159,14 @@ export class TrackedTurn {
     this.goOn();
     this.lastUntil(at);
     return isFirst;
+  }
+
+  /** A command that the user ran with `!`. It asks nothing of the model, but it is all that some turns hold. */
+  addShellCommand(text: string): void {
+    const { turn } = this;
+    if (!this.isOpen || (!this.hasStartRecord && turn.status !== "unfinished")) return;
+    if (this.isUnderWay) turn.steering = [...turn.steering, text];
+    else turn.prompt = text;
   }
 
   /** Something was added to the turn, so whatever looked like its end was not. */
@@ -154,8 +187,8 @@ export class TrackedTurn {
     if (!this.hasStartRecord && this.isAnswered) this.turn.settled = true;
   }
 
-  seeContext(size: ContextSize): void {
-    this.turn.context = size;
+  seeContext(size: ContextSize | null): void {
+    this.turn.context = size ?? this.turn.context;
   }
 
   seeLimits(limits: RateLimits | null): void {
@@ -187,7 +220,7 @@ export class TrackedTurn {
   }
 
   end({ position }: Moment): void {
-    this.stage = { is: "ended", position };
+    this.stage = { is: "ended", position, inReview: this.isReviewing };
     this.turn.settled = true;
   }
 }

@@ -11,13 +11,19 @@ const STEER_MS = 1000;
 /** Without `task_started`, a compaction this soon before a prompt was run for that prompt. */
 const PRE_TURN_MS = 50;
 
+/** `started_at` is in whole seconds, so it can lie a second before a line that was written at once. */
+const LATE_START_MS = 2000;
+
 /** Opens and closes a thread's turns. With two writers, or after Codex was killed, several are open at once. */
 export class Turns {
   readonly all: TrackedTurn[] = [];
   readonly open: TrackedTurn[] = [];
   readonly realtime = new Realtime();
   private newest: TrackedTurn | undefined;
+  private nextOrdinal: number | null = null;
   private readonly byId = new Map<string, TrackedTurn>();
+
+  constructor(private readonly threadCreatedAt: Time) {}
 
   /** The turn that began last. */
   get latest(): TrackedTurn | undefined {
@@ -30,6 +36,11 @@ export class Turns {
     return !newest || newest.isOpen ? newest : (this.open.at(-1) ?? newest);
   }
 
+  /** Whether several turns are open, so that several processes may be writing. */
+  get overlap(): boolean {
+    return this.open.length > 1;
+  }
+
   /** The current turn. A file that begins in mid-turn gets one here. */
   currentAt(now: Moment): TrackedTurn {
     return this.current ?? this.begin(now);
@@ -39,10 +50,16 @@ export class Turns {
     return id === null ? undefined : this.byId.get(id);
   }
 
-  begin(now: Moment, kind: Turn["kind"] = "prompt", ordinal: number | null = null): TrackedTurn {
+  /** Gives the ordinal of the line at which the next turn begins. A revert names its cut by that. */
+  expectOrdinal(ordinal: number | null): void {
+    this.nextOrdinal = ordinal;
+  }
+
+  begin(now: Moment, kind: Turn["kind"] = "prompt"): TrackedTurn {
     const previous = this.newest;
     if (previous?.isOpen && !previous.hasStartRecord) this.close(previous, now);
-    const tracked = new TrackedTurn(now, kind, ordinal);
+    const tracked = new TrackedTurn(now, kind, this.nextOrdinal);
+    this.nextOrdinal = null;
     this.realtime.turnBegan(tracked.turn);
     this.all.push(tracked);
     this.open.push(tracked);
@@ -52,12 +69,35 @@ export class Turns {
 
   started(event: Body<"turn-started">, now: Moment): void {
     const { newest } = this;
+    const resumesReview = newest?.isHalfAReview;
+    if (resumesReview) {
+      newest.enterReview();
+      this.open.push(newest);
+    }
     // In a review, the `task_started` is the reviewer's, passed on. The `task_complete` is the parent's own.
-    const review = newest?.isReviewing && !newest.hasStartRecord ? newest : undefined;
-    const tracked = review ?? this.begin(now, "prompt", event.ordinal);
+    if (newest?.isReviewing && (resumesReview || !newest.hasStartRecord)) {
+      newest.start(event);
+      newest.turn.delegateTurnId = event.turnId;
+      return;
+    }
+    const startedAt = this.trueStart(event, now);
+    this.expectOrdinal(event.ordinal);
+    const tracked = this.begin(now);
     tracked.start(event);
-    if (review) review.turn.delegateTurnId = event.turnId;
-    else this.name(tracked, event.turnId);
+    tracked.turn.startedAt = startedAt;
+    this.name(tracked, event.turnId);
+  }
+
+  /** Adds a turn, just before this one, to stand for turns that were rolled back and then removed by a migration. */
+  insertRemoved(next: TrackedTurn): TrackedTurn {
+    const { file, line } = next.began.source;
+    const moment = { ...next.began, source: { file, line: line - 1 }, at: next.turn.startedAt };
+    const removed = new TrackedTurn(moment, "prompt", null);
+    removed.turn.status = "completed";
+    removed.turn.rolledBack = true;
+    removed.end(moment);
+    this.all.splice(this.all.lastIndexOf(next), 0, removed);
+    return removed;
   }
 
   /** The turn that a prompt opens or steers. `resultAt` is the time of a tool result that the model has yet to see. */
@@ -108,6 +148,13 @@ export class Turns {
     if (!tracked.isOpen) return;
     tracked.end(now);
     this.open.splice(this.open.lastIndexOf(tracked), 1);
+  }
+
+  /** The first `task_started` waits for the file to be made, so its `started_at` can lie well before its line. */
+  private trueStart({ startedAt, imported }: Body<"turn-started">, now: Moment): Time {
+    if (imported || startedAt === null || now.at === null || now.at - startedAt < LATE_START_MS) return now.at;
+    const earliest = this.newest?.turn.endedAt ?? this.threadCreatedAt ?? startedAt;
+    return Math.min(now.at, Math.max(startedAt, earliest));
   }
 
   private name(tracked: TrackedTurn, id: string | null): void {

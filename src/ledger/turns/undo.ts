@@ -3,7 +3,7 @@ import type { TrackedTurn } from "./tracked-turn.ts";
 
 /**
  * Marks the turns that a `thread_rolled_back` undoes, and gives them, newest first. Codex counts only turns with a
- * prompt. A compaction that stands between two of them goes with them.
+ * prompt. A compaction or a `!` command that stands between two of them goes with them.
  */
 export function rollBack(turns: readonly TrackedTurn[], count: number): Turn[] {
   const undone: Turn[] = [];
@@ -12,7 +12,7 @@ export function rollBack(turns: readonly TrackedTurn[], count: number): Turn[] {
     if (!turn || turn.rolledBack) continue;
     turn.rolledBack = true;
     undone.push(turn);
-    if (turn.prompt !== null) left--;
+    if (turn.promptedAt !== null) left--;
   }
   return undone;
 }
