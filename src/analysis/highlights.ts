@@ -3,7 +3,7 @@ import type { Family } from "../model/family.ts";
 import type { Request } from "../model/request.ts";
 import type { Source } from "../model/source.ts";
 import type { Thread } from "../model/thread.ts";
-import { personWaitMs } from "../model/tool-call.ts";
+import { pausedMs, personWaitMs, type ToolCall } from "../model/tool-call.ts";
 import { durationMs, totalsOf, treeTotals } from "../model/totals.ts";
 import type { Turn } from "../model/turn.ts";
 import { sum, uncachedInput } from "../model/usage.ts";
@@ -91,10 +91,12 @@ function timeCases(turns: readonly Turn[], counts: (request: Request) => boolean
   return cases;
 }
 
+const heldUpMs = (call: ToolCall): number => personWaitMs(call) + pausedMs(call);
+
 function waitCases(turn: Turn): Case[] {
-  if (!turn.requests.some(({ toolCalls }) => toolCalls.some(personWaitMs))) return [];
-  const calls = turn.requests.flatMap(({ toolCalls }) => toolCalls.filter(personWaitMs));
-  const source = maxBy(calls, personWaitMs)?.source ?? turn.source;
+  if (!turn.requests.some(({ toolCalls }) => toolCalls.some(heldUpMs))) return [];
+  const calls = turn.requests.flatMap(({ toolCalls }) => toolCalls.filter(heldUpMs));
+  const source = maxBy(calls, heldUpMs)?.source ?? turn.source;
   return [{ turn, amount: turnTime(turn)?.waitingMs ?? 0, count: calls.length, source }];
 }
 

@@ -44,7 +44,13 @@ export function turnTime({ startedAt, endedAt, requests }: Turn): TurnTime | nul
   for (const request of requests) {
     model.push([request.startedAt, request.endedAt]);
     for (const call of request.toolCalls) {
-      (call.hosted ? hosted : tools).push([call.startedAt, call.endedAt]);
+      let from = call.startedAt;
+      for (const pause of call.pauses) {
+        tools.push([from, pause[0]]);
+        waits.push(pause);
+        from = pause[1];
+      }
+      (call.hosted ? hosted : tools).push([from, call.endedAt]);
       const waitMs = personWaitMs(call);
       if (waitMs > 0 && call.startedAt !== null) waits.push([call.startedAt - waitMs, call.startedAt]);
     }

@@ -43,6 +43,8 @@ export interface ToolCall {
   queuedMs: number;
   /** Whether the rest of `waitedMs` was a wait for a person, who had to approve the call or to answer it. */
   waitedForPerson: boolean;
+  /** For a script: the stretches of its running in which a call that it made waited for a person. */
+  pauses: readonly Pause[];
   /** Whether a trace bundle gave the times. Otherwise they are worked out from the call's lines. */
   timed: boolean;
   outcome: ToolOutcome;
@@ -53,6 +55,8 @@ export interface ToolCall {
   arguments: string | null;
   result: string | null;
 }
+
+export type Pause = readonly [from: number, to: number];
 
 /** Files name an agent by its thread's id, or by its path or the end of it. */
 export interface AgentAddress {
@@ -77,6 +81,8 @@ export const callInterval = ({ startedAt, endedAt, timed }: ToolCall): Interval 
   timing: startedAt === null || endedAt === null ? "unknown" : timed ? "recorded" : "inferred",
 });
 
-/** How long the call waited for a person. */
+export const pausedMs = ({ pauses }: ToolCall): number => pauses.reduce((ms, [from, to]) => ms + to - from, 0);
+
+/** How long the call waited for a person before it ran. */
 export const personWaitMs = ({ waitedMs, queuedMs, waitedForPerson }: ToolCall): number =>
   waitedForPerson ? (waitedMs ?? 0) - queuedMs : 0;

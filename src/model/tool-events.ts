@@ -60,7 +60,8 @@ export interface CallReference {
 
 /** What the records beside a call's two items say about it. */
 export type ToolEvent =
-  | { kind: "tool-ended"; call: CallReference; failure: Failure | null; durationMs: number | null }
+  /** `startedAt` is before any wait for approval, and `durationMs` is without it. */
+  | { kind: "tool-ended"; call: CallReference; failure: Failure | null; startedAt: Time; durationMs: number | null }
   /** Stands just before the item of a hosted call, which may have no id itself. */
   | { kind: "hosted-tool-ended"; callId: string; startedAt: Time }
   | { kind: "agent-contact"; call: CallReference; agent: AgentAddress }

@@ -2,7 +2,15 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { turnTime } from "../../src/analysis/time.ts";
 
-const call = (startedAt, endedAt, more) => ({ startedAt, endedAt, hosted: false, waitedMs: 0, queuedMs: 0, ...more });
+const call = (startedAt, endedAt, more) => ({
+  startedAt,
+  endedAt,
+  hosted: false,
+  waitedMs: 0,
+  queuedMs: 0,
+  pauses: [],
+  ...more,
+});
 const request = (startedAt, endedAt, ...toolCalls) => ({ startedAt, endedAt, toolCalls });
 
 test("each moment counts once: for a hosted tool, else the model, else a tool, else a wait", () => {

@@ -49,6 +49,7 @@ export function newCall(detail: CallDetail, commands: readonly string[], source:
     waitedMs: null,
     queuedMs: 0,
     waitedForPerson: false,
+    pauses: NONE,
     timed: false,
     outcome: "unknown",
     error: null,

@@ -1,6 +1,7 @@
 // Works out when a call ran. Codex writes a line when the model makes a call and another with its result, and between
 // the two the call may have queued, waited for approval, run, and had its result held back. See docs/time.md.
-import type { ToolCall } from "../../model/tool-call.ts";
+import type { Body } from "../../model/events.ts";
+import type { Pause, ToolCall } from "../../model/tool-call.ts";
 import { type Approver, type CallDetail, type Failure, LONG_GAP_MS } from "../../model/tool-events.ts";
 
 /** Starting a process and writing the lines takes up to this long. A shorter gap is not called a wait. */
@@ -36,7 +37,10 @@ const unseparated = (startedAt: number, endedAt: number): Times => ({
   waitedForPerson: false,
 });
 
-function isForPerson({ detail: { kind, approval }, failure, approver }: Evidence, waitMs: number): boolean {
+function isForPerson(
+  { detail: { kind, approval }, failure, approver }: Pick<Evidence, "detail" | "failure" | "approver">,
+  waitMs: number,
+): boolean {
   if (kind === "question") return true;
   if (approver === "nobody" || approver === "reviewer") return false;
   if (approval === "asked" || failure?.refused) return true;
@@ -83,4 +87,18 @@ export function timesOf(evidence: Evidence): Times {
   // The call ran at some time before its result could be written. Most calls start at once.
   if (heldBack && endedAt - calledAt - ranMs > OVERHEAD_MS) return unseparated(calledAt, calledAt + ranMs);
   return afterWait(evidence, Math.max(calledAt, endedAt - ranMs), endedAt);
+}
+
+/** The wait for a person of a call that a script made, from the event that ends that call at `at`. */
+export function pauseOf(
+  { startedAt, durationMs, failure }: Body<"tool-ended">,
+  at: number,
+  script: Pick<Evidence, "detail" | "calledAt" | "approver">,
+): Pause | null {
+  if (startedAt === null) return null;
+  const [from, to] = [Math.max(startedAt, script.calledAt), at - (durationMs ?? 0)];
+  const detail = { ...script.detail, approval: script.detail.approval === "asked" ? "asked" : "possible" } as const;
+  return to - from > OVERHEAD_MS && isForPerson({ detail, failure, approver: script.approver }, to - from)
+    ? [from, to]
+    : null;
 }

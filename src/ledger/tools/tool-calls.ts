@@ -12,6 +12,7 @@ import {
 import type { Place } from "../place.ts";
 import { conclude, list, newCall, type Open, UNREAD_CALL } from "./open-call.ts";
 import { ResponseClock } from "./response-clock.ts";
+import { pauseOf } from "./timing.ts";
 
 /** Joins each call with its result, and with the events that say how it went. */
 export class ToolCalls {
@@ -115,6 +116,11 @@ export class ToolCalls {
     const { call } = open;
     if (call.id !== event.call.callId) {
       open.innerFailure ??= event.failure && { ...event.failure, outcome: "failed", refused: false };
+      // Calls that wait side by side make one pause.
+      const calledAt = call.pauses.at(-1)?.[1] ?? call.calledAt;
+      if (at === null || calledAt === null) return null;
+      const pause = pauseOf(event, at, { detail: open.detail, calledAt, approver: this.approver });
+      if (pause) call.pauses = [...call.pauses, pause];
       return null;
     }
     open.ended = { event, at };

@@ -1,7 +1,7 @@
 // Words for times, waits and how a call went, which the report, the waterfall and the page share.
 import type { TurnTime } from "../../analysis/time.ts";
 import type { Interval } from "../../model/source.ts";
-import type { ToolCall } from "../../model/tool-call.ts";
+import { pausedMs, type ToolCall } from "../../model/tool-call.ts";
 import { durationMs } from "../../model/totals.ts";
 import { duration } from "./text.ts";
 
@@ -25,11 +25,13 @@ export function timeInWords(time: TurnTime): string {
   return parts.flatMap((part) => (time[part] > 0 ? `${TIME_PARTS[part]} ${duration(time[part])}` : [])).join(", ");
 }
 
-/** What a call waited for before it ran, and how long. */
-export function waitsOf({ waitedMs, queuedMs, waitedForPerson }: ToolCall): { what: string; ms: number }[] {
+/** What a call waited for, and how long. */
+export function waitsOf(call: ToolCall): { what: string; ms: number }[] {
+  const { waitedMs, queuedMs, waitedForPerson } = call;
   const waits = [
     { what: "queued behind other calls", ms: queuedMs },
     { what: waitedForPerson ? "waited for you" : "waited to start", ms: (waitedMs ?? 0) - queuedMs },
+    { what: "of that, waited for you", ms: pausedMs(call) },
   ];
   return waits.filter(({ ms }) => ms > 0);
 }

@@ -3,7 +3,7 @@ import { costOf } from "../../analysis/cost/cost.ts";
 import type { Notice } from "../../model/notice.ts";
 import type { Compaction, HistorySize, MissingUsage } from "../../model/request.ts";
 import type { Timing } from "../../model/source.ts";
-import type { ToolCall, ToolOutcome } from "../../model/tool-call.ts";
+import { pausedMs, type ToolCall, type ToolOutcome } from "../../model/tool-call.ts";
 import type { Turn } from "../../model/turn.ts";
 import {
   type CostDocument,
@@ -50,6 +50,8 @@ export interface ToolCallDocument {
   waitedMs: number | null;
   queuedMs: number;
   waitedForPerson: boolean;
+  /** The part of a script's running in which it waited for a person. */
+  pausedMs: number;
   outcome: ToolOutcome;
   error: string | null;
   source: SourceDocument;
@@ -115,6 +117,7 @@ function toolCallDocument(call: ToolCall, content: boolean): ToolCallDocument {
     waitedMs: call.waitedMs,
     queuedMs: call.queuedMs,
     waitedForPerson: call.waitedForPerson,
+    pausedMs: pausedMs(call),
     outcome: call.outcome,
     error: call.error,
     source: sourceDocument(call.source),

@@ -137,3 +137,20 @@ describe("up to Codex 0.58, which writes a response's items after its tools have
     ]);
   });
 });
+
+test("an approval inside a script is waiting, although it is part of the script's own time", async () => {
+  const inner = (turn, id, seconds) => {
+    const item = { type: "CommandExecution", id, exit_code: 0, duration: { secs: seconds, nanos: 0 } };
+    return turn.event("item_completed", { item, started_at_ms: START + 3000 });
+  };
+  const turn = new ToolTurn().at(2).runs("c1", 'await tools.exec_command({sandbox_permissions: "require_escalated"})');
+  // Two commands wait from second 3 on. One runs from 60 to 65, and the other from 70 to 80.
+  inner(inner(turn.at(65), "exec-1", 5).at(80), "exec-2", 10).prints(
+    "c1",
+    "Script completed\nWall time 78.0 seconds",
+    "",
+  );
+  const file = turn.finish();
+  expect(await callsIn(file)).toMatchObject([{ ran: [2, 80], waitedMs: 0, pausedMs: 67_000 }]);
+  expect((await turnIn(file)).time).toMatchObject({ waitingMs: 67_000, toolsMs: 11_000 });
+});

@@ -82,8 +82,11 @@ function longestMs(name: string, args: JsonObject): number | null {
   return SHELL_TOOLS.includes(name) ? (asNumber(args.timeout_ms ?? args.timeout) ?? DEFAULT_LIMIT_MS) : null;
 }
 
+/** The `sandbox_permissions` of a command that asks to leave the sandbox. */
+const ESCALATED = "require_escalated";
+
 const asksForApproval = ({ sandbox_permissions, with_escalated_permissions }: JsonObject): boolean =>
-  sandbox_permissions === "require_escalated" || with_escalated_permissions === true;
+  sandbox_permissions === ESCALATED || with_escalated_permissions === true;
 
 /** Gives null for a call that is not needed at this detail. */
 export function decodeCall(
@@ -111,7 +114,11 @@ export function decodeCall(
     file,
     polls,
     kind,
-    approval: asksForApproval(args) ? "asked" : mayNeedApproval ? "possible" : "never",
+    approval: (name === SCRIPT_TOOL ? input.includes(ESCALATED) : asksForApproval(args))
+      ? "asked"
+      : mayNeedApproval
+        ? "possible"
+        : "never",
     longestMs: limit,
     target: kind === "spawn" ? null : asString(args.target ?? args.id),
     arguments: content ? excerpt(input, CONTENT_CHARACTERS) : null,

@@ -25,10 +25,16 @@ function failureOf({ exit_code, status, success, result }: JsonObject): Failure 
   return exitFailure(exit_code) ?? (failed ? FAILED : null);
 }
 
-const toolEnded = forTools((record) => {
+const toolEnded = forTools((record, _, outer) => {
   const callId = record.call_id ?? record.id;
   if (typeof callId !== "string") return null;
-  return { kind: "tool-ended", call: reference(callId), failure: failureOf(record), durationMs: durationOf(record) };
+  return {
+    kind: "tool-ended",
+    call: reference(callId),
+    failure: failureOf(record),
+    startedAt: asTime(outer.started_at_ms),
+    durationMs: durationOf(record),
+  };
 }, withoutOutput);
 
 const hostedToolEnded = forTools((record, _, outer) => {
