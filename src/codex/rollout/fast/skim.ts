@@ -1,3 +1,36 @@
+// How the fast path works
+//
+// Most bytes of a rollout are conversation, which counting does not need, and JSON.parse would spend nearly all of the
+// time on them. The fast path gives the same events as parsing every line, in three steps.
+//
+// 1. The scanner finds the lines. It is AssemblyScript (scanner/), compiled to WebAssembly for its SIMD instructions,
+//    and splitter.ts reads the file straight into its memory. It follows each line's quotes and brackets, 64 bytes at a
+//    time (structure.ts), and so knows whether the line is one whole value. On the way it drops the bulk of inline
+//    images (images.ts), and counts keys like `input_tokens`, so that usage in an unknown place is noticed.
+//
+// 2. The scanner describes each line in a row of numbers (describe.ts, row.ts). Codex always begins a line alike:
+//
+//      {"timestamp":"2026-03-02T10:00:00.000Z","type":"event_msg","payload":{"type":"token_count",…
+//
+//    That gives the time, and a hash of the full type `event_msg/token_count`. For the three records that come with
+//    every request or turn, the scanner also reads the fields (fields.ts). A line that is torn, or that differs from
+//    Codex's spelling in any way that matters here, gets the kind UNUSUAL.
+//
+// 3. The Skimmer below looks up the rule for that kind. The rules are made from the decoders (../decoder.ts):
+//
+//      UNUSUAL                                       the line is parsed in full
+//      no decoder, or none at the detail asked for   the line is passed over
+//      a decoder without a shortcut                  the line is parsed in full
+//      a decoder with a shortcut                     the shortcut gives the event, or asks for a full parse
+//
+// So a new type of record needs only a decoder. Give it a shortcut if a profile shows that its lines are common or long.
+// Those in shortcuts.ts run the decoder itself on less text, such as the line with its long strings cut short. Those in
+// scanned.ts take the fields from the row, and hand them to the functions that the decoder uses. Neither kind says what
+// a field means, which stays the decoder's business. When in doubt, a shortcut answers "parse".
+//
+// The scanner checks brackets and not all of JSON's grammar. `ReadOptions.thorough` turns the fast path off, as does a
+// machine on which WebAssembly cannot run. differential.test.js holds the two ways to the same events: on every
+// recording, and on seeded edits and tears of their lines.
 import type { EventBody, ReadOptions } from "../../../model/events.ts";
 import { entryOf } from "../../../support/collections.ts";
 import { DECODERS, decodersFor, opened } from "../decode.ts";
