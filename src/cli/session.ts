@@ -1,4 +1,4 @@
-import type { Detail } from "../model/events.ts";
+import type { Detail, ReadOptions } from "../model/events.ts";
 import { type PlacedTurn, turnsByOrigin, withDescendants } from "../model/family.ts";
 import type { Session } from "../model/session.ts";
 import { codexHome, stateFolder } from "../session/folders.ts";
@@ -24,7 +24,7 @@ export interface OpenSelection extends Selection {
 export function openSelection(
   io: Io,
   names: readonly string[],
-  flags: SessionFlags & SelectorFlags,
+  flags: SessionFlags & SelectorFlags & Pick<ReadOptions, "thorough">,
   detail: Detail,
   selector: Selector = selectorOf(flags),
 ): OpenSelection {
@@ -35,6 +35,7 @@ export function openSelection(
     home,
     detail,
     content: flags.content ?? false,
+    thorough: flags.thorough,
     with: flags.with ?? [],
     stateFolder: flags.captures ? stateFolder(io.env) : null,
     stdin: named[0] === "-" ? io.stdin() : undefined,
