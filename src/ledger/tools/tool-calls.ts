@@ -33,7 +33,7 @@ export class ToolCalls {
 
   constructor(detail: Detail = Detail.tools) {
     this.readsEveryCall = detail >= Detail.tools;
-    this.keepsEveryCall = detail <= Detail.items;
+    this.keepsEveryCall = detail !== Detail.items;
   }
 
   /** Takes every event of the thread. Gives the call that an item makes or answers, or that an event ends. */

@@ -70,15 +70,15 @@ function accountInJson({ metadata }: JsonObject): Account {
   return { failure: exitFailure(exit_code), durationMs: milliseconds(duration_seconds), leftRunning: NOTHING };
 }
 
-/** A spawn's result holds only an id or a path, and a nickname. With its envelope it is shorter than this. */
-export const LONGEST_SPAWN_RESULT = 900;
+/** A spawn's result holds only an id or a path, and a nickname. It names the agent within this many characters. */
+export const SPAWN_CHARACTERS = 100;
+
+const namesAgent = (text: string): boolean =>
+  text.startsWith("{") && /"(?:agent_id|task_name)"/.test(text.slice(0, SPAWN_CHARACTERS));
 
 /** All that `Detail.usage` reads of tools is which subagents were started, so that it can warn of a missing one. */
 export const mayBeOfSpawn = ({ name, output }: JsonObject): boolean =>
-  name === SPAWN_TOOL ||
-  (typeof output === "string" &&
-    output.length <= LONGEST_SPAWN_RESULT &&
-    /^\{.*"(?:agent_id|task_name)"/s.test(output));
+  name === SPAWN_TOOL || (typeof output === "string" && namesAgent(output));
 
 export function decodeResult(item: JsonObject, text: string, { content }: ReadOptions): ResultDetail {
   const json = text.startsWith("{") ? parseObject(text) : null;
@@ -90,7 +90,7 @@ export function decodeResult(item: JsonObject, text: string, { content }: ReadOp
     failure: account.failure,
     durationMs: account.durationMs,
     leftRunning: account.leftRunning,
-    spawned: asString(json?.agent_id ?? json?.task_name),
+    spawned: typeof item.output === "string" && namesAgent(text) ? asString(json?.agent_id ?? json?.task_name) : null,
     text: content ? excerpt(text, CONTENT_CHARACTERS) : null,
   };
 }

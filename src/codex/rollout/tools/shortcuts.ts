@@ -2,11 +2,11 @@
 import { Detail, type EventBody } from "../../../model/events.ts";
 import { LONG_GAP_MS } from "../../../model/tool-events.ts";
 import type { ScannedLine, Shortcut } from "../decoder.ts";
-import { callsOneOf } from "../fast/scanned.ts";
+import { afterType, callsOneOf } from "../fast/scanned.ts";
 import { upTo } from "../fast/shortcuts.ts";
 import { timeOf } from "../fast/splitter.ts";
 import { NOTABLE_TOOLS, SPAWN_TOOL } from "./call.ts";
-import { END_OF_PREAMBLE, LONGEST_SPAWN_RESULT } from "./result.ts";
+import { END_OF_PREAMBLE, SPAWN_CHARACTERS } from "./result.ts";
 
 const callsNotableTool = callsOneOf(NOTABLE_TOOLS);
 export const callsSpawnTool = callsOneOf([SPAWN_TOOL]);
@@ -26,10 +26,17 @@ export function mayBeNotableCall(line: ScannedLine): boolean {
 /** A result in JSON, and a script's, have something to say after the preamble. */
 const preambleOnly = upTo(JSON.stringify(END_OF_PREAMBLE).slice(1, -1), /,"call_id":"[\w-]+","output":"(?!\{|Script )/);
 
-const SPAWN_RESULT = /\\"(?:agent_id|task_name)\\"/;
+const OUTPUT = Buffer.from(',"output":');
+const OPEN_BRACE = 0x7b;
 
-const mayBeSpawnResult = ({ bytes, start, end }: ScannedLine): boolean =>
-  end - start <= LONGEST_SPAWN_RESULT && SPAWN_RESULT.test(bytes.toString("latin1", start, end));
+function mayBeSpawnResult(line: ScannedLine): boolean {
+  const { bytes, end } = line;
+  const quote = bytes.indexOf(OUTPUT, afterType(line)) + OUTPUT.length;
+  if (quote < OUTPUT.length || quote >= end) return true;
+  if (bytes[quote + 1] !== OPEN_BRACE) return false;
+  // An escape takes up to six bytes for one character.
+  return /agent_id|task_name/.test(bytes.toString("latin1", quote, Math.min(end, quote + 6 * SPAWN_CHARACTERS)));
+}
 
 /** `plain` is the event of a result of which nothing more is known. */
 export const resultShortcut =
