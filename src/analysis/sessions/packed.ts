@@ -5,20 +5,25 @@ import type { Request } from "../../model/request.ts";
 import type { Turn } from "../../model/turn.ts";
 import { sum } from "../../model/usage.ts";
 
-export interface DigestRequest
-  extends Pick<Request, "startedAt" | "endedAt" | "usage" | "settings" | "limitId" | "source"> {
+/** These seldom change from one request to the next. */
+type Shared = Pick<Request, "settings" | "limitId" | "onlyInTotal">;
+
+export interface DigestRequest extends Shared, Pick<Request, "startedAt" | "endedAt" | "usage" | "source"> {
   /** The number of its turn, from 1. */
   turn: number;
 }
 
+/** The bytes of a Float64Array. Bytes need no alignment, so they can stay where they lie in the cache's file. */
+type Rows = Uint8Array;
+
 /** What a run of requests has in common. */
-interface Run extends Pick<Request, "settings" | "limitId"> {
+interface Run extends Shared {
   file: string;
 }
 
 export interface PackedRequests {
   runs: Run[];
-  rows: Float64Array;
+  rows: Rows;
 }
 
 const REQUEST_FIELDS = 10;
@@ -28,9 +33,10 @@ const UNKNOWN = Number.NaN;
 const known = (value: number): number | null => (Number.isNaN(value) ? null : value);
 
 /** Gives one number after the other, and NaN after the last. */
-function cursorOver(rows: Float64Array): () => number {
+function cursorOver({ buffer, byteOffset, byteLength }: Rows): () => number {
+  const numbers = new Float64Array(buffer.slice(byteOffset, byteOffset + byteLength));
   let at = 0;
-  return () => rows[at++] ?? UNKNOWN;
+  return () => numbers[at++] ?? UNKNOWN;
 }
 
 export function packRequests(turns: readonly Turn[], count: number): PackedRequests {
@@ -38,10 +44,15 @@ export function packRequests(turns: readonly Turn[], count: number): PackedReque
   const rows = new Float64Array(count * REQUEST_FIELDS);
   let at = 0;
   for (const turn of turns) {
-    for (const { source, settings, limitId, startedAt, endedAt, usage } of turn.requests) {
+    for (const { source, settings, limitId, onlyInTotal, startedAt, endedAt, usage } of turn.requests) {
       const run = runs.at(-1);
-      if (run?.settings !== settings || run.limitId !== limitId || run.file !== source.file)
-        runs.push({ file: source.file, settings, limitId });
+      if (
+        run?.settings !== settings ||
+        run.limitId !== limitId ||
+        run.onlyInTotal !== onlyInTotal ||
+        run.file !== source.file
+      )
+        runs.push({ file: source.file, settings, limitId, onlyInTotal });
       rows[at++] = runs.length - 1;
       rows[at++] = source.line;
       rows[at++] = turn.index;
@@ -54,7 +65,7 @@ export function packRequests(turns: readonly Turn[], count: number): PackedReque
       rows[at++] = usage ? usage.reasoningOutput : UNKNOWN;
     }
   }
-  return { runs, rows };
+  return { runs, rows: new Uint8Array(rows.buffer) };
 }
 
 export function requestsIn({ requests: { runs, rows } }: { requests: PackedRequests }): DigestRequest[] {
@@ -72,7 +83,7 @@ export function requestsIn({ requests: { runs, rows } }: { requests: PackedReque
       total: 0,
     };
     usage.total = usage.input + usage.output;
-    const { settings, limitId } = run;
+    const { settings, limitId, onlyInTotal } = run;
     requests.push({
       source,
       turn,
@@ -80,6 +91,7 @@ export function requestsIn({ requests: { runs, rows } }: { requests: PackedReque
       endedAt,
       settings,
       limitId,
+      onlyInTotal,
       usage: Number.isNaN(usage.total) ? null : usage,
     });
   }
@@ -93,7 +105,7 @@ interface Bucket extends Omit<RateLimits, "windows"> {
 
 export interface PackedReadings {
   buckets: Bucket[];
-  rows: Float64Array;
+  rows: Rows;
 }
 
 const READING_FIELDS = 4;
@@ -119,7 +131,7 @@ export function packReadings(readings: readonly LimitReading[]): PackedReadings 
       rows[at++] = resetsAt ?? UNKNOWN;
     }
   }
-  return { buckets, rows };
+  return { buckets, rows: new Uint8Array(rows.buffer) };
 }
 
 export function readingsIn({ readings: { buckets, rows } }: { readings: PackedReadings }): LimitReading[] {

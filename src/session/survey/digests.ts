@@ -1,9 +1,8 @@
 import { digestOf, type ThreadDigest } from "../../analysis/sessions/digest.ts";
 import type { Catalog } from "../../codex/files/catalog.ts";
-import { Detail } from "../../model/events.ts";
 import { FamilyReader, type Gathered } from "../family.ts";
 import type { Question } from "../relatives.ts";
-import type { Progress } from "../threads.ts";
+import { type Progress, USAGE_ONLY } from "../threads.ts";
 
 /** A family's digests, and what reading it asked about the folder. */
 export interface Digested extends Gathered<ThreadDigest> {
@@ -12,9 +11,8 @@ export interface Digested extends Gathered<ThreadDigest> {
 
 export type Digester = (threadId: string) => Promise<Digested>;
 
-/** Reads at the report's own level of detail, and so finds the report's totals and warnings. */
 export function digesterOf(catalog: Catalog, progress?: Progress): Digester {
-  const reader = new FamilyReader(catalog, { detail: Detail.turns, content: false }, progress);
+  const reader = new FamilyReader(catalog, USAGE_ONLY, progress);
   return async (threadId) => {
     const { threads, findings } = await reader.read(threadId);
     return { threads: threads.map(digestOf), findings, questions: reader.relatives.takeQuestions() };

@@ -15,8 +15,8 @@ test("a digest gives back every recording's requests and readings", async () => 
     });
     for (const thread of threads) {
       const requests = thread.turns.flatMap(({ index, requests }) =>
-        requests.map(({ startedAt, endedAt, usage, settings, limitId, source }) => {
-          return { turn: index, startedAt, endedAt, usage, settings, limitId, source };
+        requests.map(({ startedAt, endedAt, usage, settings, limitId, onlyInTotal, source }) => {
+          return { turn: index, startedAt, endedAt, usage, settings, limitId, onlyInTotal, source };
         }),
       );
       expect(requestsIn(digestOf(thread))).toEqual(requests);
