@@ -1,5 +1,6 @@
 // AssemblyScript. A position within one line, and the steps that read the start of a record without decoding it.
 
+import { sixteen } from "./lanes";
 import { BACKSLASH, QUOTE } from "./text";
 
 const ZERO: u32 = 0x30;
@@ -129,7 +130,7 @@ export function position(): usize {
 export function plainText(): bool {
   for (let block = at; block < end; block += 16) {
     const bytes = v128.load(block);
-    const bits = i8x16.bitmask(v128.or(i8x16.eq(bytes, i8x16.splat(QUOTE)), i8x16.eq(bytes, i8x16.splat(BACKSLASH))));
+    const bits = i8x16.bitmask(v128.or(i8x16.eq(bytes, sixteen(QUOTE)), i8x16.eq(bytes, sixteen(BACKSLASH))));
     if (bits === 0) continue;
     at = block + (ctz(bits) as usize) + 1;
     return load<u8>(at - 1) === QUOTE;

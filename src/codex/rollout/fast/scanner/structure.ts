@@ -2,6 +2,7 @@
 // A block of 64 bytes becomes masks of 64 bits, one bit a byte, so that nearly all of the work needs no branch.
 
 import { noteLongText } from "./images";
+import { sixteen } from "./lanes";
 import { BACKSLASH, BLOCK, isEscaped, QUOTE, skipPlainBlocks } from "./text";
 
 const LF: u8 = 0x0a;
@@ -59,8 +60,8 @@ function equalTo(a: v128, b: v128, c: v128, d: v128, byte: v128): u64 {
 }
 
 /** Marks each digit that could be the start of the number in `tokens":12`. */
-function tokenNumbers(address: usize, bytes: v128, k: v128, zero: v128, ten: v128): v128 {
-  return v128.and(i8x16.eq(v128.load(address - 6), k), i8x16.lt_u(i8x16.sub(bytes, zero), ten));
+function tokenNumbers(address: usize, bytes: v128, k: v128, zero: v128, nine: v128): v128 {
+  return v128.and(i8x16.eq(v128.load(address - 6), k), i8x16.le_u(i8x16.sub(bytes, zero), nine));
 }
 
 /** Sets every bit from an opening quote up to the bit before its closing quote. */
@@ -91,42 +92,42 @@ function followBlock(block: usize, end: usize): usize {
   const b = v128.load(block, 16);
   const c = v128.load(block, 32);
   const d = v128.load(block, 48);
-  const blank = i8x16.splat(0x20);
-  const controls = maskOf(i8x16.lt_u(a, blank), i8x16.lt_u(b, blank), i8x16.lt_u(c, blank), i8x16.lt_u(d, blank));
+  const last = sixteen(0x1f);
+  const controls = maskOf(i8x16.le_u(a, last), i8x16.le_u(b, last), i8x16.le_u(c, last), i8x16.le_u(d, last));
   const length = min(ctz(controls) as usize, end - block);
   if (length === 0) return block;
   const inLine = ~(0 as u64) >> (BLOCK - length);
 
   // In a run of backslashes every second one escapes. The subtraction carries the run's first bit through to its end.
   const first = (nextIsEscaped < 0 ? (isEscaped(block) as i32) : nextIsEscaped) as u64;
-  const backslashes = equalTo(a, b, c, d, i8x16.splat(BACKSLASH));
+  const backslashes = equalTo(a, b, c, d, sixteen(BACKSLASH));
   const runs = backslashes & ~first;
   const escaping = ((((runs << 1) | ODD_BITS) - runs) ^ ODD_BITS) & backslashes;
   nextIsEscaped = ((escaping >> (length - 1)) & 1) as i32;
 
-  const quotes = equalTo(a, b, c, d, i8x16.splat(QUOTE)) & ~((escaping << 1) | first) & inLine;
+  const quotes = equalTo(a, b, c, d, sixteen(QUOTE)) & ~((escaping << 1) | first) & inLine;
   const inText = betweenQuotes(quotes) ^ (text === 0 ? 0 : ~(0 as u64));
   if (inText >> 63 === 0) text = 0;
   else if (quotes !== 0) text = block + BLOCK - (clz(quotes) as usize);
 
   const outside = ~inText & inLine;
-  const k = i8x16.splat(0x6b);
-  const zero = i8x16.splat(0x30);
-  const ten = i8x16.splat(10);
+  const k = sixteen(0x6b);
+  const zero = sixteen(0x30);
+  const nine = sixteen(9);
   const numbers = maskOf(
-    tokenNumbers(block, a, k, zero, ten),
-    tokenNumbers(block + 16, b, k, zero, ten),
-    tokenNumbers(block + 32, c, k, zero, ten),
-    tokenNumbers(block + 48, d, k, zero, ten),
+    tokenNumbers(block, a, k, zero, nine),
+    tokenNumbers(block + 16, b, k, zero, nine),
+    tokenNumbers(block + 32, c, k, zero, nine),
+    tokenNumbers(block + 48, d, k, zero, nine),
   );
   tokenKeys += popcnt(numbers & outside) as i32;
 
-  const bit = i8x16.splat(BRACE_BIT);
+  const bit = sixteen(BRACE_BIT);
   const e = v128.or(a, bit);
   const f = v128.or(b, bit);
   const g = v128.or(c, bit);
   const h = v128.or(d, bit);
-  followBrackets(equalTo(e, f, g, h, i8x16.splat(0x7b)) & outside, equalTo(e, f, g, h, i8x16.splat(0x7d)) & outside);
+  followBrackets(equalTo(e, f, g, h, sixteen(0x7b)) & outside, equalTo(e, f, g, h, sixteen(0x7d)) & outside);
   return block + length;
 }
 

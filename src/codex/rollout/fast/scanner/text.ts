@@ -1,5 +1,7 @@
 // AssemblyScript. Steps through a JSON string without decoding it.
 
+import { sixteen } from "./lanes";
+
 export const QUOTE: u8 = 0x22;
 export const BACKSLASH: u8 = 0x5c;
 export const BLOCK: usize = 64;
@@ -21,31 +23,33 @@ export function betweenCharacters(address: usize): usize {
   return address;
 }
 
-/** Marks control bytes, and each quote unless exactly one backslash stands before it. */
-function possibleEnds(address: usize, quote: v128, backslash: v128, blank: v128): v128 {
-  const bytes = v128.load(address);
-  const escaped = v128.andnot(i8x16.eq(v128.load(address - 1), backslash), i8x16.eq(v128.load(address - 2), backslash));
-  return v128.or(v128.andnot(i8x16.eq(bytes, quote), escaped), i8x16.lt_u(bytes, blank));
+/** This bit turns a quote into a blank, the byte that follows the control bytes, and a blank into a quote. */
+const QUOTE_BIT: u8 = 0x02;
+
+/** Takes the bytes from `address + 2` on. A quote becomes a blank, unless exactly one backslash stands before it. */
+function quotesAsBlanks(address: usize, backslash: v128, bit: v128): v128 {
+  const escaped = v128.andnot(i8x16.eq(v128.load(address, 1), backslash), i8x16.eq(v128.load(address), backslash));
+  return v128.xor(v128.load(address, 2), v128.andnot(bit, escaped));
 }
 
-/** Passes over the blocks in which a text cannot end. Gives the start of the first other one, or `end`. */
+/** Passes over the blocks in which neither a text nor the line can end. Gives the first other one, or `end`. */
 export function skipPlainBlocks(start: usize, end: usize): usize {
-  const quote = i8x16.splat(QUOTE);
-  const backslash = i8x16.splat(BACKSLASH);
-  const blank = i8x16.splat(0x20);
-  for (let block = start; block < end; block += BLOCK) {
-    const a = possibleEnds(block, quote, backslash, blank);
-    const b = possibleEnds(block + 16, quote, backslash, blank);
-    const c = possibleEnds(block + 32, quote, backslash, blank);
-    const d = possibleEnds(block + 48, quote, backslash, blank);
-    if (v128.any_true(v128.or(v128.or(a, b), v128.or(c, d)))) return block;
+  const backslash = sixteen(BACKSLASH);
+  const bit = sixteen(QUOTE_BIT);
+  const blank = sixteen(0x20);
+  for (let before = start - 2; before + 2 < end; before += BLOCK) {
+    const least = i8x16.min_u(
+      i8x16.min_u(quotesAsBlanks(before, backslash, bit), quotesAsBlanks(before + 16, backslash, bit)),
+      i8x16.min_u(quotesAsBlanks(before + 32, backslash, bit), quotesAsBlanks(before + 48, backslash, bit)),
+    );
+    if (i8x16.bitmask(i8x16.le_u(least, blank)) !== 0) return before + 2;
   }
   return end;
 }
 
 /** The quote that closes the text which goes on at `start`, or a place at or past `end`. */
 export function closingQuote(start: usize, end: usize): usize {
-  const quote = i8x16.splat(QUOTE);
+  const quote = sixteen(QUOTE);
   for (let block = start; block < end; block = skipPlainBlocks(block + BLOCK, end)) {
     for (let part = block; part < block + BLOCK; part += 16) {
       for (let quotes = i8x16.bitmask(i8x16.eq(v128.load(part), quote)); quotes !== 0; quotes &= quotes - 1) {
