@@ -1,0 +1,174 @@
+// The fast path is an optimisation and nothing else: it must give the events that parsing every line gives.
+import { isDeepStrictEqual } from "node:util";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { DECODERS, opened } from "../../../../src/codex/rollout/decode.ts";
+import { RolloutReader } from "../../../../src/codex/rollout/reader.ts";
+import { Ledger } from "../../../../src/ledger/ledger.ts";
+import { Detail } from "../../../../src/model/events.ts";
+import { rolloutFile } from "../../../../src/session/threads.ts";
+import { linesOf, RECORDINGS, rolloutsIn, textOf } from "../../../support/files.js";
+import { EXAMPLE_LINES, readEvents } from "../../support.js";
+
+const FILES = [EXAMPLE_LINES, ...RECORDINGS.flatMap(({ folder }) => rolloutsIn(folder)).map(linesOf)];
+
+const OPTIONS = [
+  ...Object.values(Detail).map((detail) => ({ detail, content: false })),
+  { detail: Detail.turns, content: true },
+  { detail: Detail.tools, content: true },
+];
+
+/**
+ * Below `Detail.tools` the fast path reads a result only where the ledger can use it, such as after a long wait. There
+ * the threads are compared instead.
+ */
+function comparable(event, { detail }) {
+  const mayBeUnread = event.role === "result" && detail < Detail.tools && !event.detail?.result?.spawned;
+  return mayBeUnread ? { ...event, detail: null } : event;
+}
+
+async function threadsOf(text, options) {
+  const ledger = new Ledger(options.detail);
+  const sink = ledger.open(rolloutFile("rollout"));
+  await new RolloutReader("rollout", options, sink).read([Buffer.from(text)]);
+  return [...ledger.threads.values()].map((thread) => thread.thread());
+}
+
+async function expectSameEvents(text, options, chunkBytes) {
+  const read = async (more) => (await readEvents(text, { ...options, ...more })).map((one) => comparable(one, options));
+  const [fast, full] = [await read({ chunkBytes }), await read({ thorough: true })];
+  const index = [...full, undefined].findIndex((event, i) => !isDeepStrictEqual(event, fast[i]));
+  if (index !== -1) {
+    const line = text.split("\n")[Math.min(...[fast, full].map((events) => events[index]?.line ?? Infinity)) - 1];
+    expect(fast[index], line.slice(0, 1000)).toStrictEqual(full[index]);
+  }
+  return fast.length;
+}
+
+test.each(OPTIONS)("every recording gives the same events with %j", async (options) => {
+  for (const lines of FILES) expect(await expectSameEvents(textOf(lines), options)).toBeGreaterThan(0);
+});
+
+test.each([Detail.usage, Detail.turns])("every recording gives the same threads at detail %i", async (detail) => {
+  for (const text of FILES.map(textOf)) {
+    const options = { detail, content: false };
+    const [fast, full] = [await threadsOf(text, options), await threadsOf(text, { ...options, thorough: true })];
+    if (!isDeepStrictEqual(fast, full)) expect(fast).toStrictEqual(full);
+  }
+});
+
+/** Whole lines by their type, so that a rare type is tried as often as a common one. */
+const linesByType = new Map();
+for (const line of FILES.flat()) {
+  if (!/^\{"timestamp".*\}\}$/.test(line)) continue;
+  try {
+    const { type } = opened(JSON.parse(line));
+    linesByType.set(type, [...(linesByType.get(type) ?? []).slice(-200), line]);
+  } catch {
+    // Some recordings are of a crash.
+  }
+}
+
+const recordedLine = fc.constantFrom(...linesByType.values()).chain((lines) => fc.constantFrom(...lines));
+
+/** A type that no recording holds is tried with the fields of another. */
+const unrecordedLine = fc
+  .tuple(fc.constantFrom(...[...DECODERS.keys()].filter((type) => !linesByType.has(type))), recordedLine)
+  .map(([fullType, line]) => {
+    const record = JSON.parse(line);
+    const { type: _, ...fields } = opened(record).value;
+    const [type, inner, item] = fullType.split("/");
+    const payload = item ? { type: inner, turn_id: "t", item: { type: item, ...fields } } : { type: inner, ...fields };
+    return JSON.stringify({ ...record, type, payload });
+  });
+
+const anyLine = fc.oneof({ arbitrary: recordedLine, weight: 4 }, unrecordedLine);
+
+/** What could be mistaken for the structure of a line, for an escape, or for a field that a shortcut looks for. */
+const AWKWARD = ['"', "\\", "\\\\", "}}", "{", "]", "\n", "\u001b", "é", "😀", "\u2028", '{"timestamp":"', ',"type":"'];
+const anyText = fc
+  .array(
+    fc.oneof(
+      fc.constantFrom(...AWKWARD, '"input_tokens":5'),
+      fc.nat(1500).map((length) => "a".repeat(length)),
+    ),
+    {
+      maxLength: 8,
+    },
+  )
+  .map((parts) => parts.join(""));
+
+const anyValue = fc.oneof(
+  anyText,
+  fc.nat(),
+  fc.constantFrom(null, true, -1, 0.5, 2 ** 40, 2 ** 60, [], {}, { input_tokens: 7 }, { type: "x", a: [{ b: 1 }] }),
+);
+
+/** Every object in a record, with each of its keys. */
+const fieldsOf = (value) =>
+  typeof value === "object" && value !== null
+    ? Object.keys(value).flatMap((key) => [[value, key], ...fieldsOf(value[key])])
+    : [];
+
+const EDITS = {
+  replace: (object, key, value) => {
+    object[key] = value;
+  },
+  remove: (object, key) => delete object[key],
+  "add a field": (object, _, value) => {
+    object.tomorrow = value;
+  },
+  "move to the end": (object, key) => {
+    const moved = object[key];
+    delete object[key];
+    object[key] = moved;
+  },
+  "lengthen a text": (object, key, value) => {
+    if (typeof object[key] === "string") object[key] += String(value);
+  },
+};
+
+const editedLine = fc
+  .tuple(anyLine, fc.array(fc.tuple(fc.nat(), fc.constantFrom(...Object.keys(EDITS)), anyValue), { maxLength: 2 }))
+  .map(([line, edits]) => {
+    const record = JSON.parse(line);
+    for (const [place, edit, value] of edits) {
+      const fields = fieldsOf(record);
+      EDITS[edit](...fields[place % fields.length], structuredClone(value));
+    }
+    return JSON.stringify(record);
+  });
+
+const tornBehindBraces = fc.tuple(editedLine, fc.nat()).map(([line, place]) => {
+  const ends = [...line.matchAll(/\}(?=\})/g)].map(({ index }) => index + 2);
+  return line.slice(0, ends[place % ends.length]);
+});
+
+const torn = fc.tuple(editedLine, fc.nat()).map(([line, place]) => line.slice(0, place % line.length));
+
+const damagedLine = fc.oneof(
+  tornBehindBraces,
+  torn,
+  fc.tuple(fc.oneof(torn, tornBehindBraces, anyLine), anyLine).map((pair) => pair.join("")),
+  fc.tuple(torn, fc.constantFrom("\0", "\0\0\0}}", "\t}}")).map((pair) => pair.join("")),
+  anyLine.map((line) => `${line}\r`),
+);
+
+describe.each([
+  ["edited", editedLine],
+  ["damaged", damagedLine],
+])("%s lines", (_, line) => {
+  test("give the same events, in chunks of any size", async () => {
+    await fc.assert(
+      fc.asyncProperty(
+        fc.array(line, { minLength: 1, maxLength: 12, size: "max" }),
+        fc.constantFrom(...OPTIONS),
+        fc.integer({ min: 20, max: 5000 }),
+        async (lines, options, chunkBytes) => {
+          await expectSameEvents(textOf([EXAMPLE_LINES[0], ...lines]), options, chunkBytes);
+        },
+      ),
+      { numRuns: 600 },
+    );
+  });
+});
