@@ -81,15 +81,20 @@ const childCases = (thread: Thread): Case[] =>
     source: turn.source,
   }));
 
-function timeCases(turns: readonly Turn[], counts: (request: Request) => boolean): Case[] {
+function timeCases(turns: readonly Turn[], counts: (request: Request, next?: Request) => boolean): Case[] {
   const cases: Case[] = [];
   for (const turn of turns) {
-    for (const request of turn.requests) {
-      if (counts(request)) cases.push({ turn, amount: durationMs(request) ?? 0, count: 1, source: request.source });
+    for (const [position, request] of turn.requests.entries()) {
+      if (counts(request, turn.requests[position + 1]))
+        cases.push({ turn, amount: durationMs(request) ?? 0, count: 1, source: request.source });
     }
   }
   return cases;
 }
+
+/** A response without usage may also be a whole one. It was dropped if the next request began the moment that it ended. */
+const wasSentAgain = ({ missing, endedAt }: Request, next?: Request): boolean =>
+  missing === "cut-short" || (missing === "no-usage" && Boolean(next?.usage) && next?.startedAt === endedAt);
 
 const heldUpMs = (call: ToolCall): number => personWaitMs(call) + pausedMs(call);
 
@@ -145,11 +150,7 @@ export function highlights(family: Family): Highlight[] {
       "time",
       compactions.filter(({ turn }) => own.has(turn)),
     ),
-    ...of(
-      "retries",
-      "time",
-      timeCases(turns, ({ missing }) => missing === "cut-short"),
-    ),
+    ...of("retries", "time", timeCases(turns, wasSentAgain)),
     ...of("waits", "time", turns.flatMap(waitCases)),
   ].sort((a, b) => b.amount / b.whole - a.amount / a.whole);
   return [...groupBy(found, ({ kind }) => kind).values()].map(([first]) => first).slice(0, MOST_HIGHLIGHTS);

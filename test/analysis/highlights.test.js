@@ -72,6 +72,13 @@ test("a response that was cut short is a share of the time", async () => {
   expect(await found(file)).toMatchObject([{ kind: "retries", amount: 90_000, whole: 100_000, count: 1 }]);
 });
 
+test("so is a stream that stalled, but not a whole response that came without usage", async () => {
+  const stalled = new ToolTurn().at(1).calls("c1").result("c1").count([100, 10], [100, 10]).at(5).reasoning();
+  stalled.at(301).count([100, 10], [100, 10]).at(310).answer().count([300, 30], [200, 20]).end();
+  expect(await found(fileWith(stalled))).toMatchObject([{ kind: "retries", amount: 300_000, whole: 310_000 }]);
+  expect(await found(fileWith(new ToolTurn().at(300).answer().end()))).toEqual([]);
+});
+
 test("a long wait is the same in the table, which reads few calls, as in JSON", async () => {
   const file = new ToolTurn().at(2).calls("c1", ESCALATED).at(999).result("c1", ran(3)).finish();
   expect(await found(file)).toMatchObject([{ kind: "waits", amount: 994_000, whole: 1_000_000, turns: [1] }]);

@@ -40,8 +40,8 @@ export function threadHeading(screen: Screen, thread: Thread): string[] {
   return lines;
 }
 
-export function turnLabel({ kind, prompt }: Turn): string {
+export function turnLabel({ kind, prompt, imported }: Turn): string {
   const text = oneLine(prompt ?? "");
-  if (kind === "review") return `(review) ${text}`.trim();
+  if (imported || kind === "review") return `(${imported ? "imported" : kind}) ${text}`.trim();
   return text || (kind === "compact" ? "(compact)" : "(no prompt)");
 }

@@ -1,4 +1,4 @@
-import type { Request } from "../../model/request.ts";
+import type { MissingUsage, Request } from "../../model/request.ts";
 import type { Totals } from "../../model/totals.ts";
 import type { Turn } from "../../model/turn.ts";
 import { grouped, plural } from "../../support/words.ts";
@@ -31,3 +31,18 @@ export function requestNumbers(turns: readonly Turn[]): Map<Request, string> {
 
 /** The three phases in a user's words. Their codes are the names in JSON and in spans. */
 export const PHASES = { sample: "model", compact: "compaction", install: "new history" } as const;
+
+const WITHOUT_USAGE: Record<MissingUsage, string> = {
+  compaction: "no usage written",
+  "cut-short": "cut short by a message",
+  interrupted: "interrupted",
+  "no-usage": "dropped, or sent no usage",
+  unfinished: "unfinished",
+};
+
+/** Why a request has no usage, or has it only from the running total. Empty for an ordinary request. */
+export function usageNote({ missing, onlyInTotal }: Request): string {
+  if (missing) return WITHOUT_USAGE[missing];
+  if (onlyInTotal === "migration") return "removed by a migration";
+  return onlyInTotal ? "from the running total" : "";
+}

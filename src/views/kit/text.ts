@@ -53,12 +53,19 @@ export function truncate(text: string, width: number): string {
 /** Prose is hard to read in longer lines than these, however wide the terminal. */
 const PROSE_WIDTH = 100;
 
+/** A command in backticks counts as one word if it fits a line, so that it can be copied. */
+const wordsOf = (text: string, room: number): string[] =>
+  text
+    .replace(/`[^`]*`/g, (code) => (code.length < room - 2 ? code.replaceAll(" ", "\0") : code))
+    .split(" ")
+    .map((word) => word.replaceAll("\0", " "));
+
 /** Breaks a paragraph at blanks. `lead` begins the first line, and the other lines are indented as far. */
 export function wrap(screen: Screen, text: string, lead = ""): string[] {
   const indent = widthOf(lead);
   const room = Math.max(20, Math.min(screen.width, PROSE_WIDTH) - indent);
   const lines: string[] = [];
-  for (const word of safe(text).split(" ")) {
+  for (const word of wordsOf(safe(text), room)) {
     const last = lines.at(-1);
     if (last !== undefined && widthOf(last) + 1 + widthOf(word) <= room) lines[lines.length - 1] = `${last} ${word}`;
     else lines.push(word);

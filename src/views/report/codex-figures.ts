@@ -13,7 +13,8 @@ const COUNTER_DIFFERS: Partial<Record<CounterCause, string>> = {
   "second-writer": "mixes two processes",
   "stale-count": "ends on an old token_count",
   "overflow-fill": "was overwritten after a context overflow",
-  "only-in-total": "includes requests that have no token_count of their own",
+  "odd-usage": "adds up the provider's odd numbers as they came",
+  "imported-estimate": "includes a guess at the size of the imported turns",
   "review-copy": "is the reviewer's",
 };
 

@@ -23,7 +23,7 @@ import {
 } from "../kit/document.ts";
 import {
   type CompactionDocument,
-  compactionDocument,
+  compactionDocuments,
   type NoticeDocument,
   noticeDocument,
   type RequestDocument,
@@ -60,6 +60,7 @@ export interface TurnDocument extends UsageTotal {
   error: string | null;
   rolledBack: boolean;
   realtime: boolean;
+  imported: boolean;
   startedAt: string | null;
   endedAt: string | null;
   time: TimeDocument | null;
@@ -121,6 +122,7 @@ export function turnDocument(turn: Turn, options: ReportOptions, withTools = fal
     error,
     rolledBack,
     realtime,
+    imported: turn.imported,
     startedAt: isoTime(turn.startedAt),
     endedAt: isoTime(turn.endedAt),
     time: timeDocument(turn),
@@ -129,7 +131,7 @@ export function turnDocument(turn: Turn, options: ReportOptions, withTools = fal
     parentTurnIndex: turn.origin?.turn.index ?? null,
     source: sourceDocument(turn.source),
     requests: requestDocuments(turn, options, withTools),
-    compactions: turn.compactions.map((compaction) => compactionDocument(compaction, turn)),
+    compactions: compactionDocuments(turn),
     noticeCoverage,
     notices: turn.notices.map((notice) => noticeDocument(notice, turn)),
     ...(options.content && { prompt: turn.prompt, steering: [...turn.steering], answer: turn.answer }),

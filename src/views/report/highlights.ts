@@ -1,6 +1,6 @@
 import type { Highlight, HighlightKind, Measure } from "../../analysis/highlights.ts";
 import { listed, plural } from "../../support/words.ts";
-import { duration, paint, percent, type Screen, widthOf, wrap } from "../kit/text.ts";
+import { duration, percent, type Screen, wrap } from "../kit/text.ts";
 
 const WHOLES: Record<Measure, string> = { "uncached-input": "uncached input", tokens: "all tokens", time: "the time" };
 
@@ -9,7 +9,7 @@ const CAUSES: Record<HighlightKind, (count: number) => string> = {
   polling: (count) => `${plural(count, "request")} that only polled`,
   subagents: (count) => plural(count, "child thread"),
   compactions: (count) => (count > 0 ? plural(count, "compaction") : "new context windows"),
-  retries: (count) => `${plural(count, "request")} that got no full response`,
+  retries: (count) => `${plural(count, "request")} that stalled or broke off`,
   waits: () => "waiting for your approval or answer",
 };
 
@@ -36,14 +36,5 @@ function nextCommand({ kind, measure, turns: [turn] }: Highlight, session: strin
   return kind === "subagents" && turn ? `inspect ${session}${ofTurn}` : `inspect context ${session}`;
 }
 
-/** Each highlight with the command that shows more, which is never broken across lines. */
-export function highlightLines(screen: Screen, found: readonly Highlight[], session: string): string[] {
-  return found.flatMap((highlight) => {
-    const lines = wrap(screen, highlightText(highlight), "* ");
-    const last = lines.pop() ?? "";
-    const see = `See \`${nextCommand(highlight, session)}\`.`;
-    const painted = paint(screen, "dim", see);
-    const fits = widthOf(last) + 1 + widthOf(see) <= screen.width;
-    return [...lines, ...(fits ? [`${last} ${painted}`] : [last, `  ${painted}`])];
-  });
-}
+export const highlightLines = (screen: Screen, found: readonly Highlight[], session: string): string[] =>
+  found.flatMap((one) => wrap(screen, `${highlightText(one)} See \`${nextCommand(one, session)}\`.`, "* "));

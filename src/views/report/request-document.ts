@@ -1,7 +1,7 @@
 // The parts of the report's JSON that stand inside a turn. Fields may be added, and none is renamed or removed.
 import { costOf } from "../../analysis/cost/cost.ts";
 import type { Notice } from "../../model/notice.ts";
-import type { Compaction, HistorySize, MissingUsage } from "../../model/request.ts";
+import type { HistorySize, Install, MissingUsage, OnlyInTotal } from "../../model/request.ts";
 import type { Timing } from "../../model/source.ts";
 import { pausedMs, type ToolCall, type ToolOutcome } from "../../model/tool-call.ts";
 import type { Turn } from "../../model/turn.ts";
@@ -71,6 +71,8 @@ export interface RequestDocument extends Times {
   source: SourceDocument;
   /** Only where `usage` is null. */
   unrecorded?: { reason: MissingUsage; estimatedInput: number | null };
+  /** Only where no line gives `usage`, and it was worked out from a rise of the running total. */
+  onlyInTotal?: OnlyInTotal;
   cost?: CostDocument;
   /** With `--turn` or `--content`. */
   toolCalls?: ToolCallDocument[];
@@ -83,8 +85,8 @@ export interface HistoryDocument {
 
 export interface CompactionDocument {
   installed: boolean;
-  /** Its compact request, from 1 within the turn. */
-  request: number;
+  /** Its compact request, from 1 within the turn. Null for a new context window, which needs no summary. */
+  request: number | null;
   contextBefore: number | null;
   /** From a trace bundle. */
   historySent: HistoryDocument | null;
@@ -140,6 +142,7 @@ export function requestDocuments(turn: Turn, { content, price }: ReportOptions, 
       timing: request.timing,
     };
     if (missing) document.unrecorded = { reason: missing, estimatedInput };
+    if (request.onlyInTotal) document.onlyInTotal = request.onlyInTotal;
     if (price) document.cost = costDocument(costOf([request], price));
     if (withTools || content) document.toolCalls = request.toolCalls.map((call) => toolCallDocument(call, content));
     return document;
@@ -149,22 +152,23 @@ export function requestDocuments(turn: Turn, { content, price }: ReportOptions, 
 const historyDocument = (size: HistorySize | null): HistoryDocument | null =>
   size && { items: size.items, bytes: size.bytes };
 
-export function compactionDocument(
-  { request, install, contextBefore, sent }: Compaction,
-  turn: Turn,
-): CompactionDocument {
-  return {
+const installDocument = (install: Install): CompactionDocument["install"] => ({
+  startedAt: isoTime(install.startedAt),
+  endedAt: isoTime(install.endedAt),
+  timing: install.timing,
+  estimatedTokens: install.estimatedTokens,
+  history: historyDocument(install.installed),
+  source: sourceDocument(install.source),
+});
+
+/** The turn's compactions, and then its new context windows, which are installs without a request. */
+export function compactionDocuments({ compactions, newWindows, requests }: Turn): CompactionDocument[] {
+  const all = [...compactions, ...newWindows.map((one) => ({ ...one, request: null, sent: null }))];
+  return all.map(({ request, install, contextBefore, sent }) => ({
     installed: install !== null,
-    request: turn.requests.indexOf(request) + 1,
+    request: request && requests.indexOf(request) + 1,
     contextBefore,
     historySent: historyDocument(sent),
-    install: install && {
-      startedAt: isoTime(install.startedAt),
-      endedAt: isoTime(install.endedAt),
-      timing: install.timing,
-      estimatedTokens: install.estimatedTokens,
-      history: historyDocument(install.installed),
-      source: sourceDocument(install.source),
-    },
-  };
+    install: install && installDocument(install),
+  }));
 }

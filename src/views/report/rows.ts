@@ -14,6 +14,8 @@ export interface ReportRow {
   marks: string;
   requests: Request[];
   durationMs: number | null;
+  /** For a row that only says that something happened, and has no figures. */
+  isText?: boolean;
 }
 
 export const MARKS = {
@@ -23,6 +25,7 @@ export const MARKS = {
   R: "rolled back",
   V: "realtime voice",
   N: "SafetyBuffering notice",
+  T: "has usage that only the running total holds",
   "?": "has requests without usage",
 } as const;
 
@@ -34,6 +37,7 @@ export function marksOf(turns: readonly Turn[], requests: readonly Request[]): s
     R: turns.some(({ rolledBack }) => rolledBack),
     V: turns.some(({ realtime }) => realtime),
     N: turns.some(({ notices }) => notices.length > 0),
+    T: requests.some(({ onlyInTotal }) => onlyInTotal),
     "?": requests.some(({ usage }) => !usage),
   };
   return Object.entries(holds).reduce((marks, [mark, applies]) => (applies ? marks + mark : marks), "");
@@ -42,14 +46,24 @@ export function marksOf(turns: readonly Turn[], requests: readonly Request[]): s
 function ownRows(turn: Turn, label: string): ReportRow[] {
   const apart = turn.kind === "compact" ? [] : turn.compactions;
   const requests = turn.requests.filter((request) => !apart.some((compaction) => compaction.request === request));
+  // A turn that a migration removed is known only by its usage.
+  const isTimed = requests.length === 0 || requests.some(({ timing }) => timing !== "unknown");
   return [
-    { turn, label, marks: marksOf([turn], requests), requests, durationMs: durationMs(turn) },
+    { turn, label, marks: marksOf([turn], requests), requests, durationMs: isTimed ? durationMs(turn) : null },
     ...apart.map(({ request, install }) => ({
       turn: null,
       label: "+ compaction",
       marks: (install || !turn.settled ? "" : "F") + marksOf([], [request]),
       requests: [request],
       durationMs: durationMs(request),
+    })),
+    ...(turn.kind === "compact" ? [] : turn.newWindows).map(() => ({
+      turn: null,
+      label: "+ new window",
+      marks: "",
+      requests: [],
+      durationMs: null,
+      isText: true,
     })),
   ];
 }

@@ -23,7 +23,7 @@ export function turnsSheet(session: Session, { content, price }: ReportOptions):
     started_at: ({ turn }) => isoTime(turn.startedAt),
     duration_ms: ({ turn }) => durationMs(turn),
     ...usageFields(),
-    compactions: ({ turn }) => turn.compactions.length,
+    compactions: ({ turn }) => turn.compactions.length + turn.newWindows.length,
     context_left_percent: ({ turn }) => contextLeft(turn.context),
     notices: ({ turn }) => (turn.noticeCoverage === "none" ? null : turn.notices.length),
     ...costFields(price !== null),

@@ -10,7 +10,7 @@ import { type Column, table } from "../kit/table.ts";
 import { duration, oneLine, paint, type Screen, wrap } from "../kit/text.ts";
 import { MARKS, type ReportRow, reportRows } from "./rows.ts";
 
-type Row = ReportRow & Counted & { isText?: boolean };
+type Row = ReportRow & Counted;
 
 /** A turn can have been steered dozens of times. `--turn` shows every message. */
 const MOST_STEERING_ROWS = 3;
@@ -46,23 +46,17 @@ function turnColumns(screen: Screen, rows: readonly Row[], total: Row): Column<R
 
 function legend(screen: Screen, rows: readonly Row[]): string[] {
   const used = Object.entries<string>(MARKS).filter(([mark]) => rows.some((row) => row.marks.includes(mark)));
-  if (rows.some((row) => row.isText)) used.push([">", "typed while the turn ran"]);
+  if (rows.some(({ turn }) => turn?.steering.length)) used.push([">", "typed while the turn ran"]);
   const text = used.map(([mark, meaning]) => `${mark} ${meaning}`).join(", ");
   return text ? wrap(screen, text).map((line) => paint(screen, "dim", line)) : [];
 }
 
 export function turnTable(screen: Screen, family: Family, price: Pricer | null): string[] {
-  const counted = ({ turn, label, marks, requests, durationMs }: ReportRow): Row => {
-    return {
-      turn,
-      label,
-      marks,
-      requests,
-      durationMs,
-      totals: totalsOf(requests),
-      cost: price && costOf(requests, price),
-    };
-  };
+  const counted = (row: ReportRow): Row => ({
+    ...row,
+    totals: totalsOf(row.requests),
+    cost: price && costOf(row.requests, price),
+  });
   const counting = reportRows(family, turnLabel).map(counted);
   if (counting.length === 0) return [];
   const requests = family.flatMap((thread) => requestsOf(thread.turns));

@@ -1,18 +1,19 @@
 import { costOf, type Pricer } from "../../analysis/cost/cost.ts";
 import { agentLabel, type PlacedTurn } from "../../model/family.ts";
-import type { Compaction, MissingUsage, Request } from "../../model/request.ts";
-import { callInterval, type ToolCall, toolLabel } from "../../model/tool-call.ts";
+import type { Request } from "../../model/request.ts";
+import { type ToolCall, toolLabel } from "../../model/tool-call.ts";
 import { durationMs, modelsOf, requestsOf, totalsOf } from "../../model/totals.ts";
 import type { Turn } from "../../model/turn.ts";
 import { grouped, plural } from "../../support/words.ts";
 import { type Counted, costNote, usageColumns } from "../kit/columns.ts";
 import { threadHeading, turnLabel } from "../kit/heading.ts";
 import { describeNotice, describeWait, noticeSummary } from "../kit/notices.ts";
-import { PHASES, requestNumber } from "../kit/requests.ts";
+import { PHASES, requestNumber, usageNote } from "../kit/requests.ts";
 import { type Column, table } from "../kit/table.ts";
 import { duration, paint, paragraphs, type Screen, type Style, safe, truncate, wrap } from "../kit/text.ts";
 import { outcomeInWords, timed, waitsOf } from "../kit/time.ts";
 import { steeringLines, timeLines } from "../kit/turn-notes.ts";
+import { turnRows } from "../trace/rows.ts";
 import type { Setting } from "./report.ts";
 
 interface Row {
@@ -24,14 +25,6 @@ interface Row {
   style?: Style;
 }
 
-/** Why a request has no usage. `explain` lists these under the codes. */
-const WITHOUT_USAGE: Partial<Record<MissingUsage, string>> = {
-  "cut-short": "cut short",
-  interrupted: "interrupted",
-  "no-usage": "no usage sent",
-  unfinished: "unfinished",
-};
-
 const noteRow = (what: string, line: number | null, time: string, style: Style): Row => ({
   number: "",
   what,
@@ -41,41 +34,36 @@ const noteRow = (what: string, line: number | null, time: string, style: Style):
   style,
 });
 
-function callRows(call: ToolCall): Row[] {
+function callRows(call: ToolCall, time: string): Row[] {
   const outcome = outcomeInWords(call);
-  const what = `  ${toolLabel(call)}${outcome && ` (${outcome})`}`;
   return [
-    noteRow(what, call.source.line, timed(callInterval(call)), call.error ? "red" : "dim"),
+    noteRow(`  ${toolLabel(call)}${outcome && ` (${outcome})`}`, call.source.line, time, call.error ? "red" : "dim"),
     ...waitsOf(call).map((wait) => noteRow(`    ${wait.what}`, null, `~${duration(wait.ms)}`, "yellow")),
   ];
 }
 
-function installRow({ install }: Compaction): Row {
-  if (!install) return noteRow("not installed", null, "", "red");
-  const size = install.estimatedTokens === null ? "" : ` ~${grouped(install.estimatedTokens)}`;
-  return noteRow(`${PHASES.install} (install)${size}`, install.source.line, timed(install), "magenta");
-}
-
-function requestTable(screen: Screen, turn: Turn, price: Pricer | null): string[] {
+function requestTable(screen: Screen, placed: PlacedTurn, price: Pricer | null): string[] {
+  const { turn } = placed;
   const counted = (requests: Request[]): Counted => ({
     totals: totalsOf(requests),
     cost: price && costOf(requests, price),
   });
   const severalModels = modelsOf(turn.requests).length > 1;
-  const rows = turn.requests.flatMap((request, index): Row[] => {
-    const { phase, missing, settings, source } = request;
-    const notes = [phase === "sample" && missing && WITHOUT_USAGE[missing], severalModels && settings.model];
-    const what = [`${PHASES[phase]} (${phase})`, ...notes.filter(Boolean)].join(", ");
+  const rows = turnRows(placed).flatMap((row): Row[] => {
+    const { kind, call, request, source, error } = row;
+    const time = timed(row);
+    if (call) return callRows(call, time);
+    if (kind === "install") {
+      const tokens = (row.compaction ?? row.newWindow)?.install?.estimatedTokens ?? null;
+      const what = `${PHASES.install} (install)${tokens === null ? "" : ` ~${grouped(tokens)}`}`;
+      return [noteRow(what, source.line, time, "magenta")];
+    }
+    if (!request) return [];
+    const what = `${PHASES[request.phase]} (${request.phase})${severalModels ? ` ${request.settings.model}` : ""}`;
+    const note = error ?? usageNote(request);
     return [
-      {
-        number: requestNumber(turn, index),
-        what,
-        line: source.line,
-        time: timed(request),
-        counted: counted([request]),
-      },
-      ...turn.compactions.filter((compaction) => compaction.request === request).map(installRow),
-      ...request.toolCalls.flatMap(callRows),
+      { number: row.number ?? "", what, line: source.line, time, counted: counted([request]) },
+      ...(note ? [noteRow(`  ${note}`, null, "", error ? "red" : "yellow")] : []),
     ];
   });
   const total = counted(turn.requests);
@@ -121,7 +109,7 @@ function turnSection(screen: Screen, { thread, turn }: PlacedTurn, isFirst: bool
     ...steeringLines(screen, turn),
     ...timeLines(screen, turn),
   ];
-  return paragraphs(heading, requestTable(screen, turn, price), noticeLines(screen, turn));
+  return paragraphs(heading, requestTable(screen, { thread, turn }, price), noticeLines(screen, turn));
 }
 
 /** A turn's requests, phases and tool calls, then those of the child turns that it prompted. */

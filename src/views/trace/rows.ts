@@ -1,5 +1,5 @@
 import { agentLabel, type PlacedTurn, turnsByOrigin } from "../../model/family.ts";
-import type { Compaction, Request } from "../../model/request.ts";
+import type { Compaction, NewWindow, Request } from "../../model/request.ts";
 import type { Interval, Source, Timing } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
 import { callInterval, type ToolCall, toolLabel, toolName } from "../../model/tool-call.ts";
@@ -17,6 +17,8 @@ export interface TimelineRow extends PlacedTurn, Interval {
   number: string | null;
   /** For a `compact` or an `install` row. */
   compaction: Compaction | null;
+  /** For an `install` row that has no compaction, because no summary was made. */
+  newWindow: NewWindow | null;
   /** For a `tool` row, whose times are those of its running. Its wait lies between `call.calledAt` and `startedAt`. */
   call: ToolCall | null;
   /** Of a turn or a request, if recorded. */
@@ -49,6 +51,7 @@ function turnRow({ thread, turn }: PlacedTurn, depth: number): TimelineRow {
     request: null,
     number: null,
     compaction: null,
+    newWindow: null,
     call: null,
     ...intervalOf(turn, hasEndRecord ? "recorded" : "inferred"),
     tokens: recordedRequests > 0 ? usage.total : null,
@@ -83,20 +86,46 @@ function requestRows(ofTurn: TimelineRow, request: Request, position: number): T
   ];
 }
 
+function newWindowRow(ofTurn: TimelineRow, newWindow: NewWindow): TimelineRow {
+  const { install } = newWindow;
+  const { source } = install;
+  const depth = ofTurn.depth + 1;
+  return {
+    ...ofTurn,
+    kind: "install",
+    depth,
+    newWindow,
+    ...intervalOf(install, install.timing),
+    tokens: null,
+    error: null,
+    source,
+  };
+}
+
+/** A turn's own row, then its requests, installs and tool calls in the order of the file, without its children. */
+export function turnRows(placed: PlacedTurn, depth = 0): TimelineRow[] {
+  const ofTurn = turnRow(placed, depth);
+  const { requests, newWindows } = placed.turn;
+  const rows = [ofTurn];
+  let waiting = newWindows;
+  for (const [position, request] of requests.entries()) {
+    const before = waiting.filter(({ install }) => install.source.line < request.source.line);
+    waiting = waiting.slice(before.length);
+    rows.push(...before.map((one) => newWindowRow(ofTurn, one)), ...requestRows(ofTurn, request, position));
+  }
+  return rows.concat(waiting.map((one) => newWindowRow(ofTurn, one)));
+}
+
 type ByOrigin = ReturnType<typeof turnsByOrigin>;
 
 /** A child thread's turn stands under the call that prompted it, or else at the end of its parent's turn. */
 function addRows(rows: TimelineRow[], placed: PlacedTurn, depth: number, byOrigin: ByOrigin): void {
-  const ofTurn = turnRow(placed, depth);
   const children = groupBy(byOrigin.get(placed.turn) ?? [], ({ turn: { origin } }) => origin?.prompted && origin.call);
-  rows.push(ofTurn);
-  for (const [position, request] of placed.turn.requests.entries()) {
-    for (const row of requestRows(ofTurn, request, position)) {
-      rows.push(row);
-      if (!row.call) continue;
-      for (const child of children.get(row.call) ?? []) addRows(rows, child, depth + 2, byOrigin);
-      children.delete(row.call);
-    }
+  for (const row of turnRows(placed, depth)) {
+    rows.push(row);
+    if (!row.call) continue;
+    for (const child of children.get(row.call) ?? []) addRows(rows, child, depth + 2, byOrigin);
+    children.delete(row.call);
   }
   for (const child of [...children.values()].flat()) addRows(rows, child, depth + 1, byOrigin);
 }

@@ -5,6 +5,7 @@ import type { Turn } from "../../model/turn.ts";
 import { grouped, plural } from "../../support/words.ts";
 import { threadHeading, turnLabel } from "../kit/heading.ts";
 import { describeNotice, describeWait, noticeSummary } from "../kit/notices.ts";
+import { usageNote } from "../kit/requests.ts";
 import { bytes, duration, paint, type Screen, type Style, safe, truncate, widthOf, wrap } from "../kit/text.ts";
 import { outcomeInWords, timed, waitsOf } from "../kit/time.ts";
 import { steeringLines, timeLines } from "../kit/turn-notes.ts";
@@ -75,8 +76,9 @@ function rowLine(screen: Screen, row: TimelineRow, timeline: Timeline): string {
   return `${styled}${" ".repeat(labelWidth - widthOf(label))} ${figures}  ${paint(screen, LOOKS[kind].style, drawn)}`.trimEnd();
 }
 
+const size = (tokens: number | null): string => (tokens === null ? "unknown" : grouped(tokens));
+
 function compactionNote({ install, contextBefore, sent }: Compaction, nextInput: number | null): string {
-  const size = (tokens: number | null) => (tokens === null ? "unknown" : grouped(tokens));
   if (!install) return `context ${size(contextBefore)} before; nothing was installed`;
   const history = (of: HistorySize | null) => (of ? `${plural(of.items, "item")} (${bytes(of.bytes)})` : "unknown");
   const items = sent || install.installed ? `; history ${history(sent)} → ${history(install.installed)}` : "";
@@ -85,13 +87,14 @@ function compactionNote({ install, contextBefore, sent }: Compaction, nextInput:
 
 /** What is said under a row. */
 function notesOf(screen: Screen, row: TimelineRow, nextInputs: Map<Compaction, number | null>): string[] {
-  const { kind, call, compaction, error, request } = row;
+  const { kind, call, compaction, newWindow, error, request } = row;
   const notices = noticesOf(row);
   const endsCompaction = compaction && kind === (compaction.install ? "install" : "compact");
   return [
     error !== null && !failureFits(screen, row) ? `✗ ${failureOf(row)}` : "",
     ...(call ? waitsOf(call) : []).map(({ what, ms }) => `${WAIT} ${what}: ${duration(ms)}`),
-    kind === "sample" && request?.missing === "cut-short" ? "the response was cut short" : "",
+    kind === "sample" && request ? usageNote(request) : "",
+    newWindow ? `no summary was made; context ${size(newWindow.contextBefore)} before` : "",
     endsCompaction ? compactionNote(compaction, nextInputs.get(compaction) ?? null) : "",
     ...notices.map((notice) => `${NOTICE} SafetyBuffering, ${describeNotice(notice)}`),
     describeWait(notices),

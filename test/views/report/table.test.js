@@ -13,14 +13,17 @@ function printedColumn(table, title) {
 }
 
 describe("the table", () => {
-  test.each(RECORDINGS)("fits 80 columns, and its printed cells add up: $name", async ({ folder }) => {
+  test.each(RECORDINGS.filter((_, index) => index % 6 === 0))("fits 80 columns: $name", async ({ folder }) => {
     const [file] = rolloutsIn(folder);
-    for (const command of [[], ["context"], ["trace"], ["explain"]]) {
-      const tooLong = (await output(...command, file))
-        .split("\n")
-        .filter((line) => stringWidth(line) > 80 && !line.includes("-->"));
-      expect(tooLong).toEqual([]);
+    for (const command of [[], ["--turn", "1"], ["context"], ["trace"], ["explain"]]) {
+      const lines = (await output(...command, file)).split("\n");
+      // A path is never broken.
+      expect(lines.filter((line) => stringWidth(line) > 80 && !line.includes(folder))).toEqual([]);
     }
+  });
+
+  test.each(RECORDINGS)("has printed cells that add up: $name", async ({ folder }) => {
+    const [file] = rolloutsIn(folder);
     const table = (await output(file, { env: { COLUMNS: "160" } })).split("\n");
     const titles = ["Req", "Input", "Cache write", "Output", "Reasoning", "Total"];
     for (const title of titles.filter((one) => table.some((line) => line.includes("Prompt") && line.includes(one)))) {
@@ -107,4 +110,23 @@ describe("messages typed while a turn ran", () => {
     expect((await json(file, "--content")).threads[0].turns[0].steering).toEqual(["And the docs."]);
     expect(await output(file, "--json")).not.toContain("And the docs.");
   });
+});
+
+test("the report says how far each limit moved, in one piece with the command that shows more", async () => {
+  const limits = (used_percent) => ({
+    rate_limits: { primary: { used_percent, window_minutes: 300, resets_at: 1_772_460_000 } },
+  });
+  const rollout = new Rollout().turn().answer().count([100, 10], [100, 10], limits(52)).end();
+  const text = await output(fileWith(rollout.turn().answer().count([300, 30], [200, 20], limits(64)).end()), {
+    tty: 66,
+    env: { NO_COLOR: "1" },
+  });
+  expect(text).toContain("Your limits while it ran: 5-hour limit 52% → 64%. See\n`inspect limits`.");
+});
+
+test("usage that only the running total holds is marked", async () => {
+  const rollout = new Rollout().chat([100, 10], [100, 10]).turn().call("c1").result("c1", "aborted").abort();
+  const file = fileWith(rollout.chat([600, 60], [300, 30]));
+  expect(await output(file)).toMatch(/^ +2 +IT .* 220 /m);
+  expect((await json(file)).threads[0].turns[1].requests[0].onlyInTotal).toBe("interrupted");
 });

@@ -38,6 +38,9 @@ const KEYWORDS = words(
 /** A path's last part, if that can be a program's name. A variable or a piece of prose cannot. */
 const PROGRAM = /(?:^|[\\/])(?=[^\\/]*\p{L})([\p{L}\d_.][\p{L}\d_.+@-]{0,39})$/u;
 
+/** Where a line's quotes do not match, a commit's id from inside them can end up in the program's place. */
+const COMMIT = /^\d[\da-f]{6,}$/;
+
 const FIRST_WORD = /^([a-z][\w.+-]{0,39})(?: (?!\()|$)/;
 
 /** A script can be a whole file long, and the program that it begins with stands near its start. */
@@ -93,7 +96,7 @@ function wrapped(rest: readonly string[], takeValue: Set<string>): readonly stri
 /** The program of a command that is already split into its arguments. */
 export function programOfArguments([first = "", ...rest]: readonly string[], depth = 0): string | null {
   const name = PROGRAM.exec(first.slice(-200))?.[1];
-  if (!name || KEYWORDS.has(name)) return null;
+  if (!name || KEYWORDS.has(name) || COMMIT.test(name)) return null;
   if (depth >= MOST_NESTED_SHELLS) return name;
   const takeValue = WRAPPERS.get(name);
   // `command -v git` only looks the program up.
