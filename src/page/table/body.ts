@@ -111,7 +111,10 @@ export class Body<Row> {
     });
     node.addEventListener("click", ({ target }) => {
       const isOnLink = target instanceof Element && target.closest("a");
-      if (!isOnLink && getSelection()?.isCollapsed !== false) node.querySelector("a")?.click();
+      if (isOnLink || getSelection()?.isCollapsed === false) return;
+      // With the focus on the row, Back brings the keyboard to it again.
+      node.querySelector("a")?.focus({ preventScroll: true });
+      node.querySelector("a")?.click();
     });
     return node;
   }

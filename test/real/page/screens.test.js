@@ -1,10 +1,12 @@
 import { expect, test } from "vitest";
-import { EXAMPLE, fileWith, RECORDINGS, recording } from "../../support/files.js";
+import { EXAMPLE, fileWith, recording } from "../../support/files.js";
 import { Rollout } from "../../support/rollout.js";
-import { columnOf, eventually, factsIn, goTo, open, WITH_NOTICES } from "./browser.js";
+import { columnOf, eventually, factsIn, goTo, open, rowsOf, WITH_NOTICES } from "./browser.js";
 
 const TABS = ["#turns", "#requests", "#context", "#cache", "#time", "#explain", "#overview"];
 const DETAILS = ["#turn/1", "#request/1.1", "#item/0"];
+
+const ODD_RECORDINGS = ["0.29.0-resume", "0.125.0-two-writers", "0.177.3-compact-remote-unusable", "0.177.3-fork-earlier-turn", "0.177.3-review"];
 
 const numbers = (cells) => cells.map((cell) => Number(cell.replaceAll(",", "")));
 const sumOf = async (cells) => numbers(await cells.allInnerTexts()).reduce((a, b) => a + b, 0);
@@ -68,7 +70,7 @@ test("a cache miss stands out, and leads to its turn and its cause", async () =>
   const page = await open([fileWith(rollout)]);
   expect(await page.locator(".highlights").innerText()).toContain("of uncached input came from 1 cache miss");
   await page.locator(".highlights").getByRole("link", { name: "Turn 2" }).click();
-  await page.getByRole("link", { name: "2.1", exact: true }).click();
+  await rowsOf(page, "Misses of Turn 2").click();
   await eventually(() => factsIn(page.locator(".card.miss"))).toMatchObject({
     Cause: "model changed",
     Cached: "nothing",
@@ -112,8 +114,8 @@ test("at 390 px no screen scrolls sideways or cuts a figure, and a tap opens a r
   await eventually(() => page.url()).toMatch(/#turn\/4$/);
 });
 
-test.each(RECORDINGS.filter((_, index) => index % 4 === 0))("every screen of $name is drawn", async ({ folder }) => {
-  const page = await open([folder]);
+test.each(ODD_RECORDINGS)("every screen of %s is drawn", async (name) => {
+  const page = await open([recording(name)]);
   for (const hash of [...DETAILS, ...TABS]) {
     await goTo(page, hash);
     expect(await page.locator("main").innerText(), hash).not.toMatch(/^\s*$|NaN|undefined|null|Infinity/);
