@@ -11,7 +11,7 @@ function steps({ readings }: Limit): HTMLElement {
     return [`${xOf(at)}% ${100 - percent}%`, `${next ? xOf(next[0]) : 100}% ${100 - percent}%`];
   });
   const area = element("i", { style: `clip-path:polygon(0 100%,${corners.join(",")},100% 100%)` });
-  return element("div", { class: "limit", "aria-hidden": "true" }, [area]);
+  return element("div", { class: "limit", "aria-hidden": "true" }, [area, element("small", {}, ["100%"])]);
 }
 
 const when = (at: number | undefined): HTMLElement =>

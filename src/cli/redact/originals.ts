@@ -3,13 +3,14 @@ import { Catalog } from "../../codex/files/catalog.ts";
 import { scopeAround, statOf } from "../../codex/files/home.ts";
 import type { Session } from "../../model/session.ts";
 import { findingsOf } from "../../model/totals.ts";
+import { CatalogRelatives } from "../../session/relatives.ts";
 import { InspectError } from "../../support/errors.ts";
 
 export interface Originals {
   /** The threads' files, the first thread's first, and those that a finding names. */
   files: string[];
-  /** The files of threads outside the session, without which a fork's own work could not be told from its copy. */
-  parents: string[];
+  /** The files of a fork's parent, or else of its siblings. They show which of the fork's turns are a copy. */
+  relatives: string[];
 }
 
 function isReadable(file: string): boolean {
@@ -27,11 +28,13 @@ export async function originalsOf(session: Session): Promise<Originals> {
   if (captures[0]) throw new InspectError(`${captures[0].file} is a capture, and only rollouts can be redacted`);
   const named = findingsOf(session).map(({ source }) => source.file);
   const files = new Set([...threads.flatMap((thread) => thread.files), ...named.filter(isReadable)]);
-  const parents = new Set<string>();
+  const ids = new Set(threads.map(({ id }) => id));
+  const relatives = new Set<string>();
   for (const { parentId, inheritance, source } of threads) {
-    if (!parentId || !inheritance || threads.some(({ id }) => id === parentId)) continue;
-    const entries = await Catalog.of([scopeAround(source.file)]).filesOf(parentId);
-    for (const { path } of entries) parents.add(path);
+    if (!parentId || !inheritance || ids.has(parentId)) continue;
+    const around = new CatalogRelatives(Catalog.of([scopeAround(source.file)]));
+    const found = await (inheritance.evidence === "siblings" ? around.startedFrom(parentId) : around.filesOf(parentId));
+    for (const { path, threadId } of found) if (!ids.has(threadId) && !files.has(path)) relatives.add(path);
   }
-  return { files: [...files], parents: [...parents] };
+  return { files: [...files], relatives: [...relatives] };
 }

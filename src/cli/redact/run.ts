@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { statOf } from "../../codex/files/home.ts";
-import { cutArchive, Redactor } from "../../codex/redact/copy.ts";
+import { packedLike } from "../../codex/redact/archives.ts";
+import { Redactor } from "../../codex/redact/copy.ts";
 import { Detail } from "../../model/events.ts";
 import type { Session } from "../../model/session.ts";
 import { findingsOf } from "../../model/totals.ts";
@@ -27,9 +28,10 @@ async function writeCopies(io: Io, session: Session, originals: string[], folder
     await withProgress(io, "Writing", async (progress) => {
       progress?.expect(sum(originals, (file) => statOf(file)?.size ?? 0));
       for (const file of originals) {
-        const copy = path.join(folder, redactor.nameFor(file) + (cut.has(file) ? ".gz" : ""));
         const text = redactor.text(file, (bytes) => progress?.advance(bytes));
-        await writeOutput(io, copy, cut.has(file) ? cutArchive(text) : text);
+        const { suffix, bytes } = packedLike(file, text, cut.has(file));
+        const copy = path.join(folder, redactor.nameFor(file) + suffix);
+        await writeOutput(io, copy, bytes);
         copies.push(copy);
       }
     });
@@ -47,8 +49,8 @@ export async function run(io: Io, [name]: string[], { out }: { out: string }): P
   if (out === "-" || out === "") throw new UsageError("--out takes a folder, since a session can be several files");
 
   const session = await open(io, name);
-  const { files, parents } = await originalsOf(session);
-  const originals = [...files, ...parents];
+  const { files, relatives } = await originalsOf(session);
+  const originals = [...files, ...relatives];
   makeEmptyFolder(io, out, originals);
   const redactor = new Redactor();
   const copies = await writeCopies(io, session, originals, out, redactor);
@@ -61,7 +63,7 @@ export async function run(io: Io, [name]: string[], { out }: { out: string }): P
       folder: out,
       start,
       files: copies.length,
-      parents: parents.length,
+      relatives: relatives.length,
       bytes: sum(copies, (file) => statOf(file)?.size ?? 0),
       copy,
       differences: differences(session, copy),

@@ -1,6 +1,4 @@
 import path from "node:path";
-import { Readable } from "node:stream";
-import { constants, createGzip } from "node:zlib";
 import { ArchiveError, fileChunks, unpacked } from "../files/bytes.ts";
 import { idsInName } from "../files/home.ts";
 import { LineSplitter } from "../files/lines.ts";
@@ -26,7 +24,7 @@ export class Redactor {
   /** Codex's own name for a file holds only a time and ids. Any other name is the user's, and does not stay. */
   nameFor(file: string): string {
     const ids = idsInName(file);
-    const parts = [...new Set([ids?.threadId, ids?.rolloutId])].map((id) => this.rules.id(id ?? ""));
+    const parts = [...new Set([ids?.threadId, ids?.rolloutId])].map((id) => this.rules.string("id", id ?? ""));
     const name = ids ? `${TIME_IN_NAME.exec(path.basename(file))?.[0]}${parts.join("_")}.jsonl` : "rollout.jsonl";
     let free = name;
     for (let copy = 2; this.names.has(free); copy++) free = `${name}.${copy}.jsonl`;
@@ -76,9 +74,4 @@ export class Redactor {
       return piece.slice(0, start) + kept + Filler.raw(inner.slice(kept.length)) + piece.slice(start + inner.length);
     });
   }
-}
-
-/** A gzip archive that holds all of the text and lacks its own end, as the copy of an archive that was cut short. */
-export function cutArchive(text: AsyncIterable<string>): AsyncIterable<Uint8Array> {
-  return Readable.from(text).compose(createGzip({ finishFlush: constants.Z_SYNC_FLUSH }));
 }

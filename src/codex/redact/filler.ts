@@ -34,11 +34,12 @@ function standIns(characters: Iterable<RegExpMatchArray>): string {
   return sorted.join("");
 }
 
-/** Words that fill `length` characters and come to about `tokens` tokens. */
-function words(length: number, tokens: number): string {
-  if (length === 0) return "";
-  const count = Math.max(1, Math.min(Math.round(tokens), Math.ceil(length / 2)));
-  const letters = Math.min(length - count + 1, count === 1 ? length : count * LONGEST_WORD);
+/** Words that fill `length` characters and come to about `tokens` tokens, with so many letters if that is given. */
+function words(length: number, tokens: number, given?: number): string {
+  if (length === 0 || given === 0) return "0".repeat(length);
+  const most = given === undefined ? Math.ceil(length / 2) : Math.min(given, length - given + 1);
+  const count = Math.max(1, Math.min(Math.round(tokens), most));
+  const letters = given ?? Math.min(length - count + 1, count === 1 ? length : count * LONGEST_WORD);
   const [size, longer] = [Math.floor(letters / count), letters % count];
   const word = BLANK_LETTER.repeat(size);
   const rest = ` ${word}${BLANK_LETTER}`.repeat(longer) + ` ${word}`.repeat(count - 1 - longer);
@@ -64,8 +65,13 @@ export class Filler {
 
   /** Words that weigh about as many tokens as the text, so that `inspect context` shares out the input alike. */
   prose(text: string): string {
-    const wide = standIns(text.matchAll(WIDE));
-    return this.spelled(text, words(text.length - wide.length, guessTokens(text) - guessTokens(wide))) + wide;
+    return this.weighed(text, text);
+  }
+
+  /** As `prose`, but equal for two calls that differ only in their numbers, which is how polling is recognised. */
+  code(text: string): string {
+    const letters = text.replace(/[^a-z]+/gi, "");
+    return this.weighed(text, letters, letters.length);
   }
 
   /** A whole number with as many digits as the text has characters. */
@@ -79,6 +85,12 @@ export class Filler {
   static raw(text: string): string {
     const wide = standIns(text.matchAll(/[^\0-\x7f]/gu));
     return BLANK_LETTER.repeat(text.length - wide.length) + wide;
+  }
+
+  private weighed(text: string, identity: string, letters?: number): string {
+    const wide = standIns(text.matchAll(WIDE));
+    const blank = words(text.length - wide.length, guessTokens(text) - guessTokens(wide), letters);
+    return this.spelled(identity, blank) + wide;
   }
 
   private numberOf(text: string): number {

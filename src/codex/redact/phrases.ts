@@ -1,18 +1,26 @@
 // The fixed phrases that may stay inside a text. Codex writes them, and the diagnoses depend on them.
 import { wordsIn } from "./fields.ts";
 
-/** Each pattern's match stays, but for a group named `handle` or `tool`, which is replaced as such a field is. */
-const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"), "dgm");
+/** Of a pattern's match, only the part in its named group is replaced, as a field of that kind would be. */
+export type Part = "handle" | "tool" | "command";
+
+/** One pattern for all, in which each group's name ends with a number, since no two may be the same. */
+function anyOf(...patterns: RegExp[]): RegExp {
+  const sources = patterns.map(({ source }, index) => source.replace(/\(\?<(\w+)>/, `(?<$1_${index}>`));
+  return new RegExp(sources.join("|"), "dgm");
+}
 
 /** The tags in which Codex wraps what it adds to the conversation. */
 const TAGS = wordsIn(`
-  environment_context user_instructions INSTRUCTIONS skills_instructions apps_instructions plugins_instructions
-  model_instructions recommended_plugins skill tools collaboration_mode multi_agent_mode multi_agent_role
-  model_switch personality_spec app-context realtime_conversation turn_aborted subagent_notification user_action
-  user_shell_command command result codex_delegation input image`);
+  environment_context current_time_reminder user_instructions INSTRUCTIONS skills_instructions apps_instructions
+  plugins_instructions model_instructions recommended_plugins skill tools collaboration_mode multi_agent_mode
+  multi_agent_role model_switch personality_spec app-context context_window realtime_conversation turn_aborted
+  subagent_notification agent_message_board_notification user_action user_shell_command command result
+  codex_delegation realtime_delegation input image codex_internal_context goal_context hook_prompt`);
 
 export const IN_MESSAGE = anyOf(
-  new RegExp(`</?(?:${TAGS.join("|")}|permissions instructions)>`),
+  new RegExp(`</?(?:${TAGS.join("|")}|permissions instructions)[ >]`),
+  />$(?<=^<image [^\n]{0,4096})/,
   /^# AGENTS\.md(?: instructions)?/,
   /^## My request for Codex:/,
   /^Another language model started to solve this problem/,
@@ -20,9 +28,10 @@ export const IN_MESSAGE = anyOf(
   /^Error running (?:remote )?compact task:/,
 );
 
-/** Ends the lines that Codex puts before a tool's own output. Nothing after it stays. */
+/** Ends the lines that Codex puts before a tool's own output. */
 export const END_OF_PREAMBLE = /^Output:/m;
 
+/** Codex's account of a call. These stay only in an output that begins with one of them. */
 export const IN_PREAMBLE = anyOf(
   /^Wall time:? [\d.]{1,12} seconds$/,
   /^(?:Process exited with code|Exit code:) -?\d{1,10}$/,
@@ -31,13 +40,28 @@ export const IN_PREAMBLE = anyOf(
   /^(?:Command|Chunk ID|Output):/,
   /^Script (?:completed|failed|terminated)/,
   /^aborted(?: by user(?: after [\d.]{1,12}s)?)?\b/,
-  /^(?:exec command|patch) rejected|rejected by user/,
-  /^(?:apply_patch verification failed|failed to parse function arguments|unsupported call)/,
-  /^(?<tool>\w+) failed\b:?/,
+  /^(?:exec command|patch|This action was) rejected(?: by user)?|rejected by user|^user (?:rejected|cancelled) MCP/,
+  /^(?:execution error|approval policy is|failed in sandbox|(?:Tool call|Command) blocked by)\b/,
+  /\bRejected\(|\bSandbox\((?:Denied|Timeout)/,
+  /^(?:unable to (?:locate|read|process) image|image path `|Full-history forked agents|tool call (?:error|failed))/,
+  /^(?:apply_patch verification failed|failed to parse function arguments|unsupported (?:custom tool )?call)/,
+  /^(?:collab )?(?<tool>[a-z_/]+) failed\b(?:: unknown MCP server|:)?/,
+);
+
+/** Codex's account of a command, where a script has printed it. Nothing else stays of a tool's own output. */
+export const IN_OUTPUT = anyOf(
+  /"wall_time_seconds": ?[\d.e-]{1,24},\s{0,8}"exit_code": ?-?\d{1,10}/,
+  /(?:"session_id": ?|SESSION_ID=)(?<handle>\d+)/,
 );
 
 /** In a script of Codex's code mode. */
-export const IN_SCRIPT = anyOf(/\btools\.(?<tool>\w+)\(/);
+export const IN_SCRIPT = anyOf(
+  /\btools\.(?<tool>\w{1,80})\(/,
+  /\bsession_id"?: ?(?<handle>\d+)/,
+  /\bcmd"?: ?"(?<command>(?:[^"\\]|\\.){1,1000})"/,
+  /\bcmd"?: ?'(?<command>(?:[^'\\]|\\.){1,1000})'/,
+  /\bcmd"?: ?`(?<command>(?:[^`\\]|\\.){1,1000})`/,
+);
 
 /** How Codex hands a command to a shell: `["/bin/bash", "-lc", "…"]`. */
 export const SHELL_WORD = /^(?:(?:\/usr)?\/bin\/)?(?:ba|z)?sh$|^-l?c$/;

@@ -1,14 +1,14 @@
 import { timeInId } from "../../model/ids.ts";
 import { entryOf } from "../../support/collections.ts";
 import { parseObject } from "../json.ts";
-import { type Fields, type Kind, RECORD_FIELDS, TOOL_FIELDS } from "./fields.ts";
+import { FIELDS_BELOW, type Fields, isCodexs, type Kind, RECORD_FIELDS, TOOL_FIELDS } from "./fields.ts";
 import { Filler } from "./filler.ts";
-import { END_OF_PREAMBLE, IN_MESSAGE, IN_PREAMBLE, IN_SCRIPT, SHELL_WORD } from "./phrases.ts";
 import { type Rule, rewrite } from "./rewrite.ts";
-import { TOOLS, WORDS } from "./words.ts";
+import { Texts } from "./texts.ts";
+import { WORDS } from "./words.ts";
 
 const UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
-const ID_PREFIX = "(?:call|resp|msg|amsg|rs|fc|fco|ctc|ctco|ws|tsc|tso|cmp|at|exec|item|external-import-turn)[_-]";
+const ID_PREFIX = "(?:call|resp|a?msg|rs|fco?|ctco?|ws|tsc|tso|cmp|at|exec|item|rollout|external-import-turn)[_-]";
 
 /** The ids that Codex and OpenAI make up. Anything else in an id's place may be a name. */
 const ID = new RegExp(`^(?:${UUID}|${ID_PREFIX}(?:${UUID}|[0-9a-f]{24,64}|\\d{1,6})|call_[0-9A-Za-z]{24})$`);
@@ -18,111 +18,87 @@ const VERSION = /^\d+\.\d+\.\d+(?:-(?:alpha|beta|rc)[.\d]*)?$/;
 /** As providers spell them. The name of a fine-tuned model, `ft:…`, holds that of its owner. */
 const MODEL = /^(?!ft:)(?:[a-z-]+\/)?[a-z][a-z\d.:-]{1,48}$/;
 
-/** Codex calls the first agent `/root`, and its subagents `/root/NAME`. */
-const NAME_PART = /^\/root(?=\/|$)|[^/]+/g;
-
 const FIRST_KEY = /^\{\s*"(\w+)"/;
-const NO_FIELDS: Fields = new Map();
+
+/** A key that ends like this holds a count, whatever else it says. */
+const COUNT_SUFFIX = "_tokens";
 
 /** Says for every value of a record what stays of it. All files of one copy share it, so that names stay alike. */
 export class Rules {
   /** The models' names that stayed. The user is shown them, since a private deployment's name looks no different. */
   readonly models = new Set<string>();
   private readonly filler = new Filler();
+  private readonly texts = new Texts(this.filler);
   private readonly made = new Map<Fields, Map<Kind, Rule>>();
-
-  private readonly strings: Record<Kind, (value: string) => string> = {
-    number: (value) => this.filler.name(value),
-    time: (value) => (TIME.test(value) ? value : this.filler.name(value)),
-    id: (value) => this.id(value),
-    model: (value) => (MODEL.test(value) && this.models.add(value) ? value : this.filler.name(value)),
-    version: (value) => (VERSION.test(value) ? value : this.filler.name(value)),
-    word: (value) => (WORDS.has(value) ? value : this.filler.name(value)),
-    name: (value) => this.name(value),
-    handle: (value) => (/^\d+$/.test(value) ? this.filler.digits(value) : this.filler.name(value)),
-    agent: (value) => (timeInId(value) === null ? this.name(value) : value),
-    tool: (value) => this.tool(value),
-    text: (value) => this.toolJson(value) ?? this.keeping(IN_MESSAGE, value),
-    output: (value) => this.toolJson(value) ?? this.output(value),
-    command: (value) => (SHELL_WORD.test(value) ? value : this.filler.prose(value)),
-    script: (value) => this.keeping(IN_SCRIPT, value),
-    arguments: (value) =>
-      parseObject(value) ? rewrite(value, this.rule("group", TOOL_FIELDS)) : this.filler.prose(value),
-    group: (value) => this.filler.prose(value),
-    private: (value) => this.filler.prose(value),
-  };
 
   /** Takes valid JSON. */
   record(json: string): string {
     return rewrite(json, this.rule("group", RECORD_FIELDS));
   }
 
-  id(value: string): string {
-    return ID.test(value) ? value : this.filler.name(value);
+  string(kind: Kind, value: string): string {
+    const { filler, texts } = this;
+    const keptIf = (stays: unknown) => (stays ? value : filler.name(value));
+    switch (kind) {
+      case "time":
+        return keptIf(TIME.test(value));
+      case "id":
+        return keptIf(ID.test(value));
+      case "model":
+        return keptIf(MODEL.test(value) && this.models.add(value));
+      case "version":
+        return keptIf(VERSION.test(value));
+      case "word":
+        return keptIf(WORDS.has(value));
+      case "agent":
+        return timeInId(value) === null ? texts.name(value) : value;
+      case "name":
+      case "handle":
+      case "tool":
+      case "command":
+      case "script":
+        return texts[kind](value);
+      case "text":
+        return this.toolAnswer(value) ?? texts.message(value);
+      case "output":
+        return this.toolAnswer(value) ?? texts.output(value);
+      case "tool-data":
+        return this.toolJson(value) ?? filler.code(value);
+      case "number":
+      case "group":
+      case "goal":
+      case "unknown":
+      case "private":
+        return filler.prose(value);
+    }
   }
 
   private rule(kind: Kind, around: Fields): Rule {
-    const inside = kind === "private" ? NO_FIELDS : kind === "arguments" ? TOOL_FIELDS : around;
-    const keepsNumbers = kind === "number" || kind === "time";
-    return entryOf(
-      entryOf(this.made, around, () => new Map<Kind, Rule>()),
-      kind,
-      () => ({
-        string: this.strings[kind],
-        number: (written) => (keepsNumbers ? written : this.filler.digits(written)),
-        field: (key) => {
-          const known = inside.get(key);
-          // Codex writes a choice that has details as an object, with the choice for its only key.
-          const stays = known !== undefined || (kind === "word" && WORDS.has(key));
-          return { key: stays ? key : this.filler.name(key), rule: this.rule(known ?? "private", inside) };
-        },
-      }),
-    );
+    const ofFields = entryOf(this.made, around, () => new Map<Kind, Rule>());
+    return entryOf(ofFields, kind, () => ({
+      string: (value) => this.string(kind, value),
+      number: (written) => (kind === "number" || kind === "time" ? written : this.filler.digits(written)),
+      field: (key) => this.field(key, kind, FIELDS_BELOW[kind] ?? around),
+    }));
   }
 
-  /** A subagent is addressed by its path or by the end of it, so each part is replaced by itself. */
-  private name(value: string): string {
-    if (!value.startsWith("/root") && !/^[\w/-]{1,200}$/.test(value)) return this.filler.name(value);
-    return value.replace(NAME_PART, (part) => (part === "/root" ? part : this.filler.name(part)));
+  private field(key: string, outer: Kind, fields: Fields): ReturnType<Rule["field"]> {
+    const as = (newKey: string, kind: Kind) => ({ key: newKey, rule: this.rule(kind, fields) });
+    const listed = fields.get(key);
+    if (listed) return as(key, listed);
+    // Codex writes a choice that has details as an object, with the choice for its only key.
+    if (outer === "word" && WORDS.has(key)) return as(key, "private");
+    if (!isCodexs(fields)) return as(this.filler.name(key), "private");
+    if (!key.endsWith(COUNT_SUFFIX)) return as(this.filler.name(key), "unknown");
+    return as(this.filler.name(key.slice(0, -COUNT_SUFFIX.length)) + COUNT_SUFFIX, "number");
   }
 
-  /** An MCP tool is called `mcp__SERVER__TOOL`. */
-  private tool(value: string): string {
-    return value
-      .split("__")
-      .map((part) => (TOOLS.has(part) ? part : this.filler.name(part)))
-      .join("__");
+  private toolJson(text: string): string | null {
+    return parseObject(text) && rewrite(text, this.rule("group", TOOL_FIELDS));
   }
 
   /** Some of Codex's tools answer in JSON. Other JSON is a text like any other, whose outline does not stay. */
-  private toolJson(text: string): string | null {
-    const isCodexs = TOOL_FIELDS.has(FIRST_KEY.exec(text)?.[1] ?? "") && parseObject(text);
-    return isCodexs ? rewrite(text, this.rule("group", TOOL_FIELDS)) : null;
-  }
-
-  private output(text: string): string {
-    const end = END_OF_PREAMBLE.exec(text);
-    const length = end ? end.index + end[0].length : text.length;
-    return this.keeping(IN_PREAMBLE, text.slice(0, length)) + this.between(text.slice(length));
-  }
-
-  private keeping(phrases: RegExp, text: string): string {
-    let kept = "";
-    let done = 0;
-    for (const { 0: phrase, index, groups } of text.matchAll(phrases)) {
-      const { handle, tool } = groups ?? {};
-      const [part, standIn] = handle ? [handle, this.filler.digits(handle)] : [tool ?? "", this.tool(tool ?? "")];
-      const at = handle ? phrase.lastIndexOf(part) : phrase.indexOf(part, phrase.indexOf(".") + 1);
-      kept += this.between(text.slice(done, index)) + phrase.slice(0, at) + standIn + phrase.slice(at + part.length);
-      done = index + phrase.length;
-    }
-    return kept + this.between(text.slice(done));
-  }
-
-  /** The blanks at both ends stay, so that a phrase still begins its line. */
-  private between(text: string): string {
-    const start = text.length - text.trimStart().length;
-    const end = Math.max(start, text.trimEnd().length);
-    return text.slice(0, start) + this.filler.prose(text.slice(start, end)) + text.slice(end);
+  private toolAnswer(text: string): string | null {
+    return TOOL_FIELDS.has(FIRST_KEY.exec(text)?.[1] ?? "") ? this.toolJson(text) : null;
   }
 }

@@ -74,7 +74,12 @@ export function overview(): Screen {
         turnTable({ name: "Costliest turns", rows: turns(), sortBy: "Total", most: ROWS_SHOWN }),
       ]),
       breakdowns(),
-      limits.length > 0 ? section("Limits", [limitCharts(limits)]) : null,
+      limits.length > 0
+        ? section("Limits", [
+            limitCharts(limits),
+            note("These percentages are the whole account's, so whatever else ran at the time moved them too."),
+          ])
+        : null,
       threads.length > 1 ? section("Threads", [threadTable()]) : null,
       ...data.footnotes.map(note),
     ],

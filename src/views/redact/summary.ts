@@ -10,8 +10,8 @@ export interface Redaction {
   /** What to pass to `inspect` to open the copy. */
   start: string;
   files: number;
-  /** How many of the files belong to a fork's parent. */
-  parents: number;
+  /** How many of the files belong to a fork's parent or siblings. */
+  relatives: number;
   bytes: number;
   /** The copy, read back. */
   copy: Session;
@@ -43,13 +43,12 @@ const stillInIt = (models: readonly string[]): string[] => [
 ];
 
 export function redactionSummary(screen: Screen, redaction: Redaction): string[] {
-  const { folder, start, files, parents, models } = redaction;
-  const ofParent =
-    parents > 0 ? " The thread that it was forked from is included, since only that shows what was copied." : "";
+  const { folder, start, files, relatives, models } = redaction;
+  const ofRelatives = relatives > 0 ? " The files that show what it took over from its parent are among them." : "";
   const wrote = `Wrote ${plural(files, "file")} (${bytes(redaction.bytes)}) to ${folder}, with filler in place of every text, path, name, URL and encrypted blob.`;
   const style = redaction.differences.length > 0 ? "yellow" : undefined;
   return paragraphs(
-    wrap(screen, wrote + ofParent),
+    wrap(screen, wrote + ofRelatives),
     wrap(screen, verdict(redaction)).map((line) => paint(screen, style, line)),
     [paint(screen, "bold", "Still in it"), ...stillInIt(models).flatMap((text) => wrap(screen, text, "  - "))],
     [`Look at it before you send it: inspect ${safe(start)}`],

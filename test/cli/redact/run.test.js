@@ -16,19 +16,39 @@ async function redact(session, options = {}) {
 }
 
 /** The fields of our JSON that hold a name or a path, and the estimates of `context`, which filler only comes close to. */
-const NAMED = new Set(["file", "files", "cwd", "agentName", "name", "namespace", "server", "command", "message"]);
+const NAMED = new Set([
+  "file",
+  "files",
+  "cwd",
+  "agentName",
+  "name",
+  "namespace",
+  "server",
+  "command",
+  "message",
+  "tool",
+  "provider",
+  "originator",
+  "gitBranch",
+]);
 const unnamed = (document) =>
   JSON.parse(JSON.stringify(document, (key, value) => (NAMED.has(key) ? undefined : value)));
 
 const sameAs = async (original, copy, ...command) =>
   expect(unnamed(await json(...command, copy))).toEqual(unnamed(await json(...command, original)));
 
-test.each(RECORDINGS)("the copy of $name gives the same report and explanation", async ({ folder: original }) => {
-  const { folder, said } = await redact(original);
-  expect(said).toContain("the same usage, turns and findings");
-  await sameAs(original, folder);
-  await sameAs(original, folder, "explain");
-});
+test.each(RECORDINGS)(
+  "the copy of $name gives the same report, explanation, cache misses and polls",
+  async ({ folder: original }) => {
+    const { folder, said } = await redact(original);
+    expect(said).toContain("the same usage, turns and findings");
+    await sameAs(original, folder);
+    await sameAs(original, folder, "explain");
+    const diagnoses = async (session) =>
+      (await json("context", session)).threads.map(({ cacheMisses, polling }) => unnamed({ cacheMisses, polling }));
+    expect(await diagnoses(folder)).toEqual(await diagnoses(original));
+  },
+);
 
 test("a session's subagents are copied with it, and the user is told what is left", async () => {
   const { files, said } = await redact(EXAMPLE);
@@ -46,6 +66,12 @@ test("the copy's context is shared out among the categories as the original's is
   expect([...carried(copy).keys()].sort()).toEqual([...carried(original).keys()].sort());
   for (const [category, tokens] of carried(original))
     expect(Math.abs(carried(copy).get(category) - tokens)).toBeLessThan(original.usage.input / 100);
+});
+
+test("a fork takes its parent along, and so does not warn that the parent is missing", async () => {
+  const { files, said } = await redact(rolloutsIn(example("fork"))[1]);
+  expect(files.map((file) => path.basename(file))).toEqual(fs.readdirSync(example("fork")).slice(0, 2));
+  expect(said).toContain("the same usage, turns and findings");
 });
 
 test("a name that the user gave a file does not stay", async () => {

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Redactor } from "../../../src/codex/redact/copy.ts";
+import { fingerprintOf } from "../../../src/codex/rollout/items/fingerprint.ts";
 import { recover } from "../../../src/codex/rollout/recover.ts";
 import { EXAMPLE, linesOf, RECORDINGS, rolloutsIn } from "../../support/files.js";
 
@@ -82,6 +83,30 @@ describe("what stays", () => {
     expect(copy).toMatch(/^Command: [xz ]+\n/);
     expect(copy.slice(copy.indexOf("Wall"), -"Exit code: 4711".length)).toBe(preamble);
     expect(copy).not.toContain("4711");
+  });
+
+  test("commands of one program begin with one name, and polls that differ in a number stay alike", () => {
+    const redactor = new Redactor();
+    const of = (payload) => JSON.parse(redactor.line(line("response_item", payload))).payload;
+    const cmd = (text) => JSON.parse(of({ arguments: JSON.stringify({ cmd: text }) }).arguments).cmd;
+    const programs = ["cargo test", "cd payroll && cargo build", "shred plans.txt"].map(
+      (text) => cmd(text).split(" ")[0],
+    );
+    expect(programs).toEqual(["xxxxx", "xxxxx", "zxxxx"]);
+    const poll = (ms) => of({ input: `await tools.write_stdin({ session_id: 4711, yield_time_ms: ${ms} })` }).input;
+    expect(fingerprintOf(poll(5))).toBe(fingerprintOf(poll(30_000)));
+    const [, session] = /session_id: (\d{4})/.exec(poll(5));
+    expect(of({ output: "Process running with session ID 4711" }).output).toBe(
+      `Process running with session ID ${session}`,
+    );
+  });
+
+  test("usage in a field that is not known stays, so that the copy warns of it too", () => {
+    const payload = { billing: { input_tokens: 12, account: 4711 }, usage: { audio_tokens: 34 } };
+    expect(redacted("token_usage_record", payload)).toEqual({
+      xxxxxxx: { input_tokens: 12, zxxxxxx: 1000 },
+      usage: { xxxxx_tokens: 34 },
+    });
   });
 
   test("a subagent has one name in the call, in the result and in its own header", () => {

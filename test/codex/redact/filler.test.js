@@ -11,7 +11,7 @@ const anyText = fc.oneof(
 
 const sizes = (text) => [text.length, Buffer.byteLength(text), Buffer.byteLength(JSON.stringify(text))];
 
-test.each(["name", "prose"])("%s filler has the text's characters, bytes, and bytes in JSON", (kind) => {
+test.each(["name", "prose", "code"])("%s filler has the text's characters, bytes, and bytes in JSON", (kind) => {
   const filler = new Filler();
   fc.assert(
     fc.property(anyText, (text) => {

@@ -6,7 +6,13 @@ import { columnOf, eventually, factsIn, goTo, open, rowsOf, WITH_NOTICES } from 
 const TABS = ["#turns", "#requests", "#context", "#cache", "#time", "#explain", "#overview"];
 const DETAILS = ["#turn/1", "#request/1.1", "#item/0"];
 
-const ODD_RECORDINGS = ["0.29.0-resume", "0.125.0-two-writers", "0.177.3-compact-remote-unusable", "0.177.3-fork-earlier-turn", "0.177.3-review"];
+const ODD_RECORDINGS = [
+  "0.29.0-resume",
+  "0.125.0-two-writers",
+  "0.177.3-compact-remote-unusable",
+  "0.177.3-fork-earlier-turn",
+  "0.177.3-review",
+];
 
 const numbers = (cells) => cells.map((cell) => Number(cell.replaceAll(",", "")));
 const sumOf = async (cells) => numbers(await cells.allInnerTexts()).reduce((a, b) => a + b, 0);
