@@ -60,11 +60,32 @@ export function addCosts(a: Cost, b: Cost): Cost {
   };
 }
 
-type PricedRequest = Pick<Request, "usage" | "settings" | "endedAt">;
+type PricedRequest = Pick<Request, "usage" | "settings" | "endedAt" | "onlyInTotal">;
 
-function requestCost({ usage, settings, endedAt }: PricedRequest, pricer: Pricer): Cost {
+/** Less input than any model's long-context rate begins at. */
+const SHORT_INPUT = 32_000;
+
+/** What a migration removed may be many requests added up, so its size must not make it one of long context. */
+function priceAsShortRequests(pricer: Pricer, settings: Settings, usage: Usage, at: Time): Price | null {
+  const parts = 2 ** Math.ceil(Math.log2(Math.max(1, usage.input / SHORT_INPUT)));
+  const { input, cachedInput, cacheWriteInput, output } = usage;
+  const part = {
+    ...usage,
+    input: input / parts,
+    cachedInput: cachedInput / parts,
+    cacheWriteInput: cacheWriteInput / parts,
+    output: output / parts,
+  };
+  const price = pricer(settings, part, at);
+  return price && { usd: price.usd * parts, rates: price.rates };
+}
+
+function requestCost({ usage, settings, endedAt, onlyInTotal }: PricedRequest, pricer: Pricer): Cost {
   if (!usage) return NO_COST;
-  const price = pricer(settings, usage, endedAt);
+  const price =
+    onlyInTotal === "migration"
+      ? priceAsShortRequests(pricer, settings, usage, endedAt)
+      : pricer(settings, usage, endedAt);
   const tieredRequests = Number(tierOf(settings) !== null);
   if (!price) {
     const unpricedModels = [settings.model ?? UNNAMED_MODEL];

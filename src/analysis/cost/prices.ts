@@ -16,7 +16,10 @@ function sellerOf(model: string, providerId: string | null): Provider | false {
     findProvider({ providerId: "openai" }),
   ];
   const [found] = providers.flatMap((provider) => (provider && calcPrice({}, model, { provider })) ?? []);
-  return found ? { ...found.provider, models: [found.model] } : false;
+  if (!found) return false;
+  // A reseller such as Azure borrows the maker's standard prices, but not its tiers.
+  const isOwn = found.provider.models.some(({ id }) => id === found.model.id);
+  return { ...found.provider, models: [isOwn ? found.model : { ...found.model, price_variants: [] }] };
 }
 
 /** The library falls back on standard rates without a word, so its data is asked whether it has the tier's. */

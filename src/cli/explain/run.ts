@@ -39,7 +39,7 @@ const forFormat = (session: Session, flags: Flags): Session => forPosting(sessio
 
 async function ofThreads(io: Io, names: string[], flags: Flags, expected: Expected | null): Promise<Answer> {
   // A goal that the model sets or completes shows only in the result of its tool call.
-  const session = await wholeSession(openSelection(io, names, flags, Detail.tools));
+  const session = await wholeSession(openSelection(io, names, { ...flags, thorough: flags.check }, Detail.tools));
   const explanation = explain(forFormat(session, flags));
   const search = expected && expectation(explanation, expected);
   const verbose = flags.verbose ?? false;
@@ -54,7 +54,10 @@ async function ofThreads(io: Io, names: string[], flags: Flags, expected: Expect
 
 async function ofPeriod(io: Io, names: string[], flags: Flags, expected: Expected | null): Promise<Answer> {
   const selector = selectorOf(flags);
-  const selection = openSelection(io, names, flags, Detail.usage, { ...selector, period: widened(selector.period) });
+  const selection = openSelection(io, names, { ...flags, thorough: flags.check }, Detail.usage, {
+    ...selector,
+    period: widened(selector.period),
+  });
   const explanation = explainPeriod(forFormat(await wholeSession(selection), flags), selector, expected);
   const verbose = flags.verbose ?? false;
   const typed = selectorWords(flags, selection.folders ? names : []);

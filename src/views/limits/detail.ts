@@ -90,7 +90,7 @@ function idleBlock(layout: Layout, { rises }: WindowUse): string[] {
   const { minute } = layout.calendar;
   const more = idle.length - layout.rows;
   const points = Number(sum(idle, gain).toFixed(1));
-  const causes = "Another machine, another Codex home or a cloud task can do that.";
+  const causes = "Another machine, a cloud task or a session whose file is not here can do that.";
   return [
     ...wrap(layout, `It rose by ${points} points while no request in these files used it. ${causes}`, INDENT),
     ...idle

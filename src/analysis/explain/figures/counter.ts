@@ -1,7 +1,7 @@
 import type { CounterReading } from "../../../model/counter.ts";
 import type { Thread } from "../../../model/thread.ts";
 import { requestsOf } from "../../../model/totals.ts";
-import { sameUsage, tokensUsed, type Usage, uncachedInput } from "../../../model/usage.ts";
+import { hasParts, sameUsage, tokensUsed, type Usage, uncachedInput } from "../../../model/usage.ts";
 import { account, type Entry, type Figure } from "../account.ts";
 
 /** The figures that are read off Codex's running total. */
@@ -17,8 +17,12 @@ const inputAndOutput = (usage: Usage): number => usage.input + usage.output;
 export const counterEntries = ({ steps }: Pick<CounterReading, "steps">, tokensOf: (usage: Usage) => number): Entry[] =>
   steps.map(({ cause, source, inTotal }) => ({ code: cause, tokens: tokensOf(inTotal), source }));
 
-function contextEntries(thread: Thread, { finalLast, source, steps }: CounterReading, recorded: number): Entry[] {
-  const isRequest = requestsOf(thread.turns).some(({ usage }) => usage && sameUsage(usage, finalLast));
+function contextEntries(thread: Thread, counter: CounterReading, recorded: number): Entry[] {
+  const { finalLast, source, steps, counts } = counter;
+  // A request's usage is not as it was written if the provider's numbers had to be corrected.
+  const isRequest =
+    requestsOf(thread.turns).some(({ usage }) => usage && sameUsage(usage, finalLast)) ||
+    (hasParts(finalLast) && counts.some(({ last, requests }) => requests.length > 0 && sameUsage(last, finalLast)));
   if (isRequest) return [{ code: "other-requests", tokens: finalLast.total - recorded, source }];
   const cause = steps.findLast((step) => step.source === source && step.inLast !== 0)?.cause ?? null;
   return [
@@ -30,11 +34,13 @@ function contextEntries(thread: Thread, { finalLast, source, steps }: CounterRea
 export function counterFigures(thread: Thread, counter: CounterReading, { total, cachedInput }: Usage): Figure[] {
   const { finalTotal, source } = counter;
   const cached: Entry = { code: "cached-input", tokens: -cachedInput, source };
+  // Where a provider reports more cached tokens than input, Codex takes the uncached input as zero.
+  const floor: Entry = { code: "odd-usage", tokens: Math.max(0, -uncachedInput(finalTotal)), source };
   const inLast = counter.steps.map(({ cause, source, inLast }) => ({ code: cause, tokens: inLast, source }));
   return [
     account("final-total", finalTotal.total, total, counterEntries(counter, totalOf)),
     account("sum-of-last", counter.sumOfLast, total, inLast),
-    account("tokens-used", tokensUsed(finalTotal), total, [cached, ...counterEntries(counter, uncachedTotal)]),
+    account("tokens-used", tokensUsed(finalTotal), total, [cached, ...counterEntries(counter, uncachedTotal), floor]),
     account("exec-usage", inputAndOutput(finalTotal), total, counterEntries(counter, inputAndOutput)),
     account("context-size", counter.finalLast.total, total, contextEntries(thread, counter, total)),
   ];

@@ -61,8 +61,8 @@ function* entriesOf(way: LineSum, period: Period, thread: Thread): Generator<Ent
     }
   }
   for (const request of withoutLine) {
-    const { source } = request;
-    yield { code: causes.get(source) ?? "outside-counter", tokens: -tokensOf(request), source };
+    const { source, onlyInTotal } = request;
+    yield { code: onlyInTotal ? "only-in-total" : "outside-counter", tokens: -tokensOf(request), source };
   }
 }
 
