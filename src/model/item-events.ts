@@ -20,7 +20,7 @@ export interface Item {
   kind: "item";
   role: ItemRole;
   detail: ItemDetail | null;
-  /** For a call: a number that is equal for calls whose arguments have the same letters. */
+  /** For a call: a number that is equal for calls that differ in no more than a timeout or a session id. */
   fingerprint?: number;
   /** Marks a hosted web search, whose results the model reads although no line holds them. */
   searchesWeb?: true;

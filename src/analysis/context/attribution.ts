@@ -5,9 +5,9 @@ import type { Turn } from "../../model/turn.ts";
 import { sum } from "../../model/usage.ts";
 import { dips, rewinds } from "./items/detours.ts";
 import { Sizer } from "./items/sizer.ts";
-import { type ContextItem, unseenSlot } from "./items/slot.ts";
+import { type ContextItem, type Slot, unseenSlot } from "./items/slot.ts";
 import { type ItemListener, share, tokensByCategory, Window } from "./items/window.ts";
-import { turnsByRequest } from "./steps.ts";
+import { isRemoved, turnsByRequest } from "./steps.ts";
 
 export type { ContextItem };
 
@@ -48,21 +48,22 @@ export function attribute(thread: Thread, charging: Charging): Map<Request, numb
   const sizer = new Sizer(window, thread.inheritance?.evidence === "reference", leastInput(turns.keys()));
   const compositions = new Map<Request, number[]>();
 
-  /** The file does not say what a request in a dip held. It had the instructions, and the rest stays unattributed. */
-  function chargeDip(request: Request, input: number, turn: Turn): void {
+  /** For a request of which the file does not say what it held. What is not among `slots` stays unattributed. */
+  function chargeApart(request: Request, input: number, turn: Turn, slots: readonly Slot[]): void {
     const known = Math.min(
       input,
-      sum(sizer.opening, (slot) => slot.tokens),
+      sum(slots, (slot) => slot.tokens),
     );
     const index = window.addSample({ carried: false });
     const rest = {
       ...unseenSlot("unattributed", turn, request.source).item,
+      name: isRemoved(request) ? "requests that a migration removed" : null,
       tokens: input - known,
       firstSample: index,
       lastSample: index,
     };
-    const opening = share(known, sizer.opening, (slot) => slot.tokens).map(([{ item }, tokens]) => ({ item, tokens }));
-    const only = [...opening, { item: rest, tokens: rest.tokens }].filter(({ tokens }) => tokens > 0);
+    const parts = share(known, slots, (slot) => slot.tokens).map(([{ item }, tokens]) => ({ item, tokens }));
+    const only = [...parts, { item: rest, tokens: rest.tokens }].filter(({ tokens }) => tokens > 0);
     for (const { item, tokens } of only) {
       item.requests++;
       item.carriedTokens += tokens;
@@ -77,7 +78,7 @@ export function attribute(thread: Thread, charging: Charging): Map<Request, numb
     const turn = turns.get(request) ?? null;
     const isCharged = turn !== null && charging.isCharged(request);
     if (dipped.has(request)) {
-      if (isCharged) chargeDip(request, input, turn);
+      if (isCharged) chargeApart(request, input, turn, sizer.opening);
       return;
     }
     const isGone = rewound.get(request);
@@ -100,5 +101,8 @@ export function attribute(thread: Thread, charging: Charging): Map<Request, numb
     else if (entry.request.usage) send(entry, entry.request.usage.input);
   }
   window.close();
+  for (const [request, turn] of turns) {
+    if (isRemoved(request) && charging.isCharged(request)) chargeApart(request, request.usage?.input ?? 0, turn, []);
+  }
   return compositions;
 }

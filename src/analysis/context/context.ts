@@ -1,5 +1,5 @@
 import { CATEGORIES, type CacheMiss, type Category } from "../../model/history.ts";
-import { ALL_TIME, type Period, requestInPeriod } from "../../model/period.ts";
+import { ALL_TIME, inPeriod, type Period, requestInPeriod } from "../../model/period.ts";
 import type { Request } from "../../model/request.ts";
 import type { Thread } from "../../model/thread.ts";
 import { requestsOf, type Totals, totalsOf } from "../../model/totals.ts";
@@ -7,7 +7,7 @@ import type { Turn } from "../../model/turn.ts";
 import { sum } from "../../model/usage.ts";
 import { attribute, type ContextItem, type ContextSample } from "./attribution.ts";
 import { cacheUse, type UncachedAccount } from "./cache/uncached.ts";
-import { compactionsOf, type PlacedCompaction } from "./compactions.ts";
+import { type PlacedCompaction, type Replacement, replacementsOf } from "./compactions.ts";
 import { type PollingRun, pollingRuns } from "./polling.ts";
 import { type Share, Shares } from "./shares.ts";
 
@@ -22,7 +22,7 @@ export interface CategoryTokens {
   tokens: number;
 }
 
-export interface KeptCompaction extends PlacedCompaction {
+export interface KeptCompaction extends PlacedCompaction<Replacement> {
   /** What the context held after it, the largest first. It adds up to `nextInput`. */
   kept: CategoryTokens[];
 }
@@ -87,7 +87,9 @@ export function analyseContext(
   const inTurn = turn && new Set(turn.requests);
   const inScope = (request: Request) => (!inTurn || inTurn.has(request)) && requestInPeriod(period, request, thread);
   const requests = requestsOf(thread.turns).filter(inScope);
-  const compactions = compactionsOf(thread).filter(({ compaction }) => inScope(compaction.request));
+  const compactions = replacementsOf(thread).filter(({ turn: itsTurn, compaction: { request, install } }) =>
+    request ? inScope(request) : itsTurn === (turn ?? itsTurn) && inPeriod(period, install?.endedAt ?? null),
+  );
 
   const samples: ContextSample[] = [];
   const turns = new Map<Turn, CarriedTurn>();
@@ -107,7 +109,7 @@ export function analyseContext(
       onItem?.(item);
     },
   });
-  const keptBy = ({ next }: PlacedCompaction) =>
+  const keptBy = ({ next }: PlacedCompaction<Replacement>) =>
     namedTokens((next && compositions.get(next)) ?? []).sort((a, b) => b.tokens - a.tokens);
   const totals = totalsOf(requests);
   const { misses, uncached } = cacheUse(thread, inScope);

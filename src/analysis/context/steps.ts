@@ -13,6 +13,9 @@ export function turnsByRequest(thread: Thread): Map<Request, Turn> {
   return turns;
 }
 
+/** Stands for requests that a migration took out of the file. Only their sum is known, and they are not in the history. */
+export const isRemoved = ({ onlyInTotal }: Request): boolean => onlyInTotal === "migration";
+
 /** How many of some values, which pass a test up to some place and fail it from there on, pass it. */
 export function countWhile<T>(values: readonly T[], passes: (value: T) => boolean): number {
   let [low, high] = [0, values.length];

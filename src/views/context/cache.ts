@@ -10,7 +10,7 @@ import { type ContextView, lineColumn, list, numberColumn, threadColumn } from "
 import { CAUSE_NAMES, cachedPartText } from "./misses.ts";
 
 export interface AccountRow {
-  code: "new" | "misses" | "small" | MissCause;
+  code: "new" | "misses" | "small" | "unknown" | MissCause;
   name: string;
   /** Whether it is one of the causes that make up the row `misses`. */
   isPart?: true;
@@ -35,6 +35,7 @@ export function accountRows(overview: ContextOverview): AccountRow[] {
     ...misses.map((share): AccountRow => ({ ...rowOf(share), name: CAUSE_NAMES[share.cause], isPart: true })),
     ...causes.filter(isRebuild).map((share) => ({ ...rowOf(share), name: `${CAUSE_NAMES[share.cause]}s` })),
     { code: "small", name: `misses under ${grouped(SMALLEST_MISS)} tokens`, tokens: uncached.smallMissTokens },
+    { code: "unknown", name: "requests not in the file", tokens: uncached.unknownTokens },
   ];
   return rows.filter((row) => row.tokens > 0);
 }

@@ -15,6 +15,7 @@ function sizesSentence({ compaction: { install, contextBefore }, nextInput }: Ke
 }
 
 function costSentence({ price }: ContextView, { compaction: { request } }: KeptCompaction): string {
+  if (!request) return "It is a new context window, for which no summary was requested.";
   if (!request.usage) return "Its own cost was not recorded.";
   return `Its own cost: ${grouped(request.usage.total)} tokens${price ? ` (${costCell(costOf([request], price))})` : ""}.`;
 }
@@ -24,7 +25,7 @@ function paragraph(view: ContextView, row: OfThread<KeptCompaction>): string[] {
   const where = view.overview.threadCount > 1 ? `Thread ${shortId(threadId)}, turn` : "Turn";
   const parts = kept.map(({ category, tokens }) => `${CATEGORY_NAMES[category]} ${grouped(tokens)}`);
   const sentences = [
-    `${where} ${turn.index}, line ${(compaction.install ?? compaction.request).source.line}: ${sizesSentence(row)}`,
+    `${where} ${turn.index}, line ${(compaction.install ?? compaction.request)?.source.line}: ${sizesSentence(row)}`,
     ...(parts.length > 0 ? [`Kept: ${parts.join(", ")}.`] : []),
     costSentence(view, row),
   ];

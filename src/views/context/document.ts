@@ -36,7 +36,7 @@ function itemDocument(item: ContextItem, content: boolean) {
     turnIndex: turn?.index || null,
     tool: call?.name ?? null,
     server: call?.server ?? null,
-    outcome: call?.outcome ?? null,
+    outcome: category === "tool-call" ? null : (call?.outcome ?? null),
     ...(content && { command: call?.command ?? null, file: call?.file ?? null, label }),
   };
 }
@@ -47,15 +47,17 @@ function* itemDocuments(items: readonly ContextItem[], content: boolean) {
 
 function compactionDocument({ turn, compaction, nextInput, kept }: KeptCompaction) {
   const { request, install, contextBefore } = compaction;
+  const source = (install ?? request)?.source;
   return {
     turnIndex: turn.index,
     installed: install !== null,
-    usage: request.usage && usageDocument(request.usage),
+    newWindow: !request,
+    usage: request?.usage ? usageDocument(request.usage) : null,
     contextBefore,
     estimatedTokens: install?.estimatedTokens ?? null,
     nextInput,
     kept: kept.map(({ category, tokens }) => ({ category, tokens })),
-    source: sourceDocument((install ?? request).source),
+    source: source ? sourceDocument(source) : null,
   };
 }
 
@@ -82,8 +84,9 @@ function missDocument({ turn, request, missedTokens, uncachedTokens, cause, cach
 }
 
 function uncachedDocument(account: UncachedAccount) {
-  const { uncachedTokens, newTokens, missedTokens, smallMissTokens, compactionTokens, forkTokens } = account;
-  return { uncachedTokens, newTokens, missedTokens, smallMissTokens, compactionTokens, forkTokens };
+  const { uncachedTokens, newTokens, missedTokens, smallMissTokens, compactionTokens, forkTokens, unknownTokens } =
+    account;
+  return { uncachedTokens, newTokens, missedTokens, smallMissTokens, compactionTokens, forkTokens, unknownTokens };
 }
 
 function threadDocument(analysis: ContextAnalysis, { content, price }: ReportOptions) {

@@ -206,3 +206,20 @@ test("--turn charges the items for that turn alone", async () => {
   const [{ items }] = (await json("context", recording("0.177.3-showcase"), "--turn", "2")).threads;
   expect(add(items.map((item) => item.carriedTokens))).toBe(9349 + 9635 + 10_168);
 });
+
+test("a new context window is listed with the compactions, and has no request and no summary", async () => {
+  const window = { type: "message", role: "developer", content: [{ type: "input_text", text: "<context_window>" }] };
+  const rollout = new Billed()
+    .turn()
+    .run(5000, 0, { output: words(3000) })
+    .run(8020);
+  const { compactions } = await contextOf(
+    rollout
+      .compacted({ replacement_history: [window] })
+      .run(5000)
+      .end(),
+  );
+  expect(compactions).toMatchObject([
+    { newWindow: true, usage: null, nextInput: 5000, kept: [{ category: "instructions", tokens: 5000 }] },
+  ]);
+});

@@ -139,6 +139,7 @@ test("all uncached input is accounted for", async () => {
     smallMissTokens: 16 + 3000,
     compactionTokens: 10_000,
     forkTokens: 0,
+    unknownTokens: 0,
   });
 });
 

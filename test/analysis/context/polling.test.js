@@ -25,6 +25,7 @@ test.each([
   ["two runs", running(["a", "a", "a", "b", "b", "b", "b"]), [3, 4]],
   ["a call made only twice", running(["a", "b", "a", "b", "b"]), []],
   ["reads that each add much", running([poll(1), poll(1), poll(1)], 1001), []],
+  ["calls that ask for different things", running(["gh pr view 36", "gh pr view 37", "gh pr view 38"]), []],
   ["calls in different turns", running(["a", "a", null, "a", "a"]), []],
   ["a long script that is tried again", running([words(80), words(80), words(80)]), []],
 ])("%s, at the report's detail as at the fullest", async (_, rollout, lengths) => {

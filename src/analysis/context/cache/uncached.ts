@@ -2,6 +2,7 @@ import type { Request } from "../../../model/request.ts";
 import type { Thread } from "../../../model/thread.ts";
 import { requestsOf, totalsOf } from "../../../model/totals.ts";
 import { sum, uncachedInput } from "../../../model/usage.ts";
+import { isRemoved } from "../steps.ts";
 import { type CacheMiss, followCache, isRebuild } from "./misses.ts";
 
 /** Where the uncached input went. The other fields add up to `uncachedTokens`. */
@@ -15,6 +16,8 @@ export interface UncachedAccount {
   smallMissTokens: number;
   compactionTokens: number;
   forkTokens: number;
+  /** That of requests which are no longer in the file. */
+  unknownTokens: number;
 }
 
 /** The cache misses of some of a thread's requests, and the account of their uncached input. */
@@ -30,14 +33,17 @@ export function cacheUse(
     else misses.push(miss);
   });
   const lostTo = (test: (miss: CacheMiss) => boolean) => sum(misses.filter(test), (miss) => miss.missedTokens);
-  const uncachedTokens = uncachedInput(totalsOf(requestsOf(thread.turns).filter(inScope)).usage);
+  const requests = requestsOf(thread.turns).filter(inScope);
+  const uncachedTokens = uncachedInput(totalsOf(requests).usage);
+  const unknownTokens = uncachedInput(totalsOf(requests.filter(isRemoved)).usage);
   const uncached = {
     uncachedTokens,
-    newTokens: uncachedTokens - smallMissTokens - lostTo(() => true),
+    newTokens: uncachedTokens - unknownTokens - smallMissTokens - lostTo(() => true),
     missedTokens: lostTo((miss) => !isRebuild(miss)),
     smallMissTokens,
     compactionTokens: lostTo(({ cause }) => cause === "compaction"),
     forkTokens: lostTo(({ cause }) => cause === "fork"),
+    unknownTokens,
   };
   return { misses, uncached };
 }
@@ -53,5 +59,6 @@ export function addAccounts(accounts: readonly UncachedAccount[]): UncachedAccou
     smallMissTokens: total("smallMissTokens"),
     compactionTokens: total("compactionTokens"),
     forkTokens: total("forkTokens"),
+    unknownTokens: total("unknownTokens"),
   };
 }

@@ -4,10 +4,11 @@ import type { Item, ItemRole } from "../../../model/item-events.ts";
 import type { Rule, ScannedLine, Shortcut, Skimmed } from "../decoder.ts";
 import { afterType, isAnswer } from "../fast/scanned.ts";
 import { abridged } from "../fast/shortcuts.ts";
-import { callsSpawnTool, mayBeNotableCall, resultShortcut } from "../tools/shortcuts.ts";
+import { callsSpawnTool, mayBeNotableCall } from "../tools/shortcuts.ts";
 import { NEW_WINDOW_START } from "./compacted.ts";
 import { fingerprintOfBytes } from "./fingerprint.ts";
 import { SHELL_COMMAND_START } from "./messages.ts";
+import { outputShortcut } from "./output-shortcut.ts";
 
 const plain = (role: ItemRole): Item => ({ kind: "item", role, detail: null });
 
@@ -47,7 +48,7 @@ function ruleForTurns(type: string, event: Item): Rule {
 }
 
 export function itemShortcut(type: string, role: ItemRole): Shortcut {
-  if (role === "result") return resultShortcut(plain(role));
+  if (role === "result") return outputShortcut(plain(role));
   return ({ detail }) => {
     if (detail >= (role === "call" ? Detail.tools : Detail.items)) return "parse";
     const event = plain(role);

@@ -14,16 +14,19 @@ function labelOf(text: string): string | null {
   return start === "" ? null : [start[0], start.slice(1, LABEL_CHARACTERS + 1)].join("");
 }
 
+export function guessedSize(
+  category: Category,
+  guess: number,
+  label: string | null = null,
+  name: string | null = null,
+): ItemSize {
+  const ceiling = Math.round(MOST_OVER_GUESS * guess) + MOST_FRAMING_TOKENS;
+  return { category, weight: Math.round(guess) + FRAMING_TOKENS, ceiling, name, label };
+}
+
 /** `label` is the text whose start describes the item, and `name` our own word for it. */
 export function textSize(category: Category, text: string, label = text, name: string | null = null): ItemSize {
-  const guess = guessTokens(text);
-  return {
-    category,
-    weight: Math.round(guess) + FRAMING_TOKENS,
-    ceiling: Math.round(MOST_OVER_GUESS * guess) + MOST_FRAMING_TOKENS,
-    name,
-    label: labelOf(label),
-  };
+  return guessedSize(category, guessTokens(text), labelOf(label), name);
 }
 
 /** Encrypted content is base64 around a fixed envelope. Its length sets no ceiling, because publishers strip it. */

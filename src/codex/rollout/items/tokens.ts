@@ -46,13 +46,13 @@ function joined(kind: Kind, next: Kind): Kind | null {
 }
 
 // Asking those rules for each character took a quarter of the time of `inspect context`, so they are asked once and
-// kept in a table. A row stands for a run so far: its kind and length. A cell says which row a character leads to, and
-// how many tokens it completes.
+// kept in a table. A row stands for a run so far: its kind and length. A column stands for the next character's
+// kind. A cell says which row that leads to, and how many tokens it completes.
 const LONGEST_RUN = 30;
 /** A run that grows past the longest goes back by this much. It is a multiple of three, for the digits. */
 const SETBACK = 12;
-const ROW = NOT_ASCII + 2;
-const END = ROW - 1;
+const ROW = KINDS.length;
+const END = KINDS.indexOf("end");
 const UNIT = 1 / 256;
 
 const rowOf = (kind: Kind, length: number): number => (KINDS.indexOf(kind) * LONGEST_RUN + length - 1) * ROW;
@@ -66,31 +66,56 @@ function cellFor(kind: Kind, length: number, next: Kind): number {
   return cell(rowOf(run, shorter), runTokens(run, length + 1, "end") - runTokens(run, shorter, "end"));
 }
 
-function makeTable(): Int32Array {
-  const columns = Array.from({ length: ROW }, (_, code) => KINDS.indexOf(code === END ? "end" : kindOf(code)));
-  const table = new Int32Array(KINDS.length * LONGEST_RUN * ROW);
-  for (const kind of KINDS) {
-    for (let length = 1; length <= LONGEST_RUN; length++) {
-      const cells = KINDS.map((next) => cellFor(kind, length, next));
-      table.set(
-        columns.map((column) => cells[column] ?? 0),
-        rowOf(kind, length),
-      );
-    }
-  }
-  return table;
+function makeTables() {
+  const lengths = Array.from({ length: LONGEST_RUN }, (_, index) => index + 1);
+  const cells = KINDS.flatMap((kind) => lengths.flatMap((length) => KINDS.map((next) => cellFor(kind, length, next))));
+  const columns = Uint8Array.from({ length: NOT_ASCII + 1 }, (_, code) => KINDS.indexOf(kindOf(code)));
+  return { table: Int32Array.from(cells), columns };
 }
 
-let made: Int32Array | undefined;
+let made: ReturnType<typeof makeTables> | undefined;
 
 export function guessTokens(text: string): number {
-  made ??= makeTable();
-  const table = made;
+  made ??= makeTables();
+  const { table, columns } = made;
   let row = 0;
   let units = 0;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
-    const cell = table[row + Math.min(code, NOT_ASCII)] as number;
+    const cell = table[row + (columns[Math.min(code, NOT_ASCII)] as number)] as number;
+    row = cell & 0xffff;
+    units += cell >> 16;
+  }
+  return (units + ((table[row + END] as number) >> 16)) * UNIT;
+}
+
+const [QUOTE, BACKSLASH, LOWER_N, LOWER_T, LOWER_U] = [0x22, 0x5c, 0x6e, 0x74, 0x75];
+const [LF, TAB] = [0x0a, 0x09];
+
+/** The same for a JSON string in valid UTF-8 that has not been decoded. `from` is the place after its opening quote. */
+export function guessTokensInJson(bytes: Buffer, from: number, end: number): number {
+  made ??= makeTables();
+  const { table, columns } = made;
+  let row = 0;
+  let units = 0;
+  for (let at = from; at < end; at++) {
+    let code = bytes[at] as number;
+    if (code === QUOTE) break;
+    if (code === BACKSLASH) {
+      // Every other escape stands for a symbol, as the backslash itself is one.
+      const escaped = bytes[++at];
+      if (escaped === LOWER_N) code = LF;
+      else if (escaped === LOWER_T) code = TAB;
+      else if (escaped === LOWER_U) {
+        code = Math.min(Number.parseInt(bytes.toString("latin1", at + 1, at + 5), 16) || 0, NOT_ASCII);
+        at += 4;
+      }
+    } else if (code >= NOT_ASCII) {
+      // A character of four bytes is two in a string, and so is taken in two halves.
+      at += code >= 0xe0 && code < 0xf0 ? 2 : 1;
+      code = NOT_ASCII;
+    }
+    const cell = table[row + (columns[code] as number)] as number;
     row = cell & 0xffff;
     units += cell >> 16;
   }

@@ -92,7 +92,7 @@ test("an installed history has a summary even where the file lacks it, unless it
 });
 
 test("a fingerprint is the same from a text and from its JSON", () => {
-  const text = fc.string({ unit: fc.constantFrom(...'abuZ09 "\\\n\u001bé😀'), maxLength: 1200, size: "max" });
+  const text = fc.string({ unit: fc.constantFrom("sleep", ...'abuZ09 "\\\n\u001bé😀'), maxLength: 1200, size: "max" });
   fc.assert(
     fc.property(text, (value) => {
       const bytes = Buffer.from(`${JSON.stringify(value)},"call_id":"call_a"}`);

@@ -1,5 +1,6 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
-import { guessTokens } from "../../../../src/codex/rollout/items/tokens.ts";
+import { guessTokens, guessTokensInJson } from "../../../../src/codex/rollout/items/tokens.ts";
 
 test.each([
   ["", 0],
@@ -16,4 +17,15 @@ test.each([
   ["a".repeat(700), 100],
 ])("%j is guessed at %d tokens", (text, tokens) => {
   expect(guessTokens(text)).toBeCloseTo(tokens, 0);
+});
+
+test("the guess is the same from a text and from its JSON, however that is escaped", () => {
+  const text = fc.string({ unit: fc.constantFrom(...'antuZ09  "\\/\n\t\r\u001bé日😀'), maxLength: 200, size: "max" });
+  const inAscii = (json) => json.replace(/[^ -~]|Z/g, (one) => `\\u${one.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  fc.assert(
+    fc.property(text, fc.constantFrom(String, inAscii), (value, rewritten) => {
+      const bytes = Buffer.from(`${rewritten(JSON.stringify(value))},"more":"text"}`);
+      expect(guessTokensInJson(bytes, 1, bytes.length)).toBe(guessTokens(value));
+    }),
+  );
 });

@@ -1,0 +1,32 @@
+// Tool outputs are most of a rollout's text. To size one, the fast path reads its bytes where they lie.
+import { isUtf8 } from "node:buffer";
+import { Detail } from "../../../model/events.ts";
+import type { Item } from "../../../model/item-events.ts";
+import type { Shortcut } from "../decoder.ts";
+import { afterType } from "../fast/scanned.ts";
+import { resultShortcut } from "../tools/shortcuts.ts";
+import { guessedSize } from "./sizes.ts";
+import { guessTokensInJson } from "./tokens.ts";
+
+const OUTPUT_KEY = Buffer.from(',"output":"');
+
+/** A shorter line is parsed in less time than it takes to avoid that. */
+const SHORTEST_LINE = 800;
+
+/** Reads a long output as `Detail.tools` does, only up to the end of Codex's preamble, and then sizes all of it. */
+export const outputShortcut =
+  (plain: Item): Shortcut =>
+  (options, decode) => {
+    if (options.detail < Detail.items) return resultShortcut(plain)(options, decode);
+    const preamble = resultShortcut(plain)({ ...options, detail: Detail.tools }, decode);
+    if (typeof preamble !== "function") return "parse";
+    return (line) => {
+      const { bytes, start, end } = line;
+      const event = end - start < SHORTEST_LINE ? "parse" : preamble(line);
+      if (event === "parse" || event?.kind !== "item" || !event.detail || !isUtf8(bytes.subarray(start, end)))
+        return "parse";
+      const from = bytes.indexOf(OUTPUT_KEY, afterType(line)) + OUTPUT_KEY.length;
+      event.detail.sizes = [guessedSize("tool-output", guessTokensInJson(bytes, from, end))];
+      return event;
+    };
+  };
