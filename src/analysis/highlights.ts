@@ -84,10 +84,10 @@ const childCases = (thread: Thread): Case[] =>
 function timeCases(turns: readonly Turn[], counts: (request: Request, next?: Request) => boolean): Case[] {
   const cases: Case[] = [];
   for (const turn of turns) {
-    for (const [position, request] of turn.requests.entries()) {
-      if (counts(request, turn.requests[position + 1]))
+    turn.requests.forEach((request, position, all) => {
+      if (counts(request, all[position + 1]))
         cases.push({ turn, amount: durationMs(request) ?? 0, count: 1, source: request.source });
-    }
+    });
   }
   return cases;
 }

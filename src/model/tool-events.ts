@@ -65,4 +65,6 @@ export type ToolEvent =
   /** Stands just before the item of a hosted call, which may have no id itself. */
   | { kind: "hosted-tool-ended"; callId: string; startedAt: Time }
   | { kind: "agent-contact"; call: CallReference; agent: AgentAddress }
+  /** Stands just before the item of a call that never needs approval, where that call is not read. */
+  | { kind: "poll" }
   | { kind: "approver"; approver: Approver | null };

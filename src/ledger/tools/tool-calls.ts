@@ -26,6 +26,7 @@ export class ToolCalls {
   private hostedEnd: Body<"hosted-tool-ended"> | null = null;
   /** When the latest call or result was written. */
   private latestAt: Time = null;
+  private polledAt: Time = null;
   /** False where most calls are passed over. Only those that reach an agent, and those with a late result, are wanted. */
   private readonly readsEveryCall: boolean;
   /** False where calls are read only to label the context's items, and keeping and timing them would be waste. */
@@ -52,6 +53,9 @@ export class ToolCalls {
         break;
       case "agent-contact":
         this.contact(this.find(event.call), event.agent, place.source);
+        break;
+      case "poll":
+        this.polledAt = place.at;
         break;
       case "approver":
         this.approver = event.approver;
@@ -145,7 +149,9 @@ export class ToolCalls {
     if (this.readsEveryCall || result.spawned) return open;
     const { clock, latestAt } = this;
     if (at === null || latestAt === null || at - latestAt < LONG_GAP_MS) return undefined;
-    const showsWait = !result.ofScript && (result.durationMs !== null || result.failure?.refused);
+    // A poll or a script never waits before it starts, so its result is late for another reason, such as a sleep.
+    const mayBeOfPoll = this.polledAt !== null && this.polledAt >= (clock?.request.startedAt ?? 0);
+    const showsWait = !mayBeOfPoll && !result.ofScript && (result.durationMs !== null || result.failure?.refused);
     return open ?? (showsWait && clock ? this.called(UNREAD_CALL, clock, source, latestAt) : undefined);
   }
 

@@ -38,7 +38,7 @@ export interface UsageTotal {
   /** Requests whose usage is unknown. They are in no figure of `usage`. */
   unrecordedRequests: number;
   /** With `--cost`. */
-  cost?: Cost;
+  cost?: CostDocument;
 }
 
 export interface FindingDocument {

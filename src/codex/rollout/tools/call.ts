@@ -17,11 +17,10 @@ const AGENT_TOOLS = [SPAWN_TOOL, "send_input", "send_message", "followup_task", 
 /** The tools that put a question to the user, and return with the answer. */
 const QUESTION_TOOLS = ["request_user_input", "request_permissions"];
 
-/**
- * Below `Detail.tools`, only calls of these tools are read. The polls are among them because a late result of any other
- * call is taken for an approval, which a poll never needs.
- */
-export const NOTABLE_TOOLS = [...AGENT_TOOLS, ...QUESTION_TOOLS, "write_stdin"];
+/** Below `Detail.tools`, only calls of these tools are read. */
+export const NOTABLE_TOOLS = [...AGENT_TOOLS, ...QUESTION_TOOLS];
+
+export const POLL_TOOL = "write_stdin";
 
 const SHELL_TOOLS = ["shell", "shell_command", "local_shell", "container.exec"];
 
@@ -49,7 +48,7 @@ function workOf(name: string, args: JsonObject, input: string): Work {
     const { commands, commandLine, file, polledSession } = readScript(input);
     return { commands, commandLine, file, polls: polledSession && processName(polledSession) };
   }
-  if (name === "write_stdin") return { ...NO_WORK, polls: processName(args.session_id) };
+  if (name === POLL_TOOL) return { ...NO_WORK, polls: processName(args.session_id) };
   if (name === "wait" && args.cell_id !== undefined) return { ...NO_WORK, polls: scriptName(args.cell_id) };
   if (name === "view_image" || name === "read_file") return { ...NO_WORK, file: asString(args.path ?? args.file_path) };
   const words = asStrings(args.command);

@@ -1,12 +1,13 @@
 // The records beside a call's two items: how it ended, which subagent it reached, and who approves calls.
-import type { EventBody } from "../../../model/events.ts";
+import { Detail, type EventBody } from "../../../model/events.ts";
 import type { Approver, CallReference, Failure } from "../../../model/tool-events.ts";
 import { asArray, asNumber, asObject, asTime, type JsonObject } from "../../json.ts";
 import { always, type DecoderSet, forTools, forTurns } from "../decoder.ts";
 import { abridged, repeated } from "../fast/shortcuts.ts";
-import { SPAWN_TOOL } from "./call.ts";
+import { POLL_TOOL, SPAWN_TOOL } from "./call.ts";
 import { DECLINED, exitFailure, FAILED } from "./failures.ts";
 import { isScriptsCall } from "./script.ts";
+import { POLL, pollShortcut } from "./shortcuts.ts";
 
 /** Ids and statuses are short. A command's output, which stands in its record up to three times, is not needed. */
 const withoutOutput = abridged({ textBytes: 256 });
@@ -61,6 +62,12 @@ function approverOf({ approval_policy: policy, approvals_reviewer: reviewer }: J
 export const TOOL_DECODERS: DecoderSet = {
   records: {
     turn_context: forTurns((context) => ({ kind: "approver", approver: approverOf(context) }), repeated),
+  },
+  responseItems: {
+    function_call: forTurns(
+      ({ name }, { detail }) => (detail === Detail.turns && name === POLL_TOOL ? POLL : null),
+      pollShortcut,
+    ),
   },
   events: {
     exec_command_end: toolEnded,

@@ -5,23 +5,31 @@ import type { ScannedLine, Shortcut } from "../decoder.ts";
 import { afterType, callsOneOf } from "../fast/scanned.ts";
 import { upTo } from "../fast/shortcuts.ts";
 import { timeOf } from "../fast/splitter.ts";
-import { NOTABLE_TOOLS, SPAWN_TOOL } from "./call.ts";
+import { NOTABLE_TOOLS, POLL_TOOL, SPAWN_TOOL } from "./call.ts";
 import { END_OF_PREAMBLE, SPAWN_CHARACTERS } from "./result.ts";
 
-const callsNotableTool = callsOneOf(NOTABLE_TOOLS);
+/** Whether the line of a `function_call` may be one that is read below `Detail.tools`. */
+export const mayBeNotableCall = callsOneOf(NOTABLE_TOOLS);
 export const callsSpawnTool = callsOneOf([SPAWN_TOOL]);
 
 /**
- * The time of the latest call or result that came through here. It only decides whether a line is parsed: where it is
+ * The time of the latest `function_call` or result that came through here. It only decides whether a line is parsed: where it is
  * too old, or is another file's, a result is parsed that need not have been, and the ledger passes over it.
  */
 let latestAt = 0;
 
-/** Whether the line of a `function_call` may be one that is read below `Detail.tools`. */
-export function mayBeNotableCall(line: ScannedLine): boolean {
-  latestAt = timeOf(line) ?? 0;
-  return callsNotableTool(line);
-}
+export const POLL: EventBody = { kind: "poll" };
+
+const mayBePoll = callsOneOf([POLL_TOOL]);
+
+/** A call whose name the scanner could not read may be notable, and so is parsed whatever this says. */
+export const pollShortcut: Shortcut = ({ detail }) =>
+  detail === Detail.turns
+    ? (line) => {
+        latestAt = timeOf(line) ?? 0;
+        return mayBePoll(line) ? POLL : null;
+      }
+    : null;
 
 /** A result in JSON, and a script's, have something to say after the preamble. */
 const preambleOnly = upTo(JSON.stringify(END_OF_PREAMBLE).slice(1, -1), /,"call_id":"[\w-]+","output":"(?!\{|Script )/);
