@@ -1,4 +1,4 @@
-import type { Detail, EventBody, ReadOptions } from "../../model/events.ts";
+import type { EventBody, ReadOptions } from "../../model/events.ts";
 import { entryOf } from "../../support/collections.ts";
 import { asObject, asString, isObject, type JsonObject } from "../json.ts";
 import type { Decoder, DecoderSet } from "./decoder.ts";
@@ -44,9 +44,6 @@ function decodersByType(): Map<string, Decoder[]> {
 /** Every decoder, by the full type of its record, such as `event_msg/token_count`. */
 export const DECODERS: ReadonlyMap<string, readonly Decoder[]> = decodersByType();
 
-export const decodersFor = (type: string, detail: Detail): Decoder[] =>
-  (DECODERS.get(type) ?? []).filter(({ from }) => detail >= from);
-
 export const isEnvelope = (record: JsonObject): boolean => typeof record.type === "string" && isObject(record.payload);
 
 /** A record, opened down to the object that a decoder takes. */
@@ -66,13 +63,14 @@ export function opened(record: JsonObject): Opened {
   return { type: `${inner}/${asString(item.type)}`, value: item, outer: payload };
 }
 
-function decodeEnvelope(record: JsonObject, options: ReadOptions): (EventBody | null)[] {
-  const { type, value, outer } = opened(record);
-  return decodersFor(type, options.detail).map(({ decode }) => decode(value, options, outer));
-}
-
 /** A record of an unknown type gives no event. */
 export function decodeRecord(record: JsonObject, options: ReadOptions): EventBody[] {
-  const events = isEnvelope(record) ? decodeEnvelope(record, options) : decodeBare(record, options);
-  return events.filter((event) => event !== null);
+  if (!isEnvelope(record)) return decodeBare(record, options).filter((event) => event !== null);
+  const { type, value, outer } = opened(record);
+  const events: EventBody[] = [];
+  for (const { from, decode } of DECODERS.get(type) ?? []) {
+    const event = options.detail >= from ? decode(value, options, outer) : null;
+    if (event) events.push(event);
+  }
+  return events;
 }

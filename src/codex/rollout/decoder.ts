@@ -13,6 +13,8 @@ export type Skimmed = EventBody | null | "parse";
 /** The same answer for every line of a type, or a function that looks at the line. */
 export type Rule = Skimmed | ((line: ScannedLine) => Skimmed);
 
+export const applied = (rule: Rule, line: ScannedLine): Skimmed => (typeof rule === "function" ? rule(line) : rule);
+
 /**
  * A cheaper way to the event that `decode` gives, chosen once for each set of options. `decodeRecord` runs this one
  * decoder on a whole record, envelope included. The ready-made ones are in fast/shortcuts.ts.

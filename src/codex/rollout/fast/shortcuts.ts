@@ -3,7 +3,7 @@ import type { EventBody } from "../../../model/events.ts";
 import { lineText } from "../../files/lines.ts";
 import { type JsonObject, parseObject } from "../../json.ts";
 import type { Decode, Shortcut, Skimmed } from "../decoder.ts";
-import { afterType } from "./scanned.ts";
+import { afterType, bodyAt, standsAt } from "./scanned.ts";
 import { abridgedText, type ScannedLine } from "./splitter.ts";
 
 type DecodeRecord = (record: JsonObject) => EventBody | null;
@@ -45,37 +45,23 @@ export function upTo(mark: string, head: RegExp): Shortcut {
   };
 }
 
-const TURN_IDS = /^[^}]*?,"payload":\{(?:"\w*turn_id":"[\w-]*",)*/;
-
 /** For settings, which are long and nearly always those of the turn before. The decoder must not read the turn's id. */
 export const repeated: Shortcut = (_, decode) => {
   let known: { settings: Buffer; event: Skimmed } | undefined;
   return (line) => {
-    const { bytes, start, end } = line;
-    const from = start + (TURN_IDS.exec(headOf(line))?.[0].length ?? 0);
+    const { bytes, end } = line;
+    const from = afterType(line);
     if (known?.settings.compare(bytes, from, end) !== 0)
       known = { settings: Buffer.from(bytes.subarray(from, end)), event: decodeText(lineText(line), decode) };
     return known.event;
   };
 };
 
-const [OPENING_BRACE, OPENING_BRACKET] = [0x7b, 0x5b];
-
-function standsAt(bytes: Buffer, from: number, text: Buffer): boolean {
-  for (let index = 0; index < text.length; index++) if (bytes[from + index] !== text[index]) return false;
-  return true;
-}
-
-/** For a decoder that gives nothing unless `field`, which stands soon after `type`, is a text that begins with `start`. */
-export function onlyIfItBegins(field: string, start: string): Shortcut {
-  const key = Buffer.from(`,"${field}":`);
+/** For a decoder that gives nothing unless the record's body, as `bodyAt` finds it, is a text that begins with `start`. */
+export function onlyIfBodyBegins(start: string): Shortcut {
   const wanted = Buffer.from(JSON.stringify(start).slice(0, -1));
   return () => (line) => {
-    const { bytes } = line;
-    const last = Math.min(line.end, line.start + 2 * HEAD_BYTES);
-    for (let at = afterType(line); at < last && bytes[at] !== OPENING_BRACE && bytes[at] !== OPENING_BRACKET; at++) {
-      if (standsAt(bytes, at, key)) return standsAt(bytes, at + key.length, wanted) ? "parse" : null;
-    }
-    return "parse";
+    const at = bodyAt(line);
+    return at === -1 || standsAt(line, at, wanted) ? "parse" : null;
   };
 }

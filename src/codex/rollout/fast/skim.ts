@@ -12,8 +12,8 @@
 //
 //      {"timestamp":"2026-03-02T10:00:00.000Z","type":"event_msg","payload":{"type":"token_count",…
 //
-//    That gives the time, and a hash of the full type `event_msg/token_count`. For the three records that come with
-//    every request or turn, the scanner also reads the fields (fields.ts). A line that is torn, or that differs from
+//    That gives the time, and a hash of the full type `event_msg/token_count`. For the records that come with every
+//    request or turn, it also reads the fields (scanner/fields.ts). A line that is torn, or that differs from
 //    Codex's spelling in any way that matters here, gets the kind UNUSUAL.
 //
 // 3. The Skimmer below looks up the rule for that kind. The rules are made from the decoders (../decoder.ts):
@@ -25,7 +25,7 @@
 //
 // So a new type of record needs only a decoder. Give it a shortcut if a profile shows that its lines are common or long.
 // Those in shortcuts.ts run the decoder itself on less text, such as the line with its long strings cut short. Those in
-// scanned.ts take the fields from the row, and hand them to the functions that the decoder uses. Neither kind says what
+// fields.ts take the fields from the row, and hand them to the functions that the decoder uses. Neither kind says what
 // a field means, which stays the decoder's business. When in doubt, a shortcut answers "parse".
 //
 // The scanner checks brackets and not all of JSON's grammar. `ReadOptions.thorough` turns the fast path off, as does a
@@ -33,8 +33,8 @@
 // recording, and on seeded edits and tears of their lines.
 import type { EventBody, ReadOptions } from "../../../model/events.ts";
 import { entryOf } from "../../../support/collections.ts";
-import { DECODERS, decodersFor, opened } from "../decode.ts";
-import type { Decoder, Rule, Skimmed } from "../decoder.ts";
+import { DECODERS, opened } from "../decode.ts";
+import { applied, type Decoder, type Rule, type Skimmed } from "../decoder.ts";
 import { field, nameCode } from "./scanned.ts";
 import { KIND, UNUSUAL } from "./scanner/row.ts";
 import type { ScannedLine } from "./splitter.ts";
@@ -57,7 +57,7 @@ function combined(rules: Rule[]): TypeRule {
   return (line) => {
     const events: EventBody[] = [];
     for (const rule of rules) {
-      const skimmed = typeof rule === "function" ? rule(line) : rule;
+      const skimmed = applied(rule, line);
       if (skimmed === "parse") return skimmed;
       if (skimmed) events.push(skimmed);
     }
@@ -67,8 +67,8 @@ function combined(rules: Rule[]): TypeRule {
 
 function rulesFor(options: ReadOptions): Map<number, TypeRule> {
   const rules = new Map<number, TypeRule>([[UNUSUAL, "parse"]]);
-  for (const type of DECODERS.keys()) {
-    const decoders = decodersFor(type, options.detail);
+  for (const [type, all] of DECODERS) {
+    const decoders = all.filter(({ from }) => options.detail >= from);
     rules.set(nameCode(type), combined(decoders.map((decoder) => ruleOf(decoder, options))));
   }
   return rules;

@@ -2,7 +2,7 @@
 import type { EventBody } from "../../../model/events.ts";
 import { asTime } from "../../json.ts";
 import { always, type DecoderSet } from "../decoder.ts";
-import { constant, onlyIfItBegins } from "../fast/shortcuts.ts";
+import { constant, onlyIfBodyBegins } from "../fast/shortcuts.ts";
 
 const ENDED: EventBody = { kind: "compaction-ended", startedAt: null };
 
@@ -14,7 +14,7 @@ export const COMPACTION_DECODERS: DecoderSet = {
     context_compacted: always(...constant(ENDED)),
     agent_message: always(
       ({ message }) => (message === COMPACTION_MESSAGE ? ENDED : null),
-      onlyIfItBegins("message", COMPACTION_MESSAGE),
+      onlyIfBodyBegins(COMPACTION_MESSAGE),
     ),
   },
   completedItems: {

@@ -2,7 +2,7 @@
 import type { EventBody } from "../../../model/events.ts";
 import { asNumber, asObject, asString, type JsonObject, parseObject, secondsAsTime } from "../../json.ts";
 import { always, type DecoderSet, forTools } from "../decoder.ts";
-import { constant, onlyIfItBegins } from "../fast/shortcuts.ts";
+import { constant, onlyIfBodyBegins } from "../fast/shortcuts.ts";
 
 /** Codex goes on counting after a goal's budget is spent, until the goal is paused, blocked or complete. */
 const COUNTING_STATUSES = ["active", "budgetLimited"];
@@ -34,5 +34,5 @@ export const GOAL_DECODERS: DecoderSet = {
     thread_goal_updated: always((event) => goalEvent(asObject(event.goal))),
     thread_goal_cleared: always(...constant({ kind: "goal", goal: null })),
   },
-  responseItems: { function_call_output: forTools(goalInResult, onlyIfItBegins("output", TOOL_RESULT_START)) },
+  responseItems: { function_call_output: forTools(goalInResult, onlyIfBodyBegins(TOOL_RESULT_START)) },
 };

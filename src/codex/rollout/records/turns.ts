@@ -2,7 +2,7 @@
 import type { EventBody } from "../../../model/events.ts";
 import { asNumber, asObject, asString, type JsonObject, secondsAsTime } from "../../json.ts";
 import { always, type DecoderSet } from "../decoder.ts";
-import { scannedTurnStart, type TurnStartFields } from "../fast/scanned.ts";
+import { scannedTurnEnd, scannedTurnStart, type TurnStartFields } from "../fast/fields.ts";
 import { abridged, constant, repeated } from "../fast/shortcuts.ts";
 
 /** The id of a turn that was imported from another agent's session. */
@@ -49,20 +49,22 @@ const turnStarted = always(
 );
 
 function turnEnd(event: JsonObject): EventBody | null {
-  if (isMadeUp(asString(event.turn_id))) return null;
+  const turnId = asString(event.turn_id);
+  if (isMadeUp(turnId)) return null;
+  if (!event.error) return { kind: "turn-ended", turnId, status: "completed", error: null, inCompaction: false };
   const { codex_error_info: info, message } = asObject(event.error);
   // Only the kind of error is kept: its message can quote the conversation.
-  const error = event.error ? (asString(info) ?? Object.keys(asObject(info))[0] ?? "other") : null;
+  const error = asString(info) || Object.keys(asObject(info))[0] || "other";
   return {
     kind: "turn-ended",
-    turnId: asString(event.turn_id),
-    status: error ? "failed" : "completed",
+    turnId,
+    status: "failed",
     error,
     inCompaction: /\bcompact task\b/.test(asString(message)?.slice(0, ERROR_START_CHARACTERS) ?? ""),
   };
 }
 
-const turnComplete = always(turnEnd, abridged({ textBytes: ERROR_START_BYTES }));
+const turnComplete = always(turnEnd, scannedTurnEnd(turnEnd, abridged({ textBytes: ERROR_START_BYTES })));
 
 const reviewStart = (event: JsonObject): EventBody => ({ kind: "review-started", turnId: turnIdOf(event) });
 

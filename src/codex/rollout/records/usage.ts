@@ -3,7 +3,7 @@ import type { EventBody } from "../../../model/events.ts";
 import { asNumber, asString, asTime, isObject, type JsonObject } from "../../json.ts";
 import { rolloutUsage } from "../../usage.ts";
 import { always, type DecoderSet } from "../decoder.ts";
-import { scannedCount, scannedUsageRecord } from "../fast/scanned.ts";
+import { scannedCount, scannedUsageRecord } from "../fast/fields.ts";
 import { decodeLimits } from "./limits.ts";
 
 const INVALID_USAGE: EventBody = {

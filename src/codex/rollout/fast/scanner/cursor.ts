@@ -1,7 +1,7 @@
 // AssemblyScript. A position within one line, and the steps that read the start of a record without decoding it.
 
 import { sixteen } from "./lanes";
-import { BACKSLASH, QUOTE } from "./text";
+import { BACKSLASH, closingQuote, QUOTE } from "./text";
 
 const ZERO: u32 = 0x30;
 const LONGEST_SAFE_INTEGER: usize = 15;
@@ -138,6 +138,11 @@ export function plainText(): bool {
   return false;
 }
 
+/** Steps over the rest of a string and its closing quote. */
+export function passText(): void {
+  at = closingQuote(at, end) + 1;
+}
+
 function digitAt(address: usize): u32 {
   return (load<u8>(address) as u32) - ZERO;
 }
@@ -151,6 +156,19 @@ export function integer(key: string): i64 {
   for (; digitAt(next) < 10; next++) value = value * 10 + digitAt(next);
   at = next;
   return next === start || next - start > LONGEST_SAFE_INTEGER ? -1 : value;
+}
+
+/** The same for a number such as 11.5. Dividing two exact doubles rounds as JSON.parse does. */
+export function decimal(key: string): f64 {
+  const start = at + key.length;
+  const whole = integer(key);
+  const point = at;
+  if (whole < 0 || load<u8>(point) !== 0x2e) return whole as f64;
+  const fraction = integer(".");
+  if (fraction < 0 || at - start > LONGEST_SAFE_INTEGER) return -1;
+  let scale: i64 = 1;
+  for (let digit = point + 1; digit < at; digit++) scale *= 10;
+  return ((whole * scale + fraction) as f64) / (scale as f64);
 }
 
 function twoDigits(address: usize): i32 {

@@ -1,8 +1,16 @@
 // AssemblyScript. Tells a line's kind from its first bytes, if it is exactly as Codex writes it.
 
 import { endsWith, integer, moveTo, NO_NAME, name, position, seek, skip, time, withName } from "./cursor";
-import { passRepeatedUsage, put, readCount, readTurnStart, readUsageRecord } from "./fields";
-import { AFTER_TYPE, CALL_NAME, IS_ANSWER, ORDINAL, STRAY_TOKEN_KEYS, TIME, UNUSUAL } from "./row";
+import {
+  passRepeatedUsage,
+  passTurnIds,
+  put,
+  readCount,
+  readGoodTurnEnd,
+  readTurnStart,
+  readUsageRecord,
+} from "./fields";
+import { AFTER_TYPE, BODY, CALL_NAME, ENDED_WELL, IS_ANSWER, ORDINAL, STRAY_TOKEN_KEYS, TIME, UNUSUAL } from "./row";
 import { tokenKeyCount } from "./structure";
 
 const EVENT = withName(NO_NAME, "event_msg");
@@ -15,15 +23,32 @@ const COUNT = withName(EVENT, "/token_count");
 const COMPLETED_ITEM = withName(EVENT, "/item_completed");
 const MESSAGE = withName(ITEM, "/message");
 const REASONING = withName(ITEM, "/reasoning");
+const AGENT_MESSAGE = withName(EVENT, "/agent_message");
+const TURN_END = withName(EVENT, "/task_complete");
+const TURN_END_ALIAS = withName(EVENT, "/turn_complete");
+const CUSTOM_CALL = withName(ITEM, "/custom_tool_call");
+const CUSTOM_RESULT = withName(ITEM, "/custom_tool_call_output");
+const FUNCTION_RESULT = withName(ITEM, "/function_call_output");
 const FUNCTION_CALL = withName(ITEM, "/function_call");
+
+function findBody(row: usize, key: string): bool {
+  const isFound = seek(key);
+  if (isFound) put(row, BODY, position() as f64);
+  return isFound;
+}
+
+function readCall(row: usize, bodyKey: string): void {
+  put(row, CALL_NAME, seek(',"name":"') ? ((name(NO_NAME) & 0x3fffffff) as f64) : -1);
+  findBody(row, bodyKey);
+}
 
 function messageKind(row: usize): u32 {
   if (!seek(',"role":"')) return UNUSUAL;
   const isAnswer = skip('assistant"');
   put(row, IS_ANSWER, isAnswer ? 1 : 0);
-  if (!isAnswer) return MESSAGE;
+  const hasText = findBody(row, '"text":');
   // Text that begins as JSON may be another agent's message, which only a full parse can tell.
-  return seek('"text":') && !skip('"{') ? MESSAGE : UNUSUAL;
+  return !isAnswer || (hasText && !skip('"{')) ? MESSAGE : UNUSUAL;
 }
 
 function payloadKind(record: u32, row: usize): u32 {
@@ -35,7 +60,11 @@ function payloadKind(record: u32, row: usize): u32 {
   if (kind === TURN_START || kind === TURN_START_ALIAS) return readTurnStart(row) ? kind : UNUSUAL;
   if (kind === MESSAGE) return messageKind(row);
   if (kind === COMPLETED_ITEM) return seek(',"item":{"type":"') ? name(withName(kind, "/")) : UNUSUAL;
-  if (kind === FUNCTION_CALL) put(row, CALL_NAME, seek(',"name":"') ? ((name(NO_NAME) & 0x3fffffff) as f64) : -1);
+  if (kind === FUNCTION_CALL) readCall(row, ',"arguments":');
+  else if (kind === CUSTOM_CALL) readCall(row, ',"input":');
+  else if (kind === FUNCTION_RESULT || kind === CUSTOM_RESULT) findBody(row, ',"output":');
+  else if (kind === AGENT_MESSAGE) findBody(row, ',"message":');
+  else if (kind === TURN_END || kind === TURN_END_ALIAS) put(row, ENDED_WELL, readGoodTurnEnd(row) ? 1 : 0);
   return kind;
 }
 
@@ -51,7 +80,10 @@ export function describe(start: usize, lineEnd: usize, row: usize): u32 {
   if (at < 0 || !(ordinal >= 0 || skip('"')) || !skip(',"type":"')) return UNUSUAL;
   const record = name(NO_NAME);
   if (!skip(',"payload":{')) return UNUSUAL;
-  if (record === COMPACTED) passRepeatedUsage(row);
+  put(row, BODY, 0);
   if (record === USAGE_RECORD) return readUsageRecord(row) ? record : UNUSUAL;
+  passTurnIds();
+  put(row, AFTER_TYPE, position() as f64);
+  if (record === COMPACTED) passRepeatedUsage(row);
   return record === EVENT || record === ITEM ? payloadKind(record, row) : record;
 }

@@ -1,8 +1,10 @@
 // AssemblyScript. Reads the fields of the records that come with every request or turn, into the line's row.
 
 import {
+  decimal,
   endsNearby,
   integer,
+  passText,
   payloadEnd,
   plainText,
   position,
@@ -14,13 +16,17 @@ import {
   skip,
 } from "./cursor";
 import {
+  AFTER_WINDOWS,
+  BEFORE_WINDOWS,
   FIRST_TEXT,
   LAST_USAGE,
   LIMITS,
   MODE,
   MODEL,
+  PRIMARY,
   RESPONSE_ID,
   ROW_LENGTH,
+  SECONDARY,
   STARTED_AT,
   STRAY_TOKEN_KEYS,
   THREAD_ID,
@@ -84,6 +90,27 @@ function skipText(key: string): bool {
   return skip(key) && plainText();
 }
 
+function readWindow(row: usize, first: i32): bool {
+  put(row, first, -1);
+  if (skip("null")) return true;
+  const percent = decimal('{"used_percent":');
+  put(row, first, percent);
+  return (
+    percent >= 0 &&
+    readNumber(row, first + 1, ',"window_minutes":') &&
+    readNumber(row, first + 2, ',"resets_at":') &&
+    skip("}")
+  );
+}
+
+/** The windows change often, and what stands around them hardly ever. */
+function readWindows(row: usize): bool {
+  const start = position();
+  if (!skip('"rate_limits":{') || !seek('"primary":') || !putText(row, BEFORE_WINDOWS, start, position())) return false;
+  const isRead = readWindow(row, PRIMARY) && skip(',"secondary":') && readWindow(row, SECONDARY);
+  return isRead && putText(row, AFTER_WINDOWS, position(), payloadEnd());
+}
+
 export function readCount(row: usize): bool {
   const hasUsage =
     skip(',"info":{"total_token_usage":') &&
@@ -93,7 +120,9 @@ export function readCount(row: usize): bool {
   // Newer versions write a flag before the window.
   if (!hasUsage || !seek(',"model_context_window":') || !readNumber(row, WINDOW, "") || !skip("}")) return false;
   skip(",");
-  return putText(row, LIMITS, position(), payloadEnd());
+  if (!putText(row, LIMITS, position(), payloadEnd())) return false;
+  if (!readWindows(row)) put(row, BEFORE_WINDOWS, 0);
+  return true;
 }
 
 /** The two sums are not used. Reading them shows that the record holds no other usage. */
@@ -137,4 +166,16 @@ export function readTurnStart(row: usize): bool {
   returnTo(rest);
   put(row, MODE, 0);
   return !seek(',"collaboration_mode_kind":') || readText(row, MODE, '"');
+}
+
+/** Whether the turn's id was read, and no error follows. */
+export function readGoodTurnEnd(row: usize): bool {
+  skipText(',"root_turn_id":"');
+  if (!readText(row, TURN_ID, ',"turn_id":"') || !skip(',"last_agent_message":')) return false;
+  if (skip('"')) passText();
+  return endsNearby() && !seek('"error":');
+}
+
+export function passTurnIds(): void {
+  if (skipText('"turn_id":"')) skipText(',"root_turn_id":"');
 }
