@@ -2,10 +2,11 @@
 // plain data, so that it can pass between worker threads and lie in the cache.
 import { type Finding, severityOf } from "../../model/findings.ts";
 import { timeOfRequest } from "../../model/period.ts";
-import type { Source, Time } from "../../model/source.ts";
+import type { Request } from "../../model/request.ts";
+import type { Source } from "../../model/source.ts";
 import type { Identity, Thread } from "../../model/thread.ts";
 import { requestsOf, type Totals, totalsOf } from "../../model/totals.ts";
-import { largest, smallest } from "../../support/collections.ts";
+import { largest } from "../../support/collections.ts";
 import { type PackedReadings, type PackedRequests, packReadings, packRequests } from "./packed.ts";
 
 export interface ThreadDigest
@@ -38,13 +39,24 @@ export interface FamilyDigest {
   matches: boolean;
 }
 
+function spanOf(requests: readonly Request[], thread: Thread): ThreadDigest["span"] {
+  let first = Number.POSITIVE_INFINITY;
+  let last = Number.NEGATIVE_INFINITY;
+  for (const request of requests) {
+    const time = timeOfRequest(request, thread);
+    if (time === null) return null;
+    first = Math.min(first, time);
+    last = Math.max(last, time);
+  }
+  return requests.length > 0 ? { first, last } : null;
+}
+
 export function digestOf(thread: Thread): ThreadDigest {
   const { id, parentId, relation, cwd, codexVersion, createdAt, turns } = thread;
   const requests = requestsOf(turns);
   const totals = totalsOf(requests);
-  const times: Time[] = requests.map((request) => timeOfRequest(request, thread));
-  const isDated = times.length > 0 && !times.includes(null);
-  const model = requests[0]?.settings.model ?? null;
+  const packed = packRequests(turns, requests.length);
+  const models = new Set(packed.runs.map(({ settings }) => settings.model));
   return {
     id,
     parentId,
@@ -63,9 +75,9 @@ export function digestOf(thread: Thread): ThreadDigest {
     ),
     counterDiffers: (thread.counter?.finalTotal.total ?? 0) !== totals.usage.total,
     totals,
-    span: isDated ? { first: smallest(times, Number), last: largest(times, Number) } : null,
-    onlyModel: requests.every(({ settings }) => settings.model === model) ? model : null,
-    requests: packRequests(turns, requests.length),
+    span: spanOf(requests, thread),
+    onlyModel: models.size === 1 ? ([...models][0] ?? null) : null,
+    requests: packed,
     readings: packReadings(thread.limits),
     warnings: thread.findings.filter((finding) => severityOf(finding) !== "note"),
   };
