@@ -36,9 +36,12 @@ function mayMatter(catalog: Catalog, path: string, { period, threadIds }: Select
   return !isOld && (threadIds?.has(id) ?? true);
 }
 
+export const pathsThatMayMatter = (catalog: Catalog, selector: Selector): string[] =>
+  catalog.paths.filter((path) => mayMatter(catalog, path, selector));
+
 /** Finds the families that may hold something that is selected. It reads no more than headers. */
 export async function planOf({ folders, catalog }: Folders, selector: Selector): Promise<Plan> {
-  const paths = catalog.paths.filter((path) => mayMatter(catalog, path, selector));
+  const paths = pathsThatMayMatter(catalog, selector);
   const threads = new Map<string, Listed>();
   for (const path of paths) {
     const file = await catalog.entry(path);

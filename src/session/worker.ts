@@ -1,15 +1,17 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { Catalog } from "../codex/files/catalog.ts";
-import { runJob } from "./survey/digests.ts";
-import type { WorkerData } from "./survey/parallel.ts";
+import type { Order } from "./survey/crew.ts";
+import { work } from "./survey/jobs.ts";
 import { tuneForLongRead } from "./tuning.ts";
 
-async function work({ job, paths, headers }: WorkerData): Promise<void> {
-  const catalog = new Catalog(paths);
-  catalog.knownHeader = (path) => headers.get(path);
-  for (const path of headers.keys()) await catalog.entry(path);
-  parentPort?.postMessage(await runJob(job, catalog));
-}
-
 tuneForLongRead();
-void work(workerData);
+const catalog = new Catalog(workerData);
+
+parentPort?.on("message", async ({ job, headers }: Order) => {
+  for (const [path, header] of headers) {
+    catalog.known.set(path, header);
+    await catalog.entry(path);
+  }
+  const results = await work(job, catalog);
+  if (results.size > 0) parentPort?.postMessage(results);
+});

@@ -44,16 +44,25 @@ export interface Listed {
 /** By path. Null stands for a file that is no rollout. */
 export type Headers = Map<string, Listed | null>;
 
-function listed({ path, identity, threadId }: Entry): Listed {
-  if (!identity) return { path, identity, threadId };
-  const { id, parentId, relation, createdAt, cwd } = identity;
-  return { path, identity: { id, parentId, relation, createdAt, cwd }, threadId };
+/** Null if the file is no rollout and does not claim to be one by its name. */
+export async function readListed(path: string): Promise<Listed | null> {
+  try {
+    const { identity, threadId } = await readEntry(path);
+    if (!identity) return isNamedAsRollout(path) || statOf(path)?.size ? { path, identity, threadId } : null;
+    const { id, parentId, relation, createdAt, cwd } = identity;
+    return { path, identity: { id, parentId, relation, createdAt, cwd }, threadId };
+  } catch (error) {
+    if (error instanceof NotARolloutError && !isNamedAsRollout(path)) return null;
+    throw error;
+  }
 }
 
 /** The rollouts in some folders. Names answer what they can; a header is read only when it is needed, and only once. */
 export class Catalog {
   /** Of the files that were looked into without a fault. */
   readonly headers: Headers = new Map();
+  /** Headers that need not be read, since the cache or a worker thread has given them. */
+  readonly known: Headers = new Map();
   /** Files that should have been rollouts and could not be read, by path. */
   readonly unreadable = new Map<string, Finding>();
   private readonly stats = new Map<string, Stats | undefined>();
@@ -78,9 +87,6 @@ export class Catalog {
   ) {
     this.unread = groupBy(paths, (path) => idsInName(path)?.threadId ?? "");
   }
-
-  /** Gives a header that is known already, or undefined to have it read. */
-  knownHeader: (path: string) => Listed | null | undefined = () => undefined;
 
   /** A file's state when it was first asked for. */
   statOf(path: string): Stats | undefined {
@@ -119,22 +125,14 @@ export class Catalog {
 
   /** Null if the file is no rollout or cannot be read. */
   async entry(path: string): Promise<Listed | null> {
-    if (!this.headers.has(path) && !this.unreadable.has(path)) {
-      const known = this.knownHeader(path);
-      if (known === undefined) await this.readHeader(path);
-      else this.add(path, known);
-    }
-    return this.headers.get(path) ?? null;
-  }
-
-  private async readHeader(path: string): Promise<void> {
+    if (this.headers.has(path) || this.unreadable.has(path)) return this.headers.get(path) ?? null;
     try {
-      const entry = await readEntry(path);
-      // An empty file is a rollout only if its name says so.
-      this.add(path, entry.identity || isNamedAsRollout(path) || this.statOf(path)?.size ? listed(entry) : null);
+      const file = this.known.has(path) ? (this.known.get(path) ?? null) : await readListed(path);
+      this.add(path, file);
+      return file;
     } catch (error) {
-      if (error instanceof NotARolloutError && !isNamedAsRollout(path)) this.add(path, null);
-      else this.unreadable.set(path, unreadable(path, error));
+      this.unreadable.set(path, unreadable(path, error));
+      return null;
     }
   }
 

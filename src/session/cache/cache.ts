@@ -37,7 +37,7 @@ export class FamilyCache {
   private readonly checked = new Set<string>();
   private hasChanged = false;
 
-  /** Must be made before the catalog has looked at any file. From then on it gives the catalog the headers that it knows. */
+  /** Must be made before the catalog has looked at any file. It gives the catalog the headers that still hold. */
   constructor(cacheFolder: string, { folders, catalog }: Folders) {
     // Findings name files as the user did, so `.` and its full path are two lists.
     const name = JSON.stringify(folders.map((folder) => [folder, path.resolve(folder)]));
@@ -52,10 +52,8 @@ export class FamilyCache {
       const stats = catalog.statOf(file);
       this.stamps.set(file, stats && isAtRest(stats, this.beganAt) ? stampOf(stats) : null);
     }
-    catalog.knownHeader = (file) => {
-      const known = this.contents.headers.get(file);
-      return known && known.stamp === this.stamps.get(file) ? known.header : undefined;
-    };
+    for (const [file, { stamp, header }] of this.contents.headers)
+      if (stamp === this.stamps.get(file)) catalog.known.set(file, header);
   }
 
   async get(threadId: string): Promise<Digested | undefined> {

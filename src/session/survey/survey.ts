@@ -2,13 +2,13 @@ import type { FamilyDigest } from "../../analysis/sessions/digest.ts";
 import type { Listed } from "../../codex/files/catalog.ts";
 import type { Finding } from "../../model/findings.ts";
 import { FamilyCache } from "../cache/cache.ts";
-import { planOf, walk } from "../families.ts";
+import { pathsThatMayMatter, planOf, walk } from "../families.ts";
 import type { Folders } from "../locate.ts";
 import { anyPromptHolds } from "../prompts.ts";
 import { isInProject, type Selector } from "../selector.ts";
 import type { Progress } from "../threads.ts";
+import { Crew } from "./crew.ts";
 import { digesterOf } from "./digests.ts";
-import { digestInParallel } from "./parallel.ts";
 
 export interface Survey {
   /** Nothing is cut to the period, but families whose files were last written well before it are left out. */
@@ -23,14 +23,27 @@ export interface SurveyOptions {
   progress?: Progress;
 }
 
+/** Digests the root threads' families that the cache does not have. */
+async function digestChanged(folders: Folders, selector: Selector, cache: FamilyCache | null, progress?: Progress) {
+  const { catalog } = folders;
+  const unknown = pathsThatMayMatter(catalog, selector).filter((path) => !catalog.known.has(path));
+  const crew = new Crew(catalog, unknown);
+  try {
+    await crew.readHeaders(unknown);
+    const plan = await planOf(folders, selector);
+    const changed: Listed[] = [];
+    for (const root of plan.roots) if (!(await cache?.get(root.threadId))) changed.push(root);
+    return { plan, fresh: await crew.digest(changed, progress) };
+  } finally {
+    crew.dismiss();
+  }
+}
+
 /** The digest of every family in some folders: from the cache, or else read from its files. */
 export async function survey(folders: Folders, selector: Selector, options: SurveyOptions): Promise<Survey> {
   const { catalog } = folders;
   const cache = options.cacheFolder === null ? null : new FamilyCache(options.cacheFolder, folders);
-  const plan = await planOf(folders, selector);
-  const changed: Listed[] = [];
-  for (const root of plan.roots) if (!(await cache?.get(root.threadId))) changed.push(root);
-  const fresh = await digestInParallel(catalog, changed, options.progress);
+  const { plan, fresh } = await digestChanged(folders, selector, cache, options.progress);
   const digest = digesterOf(catalog);
 
   async function read({ threadId }: Listed) {
