@@ -2,14 +2,22 @@ import type { Request, Settings } from "../../model/request.ts";
 import type { Time } from "../../model/source.ts";
 import type { Usage } from "../../model/usage.ts";
 
-export interface Price {
-  usd: number;
-  /** `standard-instead` means that the request asked for a service tier whose rates are not known. */
-  rates: "standard" | "tier" | "standard-instead" | "local";
+/** US dollars for a million tokens. Cached input and cache writes cost as much as other input unless they are given. */
+export interface Rates {
+  input: number;
+  output: number;
+  cachedInput?: number;
+  cacheWriteInput?: number;
 }
 
-/** What one request costs at the API's rates, or null if its model has no price. */
-export type Pricer = (settings: Settings, usage: Usage, at: Time) => Price | null;
+export interface Price {
+  rates: Rates;
+  /** `standard-instead` means that the request asked for a service tier whose rates are not known. */
+  kind: "standard" | "tier" | "standard-instead" | "local";
+}
+
+/** The rates for a request with some tokens of input, or null if its model has no price. */
+export type Pricer = (settings: Settings, inputTokens: number, at: Time) => Price | null;
 
 export interface Cost {
   /** For the requests that have a price. Use `wholeCost` for a figure that is shown as the cost. */
@@ -62,30 +70,20 @@ export function addCosts(a: Cost, b: Cost): Cost {
 
 type PricedRequest = Pick<Request, "usage" | "settings" | "endedAt" | "onlyInTotal">;
 
-/** Less input than any model's long-context rate begins at. */
-const SHORT_INPUT = 32_000;
-
-/** What a migration removed may be many requests added up, so its size must not make it one of long context. */
-function priceAsShortRequests(pricer: Pricer, settings: Settings, usage: Usage, at: Time): Price | null {
-  const parts = 2 ** Math.ceil(Math.log2(Math.max(1, usage.input / SHORT_INPUT)));
-  const { input, cachedInput, cacheWriteInput, output } = usage;
-  const part = {
-    ...usage,
-    input: input / parts,
-    cachedInput: cachedInput / parts,
-    cacheWriteInput: cacheWriteInput / parts,
-    output: output / parts,
-  };
-  const price = pricer(settings, part, at);
-  return price && { usd: price.usd * parts, rates: price.rates };
+function usdAt({ input, output, cachedInput = input, cacheWriteInput = input }: Rates, usage: Usage): number {
+  const plainInput = Math.max(0, usage.input - usage.cachedInput - usage.cacheWriteInput);
+  const millionths =
+    plainInput * input +
+    usage.cachedInput * cachedInput +
+    usage.cacheWriteInput * cacheWriteInput +
+    usage.output * output;
+  return millionths / 1e6;
 }
 
 function requestCost({ usage, settings, endedAt, onlyInTotal }: PricedRequest, pricer: Pricer): Cost {
   if (!usage) return NO_COST;
-  const price =
-    onlyInTotal === "migration"
-      ? priceAsShortRequests(pricer, settings, usage, endedAt)
-      : pricer(settings, usage, endedAt);
+  // What a migration removed may be many requests added up, so its size says nothing of a long context.
+  const price = pricer(settings, onlyInTotal === "migration" ? 0 : usage.input, endedAt);
   const tieredRequests = Number(tierOf(settings) !== null);
   if (!price) {
     const unpricedModels = [settings.model ?? UNNAMED_MODEL];
@@ -93,11 +91,11 @@ function requestCost({ usage, settings, endedAt, onlyInTotal }: PricedRequest, p
   }
   return {
     ...NO_COST,
-    usd: price.usd,
+    usd: usdAt(price.rates, usage),
     pricedTokens: usage.total,
     tieredRequests,
-    tieredAtStandardRates: Number(price.rates === "standard-instead"),
-    localTokens: price.rates === "local" ? usage.total : 0,
+    tieredAtStandardRates: Number(price.kind === "standard-instead"),
+    localTokens: price.kind === "local" ? usage.total : 0,
   };
 }
 

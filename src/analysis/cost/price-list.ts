@@ -1,17 +1,8 @@
-import type { Usage } from "../../model/usage.ts";
 import { InspectError } from "../../support/errors.ts";
 import { listed } from "../../support/words.ts";
-import type { Price } from "./cost.ts";
+import type { Price, Rates } from "./cost.ts";
 
 /** The file that `--prices` names. docs/cost.md has its format. */
-
-/** US dollars for a million tokens. Cached input and cache writes cost as much as other input unless they are given. */
-interface Rates {
-  input: number;
-  output: number;
-  cachedInput?: number;
-  cacheWriteInput?: number;
-}
 
 interface TierRates extends Rates {
   /** A request with more input than `above` is priced at these rates as a whole. */
@@ -73,27 +64,17 @@ export function parsePriceList(text: string, file: string): PriceList {
   return new Map(Object.entries(list as Record<string, ModelRates>));
 }
 
-function atRates(rates: TierRates, usage: Usage): number {
-  const { longContext } = rates;
-  const inForce = longContext && usage.input > longContext.above ? longContext : rates;
-  const { input, output, cachedInput = input, cacheWriteInput = input } = inForce;
-  const plainInput = usage.input - usage.cachedInput - usage.cacheWriteInput;
-  const millionths =
-    plainInput * input +
-    usage.cachedInput * cachedInput +
-    usage.cacheWriteInput * cacheWriteInput +
-    usage.output * output;
-  return millionths / 1e6;
-}
+const forInput = (rates: TierRates, inputTokens: number): Rates =>
+  rates.longContext && inputTokens > rates.longContext.above ? rates.longContext : rates;
 
 /** OpenAI sells one tier under both of these names. */
 const PRIORITY_NAMES = ["priority", "fast"];
 
-export function listedPrice(rates: ModelRates, tier: string | null, usage: Usage): Price {
-  if (tier === null) return { usd: atRates(rates, usage), rates: "standard" };
+export function listedPrice(rates: ModelRates, tier: string | null, inputTokens: number): Price {
+  if (tier === null) return { rates: forInput(rates, inputTokens), kind: "standard" };
   const names = PRIORITY_NAMES.includes(tier) ? [tier, ...PRIORITY_NAMES] : [tier];
   const { tiers = {} } = rates;
   const name = names.find((one) => Object.hasOwn(tiers, one));
   const ofTier = name === undefined ? undefined : tiers[name];
-  return { usd: atRates(ofTier ?? rates, usage), rates: ofTier ? "tier" : "standard-instead" };
+  return { rates: forInput(ofTier ?? rates, inputTokens), kind: ofTier ? "tier" : "standard-instead" };
 }

@@ -1,7 +1,6 @@
-import { calcPrice, findProvider, type Provider } from "@pydantic/genai-prices";
+import { calcPrice, findProvider, type ModelPrice, type Provider } from "@pydantic/genai-prices";
 import type { Time } from "../../model/source.ts";
-import type { Usage } from "../../model/usage.ts";
-import { entryOf } from "../../support/collections.ts";
+import { entryOf, maxBy } from "../../support/collections.ts";
 import { type Price, type Pricer, tierOf, UNNAMED_MODEL } from "./cost.ts";
 import { listedPrice, type PriceList } from "./price-list.ts";
 
@@ -31,34 +30,58 @@ function hasRatesFor({ models: [model] }: Provider, tier: string, at: Time): boo
   );
 }
 
-function bundledPrice(provider: Provider, model: string, tier: string | null, usage: Usage, at: Time): Price | null {
-  const tokens = {
-    input_tokens: usage.input,
-    cache_read_tokens: usage.cachedInput,
-    cache_write_tokens: usage.cacheWriteInput,
-    output_tokens: usage.output,
-  };
-  const price = calcPrice(tokens, model, {
+/** A rate may step up with the size of the input. */
+function rateAt(rate: ModelPrice[string], inputTokens: number): number | undefined {
+  if (typeof rate !== "object") return rate;
+  return (
+    maxBy(
+      rate.tiers.filter(({ start }) => inputTokens > start),
+      ({ start }) => start,
+    )?.price ?? rate.base
+  );
+}
+
+type PriceBySize = (inputTokens: number) => Price;
+
+function bundledPrice(provider: Provider, model: string, tier: string | null, at: Time): PriceBySize | false {
+  const prices = calcPrice({}, model, {
     provider,
     timestamp: at === null ? undefined : new Date(at),
     priceContext: tier === null ? undefined : { service_tier: tier },
+  })?.model_price;
+  if (!prices) return false;
+  const kind = tier === null ? "standard" : hasRatesFor(provider, tier, at) ? "tier" : "standard-instead";
+  return (inputTokens) => ({
+    kind,
+    rates: {
+      input: rateAt(prices.input_mtok, inputTokens) ?? 0,
+      cachedInput: rateAt(prices.cache_read_mtok, inputTokens),
+      cacheWriteInput: rateAt(prices.cache_write_mtok, inputTokens),
+      output: rateAt(prices.output_mtok, inputTokens) ?? 0,
+    },
   });
-  const rates = tier === null ? "standard" : hasRatesFor(provider, tier, at) ? "tier" : "standard-instead";
-  return price && { usd: price.total_price, rates };
 }
+
+const FREE: Price = { kind: "local", rates: { input: 0, output: 0 } };
+
+/** The library takes 40 µs for a price, so it is asked once for each quarter hour. No rate changes within one. */
+const QUARTER_HOUR_MS = 15 * 60_000;
 
 /** Prices by the user's list, else by the data bundled in @pydantic/genai-prices, which is never updated. */
 export function createPricer(list: PriceList): Pricer {
   const sellers = new Map<string, Provider | false>();
-  return (settings, usage, at) => {
-    // Such usage contradicts itself, and the library throws on it.
-    if (usage.cachedInput + usage.cacheWriteInput > usage.input) return null;
+  const prices = new Map<string, PriceBySize | false>();
+  return (settings, inputTokens, at) => {
     const { model, provider, local } = settings;
+    const tier = tierOf(settings);
     const rates = list.get(model ?? UNNAMED_MODEL);
-    if (rates) return listedPrice(rates, tierOf(settings), usage);
-    if (local) return { usd: 0, rates: "local" };
+    if (rates) return listedPrice(rates, tier, inputTokens);
+    if (local) return FREE;
     if (model === null) return null;
-    const seller = entryOf(sellers, `${provider} ${model}`, () => sellerOf(model, provider));
-    return seller ? bundledPrice(seller, model, tierOf(settings), usage, at) : null;
+    const price = entryOf(prices, `${provider} ${model} ${tier} ${at && Math.floor(at / QUARTER_HOUR_MS)}`, () => {
+      const seller = entryOf(sellers, `${provider} ${model}`, () => sellerOf(model, provider));
+      return seller && bundledPrice(seller, model, tier, at);
+    });
+    return price ? price(inputTokens) : null;
   };
 }

@@ -1,3 +1,5 @@
+import { calcPrice } from "@pydantic/genai-prices";
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { costOf } from "../../../src/analysis/cost/cost.ts";
 import { createPricer } from "../../../src/analysis/cost/prices.ts";
@@ -19,4 +21,41 @@ test.each([
   };
   const request = { usage, settings: { ...UNKNOWN_SETTINGS, model: "gpt-5.4" }, endedAt: null, onlyInTotal };
   expect(costOf([request], createPricer(new Map())).usd).toBeCloseTo(usd, 9);
+});
+
+test("whatever the model, tier, time and size, the cost is what the price library works out", () => {
+  const pricer = createPricer(new Map());
+  const request = fc.record({
+    model: fc.constantFrom(
+      "gpt-5",
+      "gpt-5.4",
+      "gpt-5.6-sol",
+      "o3",
+      "claude-sonnet-4-5",
+      "gemini-2.5-pro",
+      "deepseek-chat",
+    ),
+    serviceTier: fc.constantFrom(null, "priority", "flex"),
+    endedAt: fc.nat(2 * 365 * 24 * 60).map((minutes) => Date.parse("2025-01-01") + minutes * 60_000),
+    tokens: fc.tuple(fc.nat(200_000), fc.nat(200_000), fc.nat(50_000), fc.nat(50_000)),
+  });
+  fc.assert(
+    fc.property(request, ({ model, serviceTier, endedAt, tokens: [plain, cachedInput, cacheWriteInput, output] }) => {
+      const input = plain + cachedInput + cacheWriteInput;
+      const usage = { input, cachedInput, cacheWriteInput, output, reasoningOutput: 0, total: input + output };
+      const { total_price: usd } = calcPrice(
+        {
+          input_tokens: input,
+          cache_read_tokens: cachedInput,
+          cache_write_tokens: cacheWriteInput,
+          output_tokens: output,
+        },
+        model,
+        { timestamp: new Date(endedAt), priceContext: serviceTier ? { service_tier: serviceTier } : undefined },
+      );
+      const settings = { ...UNKNOWN_SETTINGS, model, serviceTier };
+      expect(costOf([{ usage, settings, endedAt }], pricer).usd).toBeCloseTo(usd, 9);
+    }),
+    { numRuns: 500 },
+  );
 });
