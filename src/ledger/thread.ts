@@ -5,6 +5,7 @@ import type { Source } from "../model/source.ts";
 import type { Thread } from "../model/thread.ts";
 import { findingsIn } from "./findings.ts";
 import { Fold } from "./fold.ts";
+import { disownRepeat } from "./fold-usage.ts";
 import { type Boundary, findBoundary, needsRelatives, type Untrimmed } from "./lineage/boundary.ts";
 import { type IsCopied, inheritCounter, splitTurns } from "./lineage/split.ts";
 
@@ -31,7 +32,7 @@ export class ThreadLedger {
 
   /** Whether the parent's file, or else its other children's, would settle what the thread's own files leave open. */
   get needsParent(): boolean {
-    return this.fold.marks.possibleRepeat !== null || needsRelatives(this.untrimmed());
+    return this.fold.parts.marks.possibleRepeat !== null || needsRelatives(this.untrimmed());
   }
 
   seeCopiedHeader({ id }: Header): void {
@@ -75,17 +76,18 @@ export class ThreadLedger {
   /** The thread as far as it has been read. `siblings` are other threads that name the same parent. */
   thread(parent: ThreadLedger | null = null, siblings: readonly ThreadLedger[] = []): Thread {
     const { fold, header, parentId } = this;
+    const { parts } = fold;
     const relatives = { parent: parent?.untrimmed() ?? null, siblings: siblings.map((other) => other.untrimmed()) };
-    const { possibleRepeat } = fold.marks;
-    if (possibleRepeat && relatives.parent?.totals.has(possibleRepeat)) fold.disownRepeat();
+    const { possibleRepeat } = parts.marks;
+    if (possibleRepeat && relatives.parent?.totals.has(possibleRepeat)) disownRepeat(parts);
 
     const boundary = findBoundary(this.untrimmed(), relatives);
     const isCopied = this.copiedBefore(boundary);
     const isOwn = ({ source }: { source: Source }) => !isCopied(source);
-    const allTurns = fold.turns.all.map(({ turn }) => turn);
+    const allTurns = parts.turns.all.map(({ turn }) => turn);
     const { copied, own } = splitTurns(allTurns, isCopied);
     for (const [position, turn] of own.entries()) turn.index = position + 1;
-    const reading = fold.lines.reading(fold.counter.steps, fold.counter.totals.current.usage);
+    const reading = parts.lines.reading(parts.counter.steps, parts.counter.totals.current.usage);
     const evidence = header.base ? "reference" : boundary?.evidence;
 
     const thread: Thread = {
@@ -103,13 +105,13 @@ export class ThreadLedger {
       files: this.files,
       turns: own,
       inheritance: evidence ? { evidence, turns: copied } : null,
-      counter: reading && boundary ? inheritCounter(reading, copied, fold.counter.repeats, isCopied) : reading,
-      history: fold.history?.entries(boundary ? isCopied : null) ?? [],
-      items: fold.history?.items ?? NO_ITEMS,
-      spawned: fold.tools.spawned.filter(isOwn),
-      limits: fold.readings.limits.filter(isOwn),
-      goals: fold.readings.goals.filter(isOwn),
-      findings: [...fold.findings, ...this.fileFindings, ...fold.uncounted.findings],
+      counter: reading && boundary ? inheritCounter(reading, copied, parts.counter.repeats, isCopied) : reading,
+      history: parts.history?.entries(boundary ? isCopied : null) ?? [],
+      items: parts.history?.items ?? NO_ITEMS,
+      spawned: parts.tools.spawned.filter(isOwn),
+      limits: parts.readings.limits.filter(isOwn),
+      goals: parts.readings.goals.filter(isOwn),
+      findings: [...fold.findings, ...this.fileFindings, ...parts.uncounted.findings],
     };
     thread.findings = thread.findings.concat(findingsIn(thread));
     return thread;
@@ -123,21 +125,22 @@ export class ThreadLedger {
   private copiedBefore(boundary: Boundary | null): IsCopied {
     if (!boundary) return () => false;
     const first = this.source.file;
-    const next = this.fold.turns.all.find(({ began }) => began.rollout > 0)?.turn.source;
+    const next = this.fold.parts.turns.all.find(({ began }) => began.rollout > 0)?.turn.source;
     const end = next?.file === first ? Math.min(boundary.line, next.line) : boundary.line;
     return ({ file, line }) => line < end && file === first;
   }
 
   private untrimmed(): Untrimmed {
     const { header, fold } = this;
+    const { parts } = fold;
     return {
       header,
-      turns: fold.turns.all,
-      totals: fold.counter.totals,
+      turns: parts.turns.all,
+      totals: parts.counter.totals,
       forked: header.forkedFromId !== null || this.copiedParentId !== null,
-      migrated: fold.uncounted.isMigrated,
+      migrated: parts.uncounted.isMigrated,
       damaged: fold.findings.some(isDamage),
-      copiedUntilLine: fold.marks.copiedUntilLine,
+      copiedUntilLine: parts.marks.copiedUntilLine,
     };
   }
 }

@@ -79,7 +79,8 @@ export function applyBundle(threads: readonly Thread[], bundle: Bundle): void {
     }
     for (const call of requestsOf(thread.turns).flatMap((request) => request.toolCalls)) {
       const times = bundle.tools.get(call.id ?? "");
-      if (times) Object.assign(call, times, { timed: true });
+      // A bundle's start lies before any wait for approval, which the rollout tells apart.
+      if (times && !call.waitedMs) Object.assign(call, times, { timed: true });
     }
   }
 }

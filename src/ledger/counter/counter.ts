@@ -83,7 +83,8 @@ export class Counter {
   takeGain(gain: Usage, response: Response, now: Moment): void {
     this.step("only-in-total", now.source, NO_USAGE, -gain.total);
     this.noteOddity(gain, soundUsage(gain), now.source);
-    this.totals.extend(plus(this.totals.current.usage, gain), null, now).response = response;
+    this.totals.extend(plus(this.totals.current.usage, gain), null, now);
+    this.paidTo(response);
   }
 
   /** An imported session ends with a guess at its size, which stays in the `total_tokens` of every later total. */
@@ -98,6 +99,11 @@ export class Counter {
     this.previousLast = count.last;
     this.expectsBaseline = false;
     return verdict;
+  }
+
+  /** Names the response that the latest `token_count` was found to pay for. */
+  paidTo(response: Response): void {
+    this.totals.current.response = response;
   }
 
   /** Codex 0.77 copies a reviewer's `token_count` lines, with the reviewer's own running total, into the parent's file. */

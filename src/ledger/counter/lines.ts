@@ -8,8 +8,6 @@ import { minus, sameUsage, type Usage } from "../../model/usage.ts";
 import type { Moment } from "../moment.ts";
 import type { Total } from "./totals.ts";
 
-export const NO_REQUESTS: readonly Request[] = [];
-
 /** Keeps every `token_count` as it was written, from which Codex's own figures and other tools' are worked out. */
 export class CountLines {
   private readonly lines: CountLine[] = [];

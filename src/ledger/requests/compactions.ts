@@ -65,7 +65,7 @@ export class Compactions {
   install(event: Body<"compacted">, now: Moment): void {
     const { state } = this;
     const summarising = this.summarising(event, now);
-    const tracked = turnOfCompaction(this.turns, summarising, this.requests.readyAt, now);
+    const tracked = turnOfCompaction(this.turns, summarising, this.requests.clock.readyAt, now);
     const response = summarising ?? this.requests.begin(tracked, now);
     const { request } = response;
     const { contextBefore } = state.is === "estimated" ? state : response;
@@ -157,6 +157,6 @@ export class Compactions {
 
   private finish(install: Install, at: Time): void {
     if (at !== null) install.endedAt = Math.max(at, install.startedAt ?? at);
-    this.requests.holdUntil(install.endedAt);
+    this.requests.clock.busyUntil(install.endedAt);
   }
 }

@@ -3,19 +3,11 @@ import type { ItemRole } from "../../model/item-events.ts";
 import { type Request, unrecordedRequest } from "../../model/request.ts";
 import type { Time } from "../../model/source.ts";
 import { hasParts, sameUsage, type Usage } from "../../model/usage.ts";
-import { type Moment, msSince } from "../moment.ts";
+import type { Moment } from "../moment.ts";
 import type { TrackedTurn } from "../turns/tracked-turn.ts";
+import { RequestClock } from "./clock.ts";
 import { Response } from "./response.ts";
 import type { RequestSettings } from "./settings.ts";
-
-/** An interrupt that comes this long after the model was asked something found a request in flight. */
-const IN_FLIGHT_MS = 500;
-
-/**
- * Up to Codex 0.132 a repeated `token_count` opens every request, within ten seconds in real files. One that comes this
- * long after the model was asked marks a stream that gave nothing and was dropped.
- */
-const STALL_MS = 60_000;
 
 /** A response that a `token_count` paid for, and the time of that line. */
 interface Payment {
@@ -25,17 +17,13 @@ interface Payment {
 
 /**
  * Pairs what the model wrote with the usage that paid for it, in either order. A request exists from its first trace,
- * so one whose usage never comes is left as an unrecorded request. No record says when a request was sent, so it is
- * taken to start as soon as it could have.
+ * so one whose usage never comes is left as an unrecorded request.
  */
 export class Requests {
+  readonly clock = new RequestClock();
   private newest: Response | null = null;
   private payment: Payment | null = null;
   private context: number | null = null;
-  /** The earliest time at which the next request can have been sent. */
-  private ready: Time = null;
-  /** When the model was last given something that it has not begun to answer. */
-  private askedAt: Time = null;
   private lastResultAt: Time = null;
 
   constructor(
@@ -54,10 +42,6 @@ export class Requests {
   /** The size of the context, by the latest usage or estimate. */
   get contextTokens(): number | null {
     return this.context;
-  }
-
-  get readyAt(): Time {
-    return this.ready;
   }
 
   /** The time of the latest tool result, until the next request is prepared. */
@@ -81,14 +65,11 @@ export class Requests {
   begin(tracked: TrackedTurn, { source, at }: Moment): Response {
     this.newest?.explain("no-usage");
     const request = unrecordedRequest(this.settings.inTurn(tracked), "unfinished", this.context, source);
-    if (at !== null) {
-      request.startedAt = Math.min(this.ready ?? at, at);
-      request.endedAt = at;
-      request.timing = "inferred";
-    }
+    request.startedAt = this.clock.startRequest(at);
+    request.endedAt = at;
+    if (at !== null) request.timing = "inferred";
     tracked.turn.requests.push(request);
     tracked.goOn();
-    this.askedAt = null;
     this.newest = new Response(request, tracked, this.context);
     this.onRequest(request);
     return this.newest;
@@ -123,21 +104,22 @@ export class Requests {
   }
 
   toolResult({ at }: Moment): void {
-    this.ready = this.askedAt = this.lastResultAt = at;
+    this.clock.ask(at);
+    this.lastResultAt = at;
     this.newest?.resultFollowed();
     this.newest?.turn.lastUntil(at);
   }
 
   /** A message was added for the model to read. */
   input({ at }: Moment): void {
-    this.ready = at;
+    this.clock.busyUntil(at);
     this.newest?.inputFollowed();
   }
 
   prompt(tracked: TrackedTurn, now: Moment): void {
     this.input(now);
     if (tracked !== this.newest?.turn) this.close(now);
-    this.askedAt = now.at;
+    this.clock.ask(now.at);
   }
 
   /** Codex is building another request, so the one before it has got all the usage that it will get. */
@@ -151,7 +133,7 @@ export class Requests {
 
   turnStarted(now: Moment): void {
     this.close(now);
-    this.askedAt = null;
+    this.clock.stopAsking();
   }
 
   turnEnded(tracked: TrackedTurn, now: Moment): void {
@@ -161,10 +143,7 @@ export class Requests {
     }
     // While a response waits for its `token_count`, Codex has not sent the next request.
     const waits = this.unpaid?.hasCall && this.unpaid.turn === tracked && tracked.hasStartRecord;
-    if (!waits && !tracked.isDelegated && (msSince(this.askedAt, now) ?? 0) >= IN_FLIGHT_MS) {
-      this.ready = this.askedAt;
-      this.begin(tracked, now);
-    }
+    if (!waits && !tracked.isDelegated && this.clock.findsRequestInFlight(now)) this.begin(tracked, now);
     const response = this.newest;
     if (response?.turn === tracked && response.request.missing && !response.hasResult)
       response.request.missing = "interrupted";
@@ -172,24 +151,14 @@ export class Requests {
 
   /** Nothing that comes later belongs to the latest response. */
   close({ at }: Moment): void {
-    this.ready = at;
+    this.clock.busyUntil(at);
     this.newest?.close();
-  }
-
-  /** Codex was busy with something else until then. */
-  holdUntil(at: Time): void {
-    this.ready = at;
-  }
-
-  /** The provider refused the request as too long, so none is in flight. */
-  overflowed(): void {
-    this.askedAt = null;
   }
 
   /** A `token_count` said nothing new. `lastTokens` is null if it held no usage at all. */
   repeated(lastTokens: number | null, current: TrackedTurn | undefined, now: Moment): void {
     if (this.newest?.isMidStream) this.extend(this.newest, now.at);
-    else if (!this.streaming && (msSince(this.ready, now) ?? 0) >= STALL_MS) this.endSilence(current, now);
+    else if (!this.streaming && this.clock.hasStalled(now)) this.endSilence(current, now);
     this.newest?.repeatFollowed();
     this.context ??= lastTokens;
   }
@@ -237,23 +206,23 @@ export class Requests {
     else response.goUnpaid();
     // From Codex 0.133 the `token_count` waits for the tools, so its time is not the end of the response.
     if (!response.hasResult) response.lastUntil(now.at);
-    this.ready = now.at;
+    this.clock.busyUntil(now.at);
   }
 
   /** The next request starts after a long silence. If the model had been asked something, a stream stalled in it. */
   private endSilence(current: TrackedTurn | undefined, now: Moment): void {
-    if (this.askedAt !== null && current?.isOpen && !current.isDelegated && !this.unpaid?.hasCall) {
+    if (this.clock.isAsking && current?.isOpen && !current.isDelegated && !this.unpaid?.hasCall) {
       const stalled = this.begin(current, now);
       stalled.lastUntil(now.at);
       stalled.goUnpaid();
       stalled.close();
-      this.askedAt = now.at;
+      this.clock.ask(now.at);
     }
-    this.ready = now.at;
+    this.clock.busyUntil(now.at);
   }
 
   private extend(response: Response, at: Time): void {
     response.lastUntil(at);
-    this.ready = at ?? this.ready;
+    if (at !== null) this.clock.busyUntil(at);
   }
 }
