@@ -170,6 +170,8 @@ export class Requests {
   /** Takes usage that only a `token_count` gives. */
   payByCount(usage: Usage, tracked: TrackedTurn, now: Moment): Response {
     const response = this.unpaid ?? this.begin(tracked, now);
+    // What was still streaming when a turn completed is another writer's response.
+    if (response.turn.isCompleted) response.moveTo(tracked);
     this.pay(response, usage, now);
     this.payment = { response, at: now.at };
     if (response.hasOutput) response.turn.responseCompleted();

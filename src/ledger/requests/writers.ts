@@ -58,7 +58,7 @@ export class Writers {
       const to = ownTotals.has(total) ? ending : this.otherTurnAt(total, ending);
       for (const response of [total.response, ...(this.compactionsAt.get(total) ?? [])]) {
         if (!response || !to || (to !== ending && response.turn !== ending)) continue;
-        if (response === total.response && isComplete(response.turn)) continue;
+        if (response === total.response && response.turn.isCompleted) continue;
         tangled.add(response.turn).add(to);
         response.moveTo(to);
       }
@@ -78,7 +78,7 @@ export class Writers {
   }
 
   private ownBranch(ending: TrackedTurn, branches: readonly Branch[], now: Moment): Branch | undefined {
-    const free = branches.filter(({ tip }) => !tip.response || !isComplete(tip.response.turn));
+    const free = branches.filter(({ tip }) => !tip.response?.turn.isCompleted);
     const likely = free.filter((branch) => !this.isAnothers(branch, ending));
     const opened = likely.filter(({ base }) => base === this.openedFrom.get(ending));
     if (ending.turn.status === "interrupted") {
@@ -101,12 +101,10 @@ export class Writers {
   private otherTurnAt({ position }: Total, ending: TrackedTurn): TrackedTurn | undefined {
     return this.turns.all.findLast(
       (other) =>
-        other !== ending && other.began.position <= position && position < other.endPosition && !isComplete(other),
+        other !== ending && other.began.position <= position && position < other.endPosition && !other.isCompleted,
     );
   }
 }
-
-const isComplete = ({ isOpen, turn }: TrackedTurn): boolean => !isOpen && turn.status === "completed";
 
 /** One branch for each total that no later one goes on from, in the order of the file. */
 function branchesOf(during: readonly Total[]): Branch[] {

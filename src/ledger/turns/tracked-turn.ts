@@ -75,6 +75,10 @@ export class TrackedTurn {
     return this.stage.is !== "ended";
   }
 
+  get isCompleted(): boolean {
+    return !this.isOpen && this.turn.status === "completed";
+  }
+
   get isReviewing(): boolean {
     return this.stage.is === "reviewing";
   }
