@@ -1,7 +1,7 @@
 // A thread's goal. The user's changes are events, while the model's show only in the result of the tool that made them.
 import type { EventBody } from "../../../model/events.ts";
 import { asNumber, asObject, asString, type JsonObject, parseObject, secondsAsTime } from "../../json.ts";
-import { always, type DecoderSet, forTools } from "../decoder.ts";
+import { always, type DecoderSet, forTurns } from "../decoder.ts";
 import { constant, onlyIfBodyBegins } from "../fast/shortcuts.ts";
 
 /** Codex goes on counting after a goal's budget is spent, until the goal is paused, blocked or complete. */
@@ -34,5 +34,5 @@ export const GOAL_DECODERS: DecoderSet = {
     thread_goal_updated: always((event) => goalEvent(asObject(event.goal))),
     thread_goal_cleared: always(...constant({ kind: "goal", goal: null })),
   },
-  responseItems: { function_call_output: forTools(goalInResult, onlyIfBodyBegins(TOOL_RESULT_START)) },
+  responseItems: { function_call_output: forTurns(goalInResult, onlyIfBodyBegins(TOOL_RESULT_START)) },
 };
