@@ -74,7 +74,9 @@ function accountInJson({ metadata }: JsonObject): Account {
 export const SPAWN_CHARACTERS = 100;
 
 const namesAgent = (text: string): boolean =>
-  text.startsWith("{") && /"(?:agent_id|task_name)"/.test(text.slice(0, SPAWN_CHARACTERS));
+  text.startsWith("{") &&
+  !text.startsWith('{"output"') &&
+  /"(?:agent_id|task_name)"/.test(text.slice(0, SPAWN_CHARACTERS));
 
 /** All that `Detail.usage` reads of tools is which subagents were started, so that it can warn of a missing one. */
 export const mayBeOfSpawn = ({ name, output }: JsonObject): boolean =>

@@ -2,7 +2,7 @@
 import { Detail, type EventBody } from "../../../model/events.ts";
 import { LONG_GAP_MS } from "../../../model/tool-events.ts";
 import type { ScannedLine, Shortcut } from "../decoder.ts";
-import { afterType, callsOneOf } from "../fast/scanned.ts";
+import { bodyAt, callsOneOf, standsAt } from "../fast/scanned.ts";
 import { upTo } from "../fast/shortcuts.ts";
 import { timeOf } from "../fast/splitter.ts";
 import { NOTABLE_TOOLS, POLL_TOOL, SPAWN_TOOL } from "./call.ts";
@@ -34,14 +34,15 @@ export const pollShortcut: Shortcut = ({ detail }) =>
 /** A result in JSON, and a script's, have something to say after the preamble. */
 const preambleOnly = upTo(JSON.stringify(END_OF_PREAMBLE).slice(1, -1), /,"call_id":"[\w-]+","output":"(?!\{|Script )/);
 
-const OUTPUT = Buffer.from(',"output":');
+/** How every result of the older shell tool begins. */
+const SHELL_RESULT = Buffer.from(String.raw`"{\"output\"`);
 const OPEN_BRACE = 0x7b;
 
 function mayBeSpawnResult(line: ScannedLine): boolean {
   const { bytes, end } = line;
-  const quote = bytes.indexOf(OUTPUT, afterType(line)) + OUTPUT.length;
-  if (quote < OUTPUT.length || quote >= end) return true;
-  if (bytes[quote + 1] !== OPEN_BRACE) return false;
+  const quote = bodyAt(line);
+  if (quote === -1) return true;
+  if (bytes[quote + 1] !== OPEN_BRACE || standsAt(line, quote, SHELL_RESULT)) return false;
   // An escape takes up to six bytes for one character.
   return /agent_id|task_name/.test(bytes.toString("latin1", quote, Math.min(end, quote + 6 * SPAWN_CHARACTERS)));
 }
