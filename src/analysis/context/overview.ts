@@ -23,6 +23,9 @@ export interface Member {
   cost: Cost | null;
 }
 
+/** An in-memory cache usually lasts five to ten idle minutes, though it can last longer. */
+export const IDLE_MS = 5 * 60_000;
+
 export interface CauseShare {
   cause: MissCause;
   requests: number;
@@ -68,6 +71,8 @@ export class ContextOverview {
   readonly compactions: Ranking<OfThread<KeptCompaction>>;
   readonly polling: Ranking<OfThread<PollingRun>>;
   readonly misses: Ranking<OfThread<CacheMiss>>;
+  /** The missed tokens for which the file shows no change, but a pause of `IDLE_MS` or more. */
+  idleMissTokens = 0;
   private readonly byCause = new Map<MissCause, CauseShare>();
 
   /** `most` is the number of rows to keep of each list. */
@@ -146,6 +151,7 @@ export class ContextOverview {
     const share = entryOf(this.byCause, cause, () => ({ cause, requests: 0, missedTokens: 0 }));
     share.requests++;
     share.missedTokens += missedTokens;
+    if (cause === "no-change" && (miss.pauseMs ?? 0) >= IDLE_MS) this.idleMissTokens += missedTokens;
     this.misses.add(missedTokens, () => ({ ...miss, threadId }));
   }
 }

@@ -1,6 +1,6 @@
 // The part of `inspect context` that accounts for the uncached input.
 import { isRebuild, SMALLEST_MISS } from "../../analysis/context/cache/misses.ts";
-import type { CauseShare, ContextOverview } from "../../analysis/context/overview.ts";
+import { type CauseShare, type ContextOverview, IDLE_MS } from "../../analysis/context/overview.ts";
 import type { CacheMiss, MissCause } from "../../model/history.ts";
 import { sum } from "../../model/usage.ts";
 import { grouped } from "../../support/words.ts";
@@ -89,7 +89,9 @@ export function cacheNote(overview: ContextOverview): string | null {
   if (overview.totals.usage.cachedInput === 0)
     return "No request has any cached input. The provider may have no cache, or may not report its use.";
   if (!overview.causes().some(({ cause }) => cause === "no-change")) return null;
-  return `"${CAUSE_NAMES["no-change"]}": the file shows no change that would lose the cache, and no pause past its documented lifetime. Providers do not promise a hit.`;
+  const { idleMissTokens } = overview;
+  const idle = ` ${grouped(idleMissTokens)} of these tokens followed ${IDLE_MS / 60_000} idle minutes or more, which can lose a cache sooner.`;
+  return `"${CAUSE_NAMES["no-change"]}": the file shows no change that would lose the cache, and no pause past its documented lifetime. Providers do not promise a hit.${idleMissTokens > 0 ? idle : ""}`;
 }
 
 export function cacheSection(view: ContextView): string[] {

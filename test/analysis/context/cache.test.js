@@ -72,6 +72,12 @@ describe("the cause", () => {
     ).toEqual([[cause, 30_000, "nothing"]]);
   });
 
+  test("is no pause if the cache held past the instructions", async () => {
+    expect(await missesOf(warm().ask(50_000, 29_952).wait(7200).ask(50_100, 29_952))).toEqual([
+      ["no-change", 20_048, 2],
+    ]);
+  });
+
   test("is a resume where the running total began again", async () => {
     const rollout = new Billed({ cli_version: "0.58.0" }).ask(30_000);
     rollout.total = [0, 0, 0, 0];
@@ -100,6 +106,22 @@ describe("reasoning that a new prompt drops", () => {
   test("is not missed itself, even if a long prompt takes its place", async () => {
     const rollout = warm().turn().run(30_100, 29_952, { reasoning: 20_000 }).answer().bill(50_130, 10, 30_080).end();
     expect(await missesOf(rollout.turn(words(25_000)).answer().bill(55_145, 10, 30_080).end())).toEqual([]);
+  });
+
+  test("is no cause for a model that has kept it before", async () => {
+    const rollout = reasoned().turn().run(53_140, 53_120, { reasoning: 3000 }).answer().bill(76_160, 10, 53_120).end();
+    expect(await missesOf(rollout.ask(76_180, 53_120))).toEqual([["no-change", 23_040, 4]]);
+  });
+
+  test("goes back past a prompt that only steered the turn", async () => {
+    const rollout = warm().turn().run(30_100, 29_952, { reasoning: 3000 }).run(53_120, 30_080);
+    rollout
+      .message("user", "Also this.")
+      .event("user_message", { message: "Also this." })
+      .answer()
+      .bill(53_150, 10, 53_120)
+      .end();
+    expect(await missesOf(rollout.ask(50_170, 30_080))).toEqual([["reasoning-dropped", 50_150 - 30_080, 3]]);
   });
 
   test("is no cause in the middle of a turn", async () => {
@@ -146,6 +168,7 @@ test("all uncached input is accounted for", async () => {
 test.each([
   ["No request missed the cache by 4,096 tokens or more.", warm()],
   ["No request has any cached input.", new Billed().ask(10_000).ask(10_100)],
+  ["30,000 of these tokens followed 5 idle minutes or more", warm().wait(600).ask(30_100, 0).ask(30_200, 0)],
   ['"no change seen": the file shows no change', warm().ask(30_100, 0)],
 ])("the report says: %s", async (sentence, rollout) => {
   expect(unwrapped(await output("context", fileWith(rollout)))).toContain(sentence);

@@ -49,12 +49,10 @@ export class Prefixes {
 
   partAt(cached: number): CachedPart {
     if (cached === 0) return { part: "nothing", turn: null };
-    const reached = countWhile(this.stack, ({ input }) => input <= cached + BLOCK_TOKENS);
-    const turn = this.stack[reached - 1]?.turn;
-    if (turn) return { part: "turn", turn };
-    if (turn === undefined && cached < (this.opening ?? Number.POSITIVE_INFINITY))
-      return { part: "instructions", turn: null };
-    if (turn === undefined && this.compactedIn) return { part: "compaction", turn: this.compactedIn };
-    return { part: this.opening === 0 || turn === null ? "inherited" : "instructions", turn: null };
+    if (cached <= (this.opening ?? cached)) return { part: "instructions", turn: null };
+    const prefix = this.stack[countWhile(this.stack, ({ input }) => input <= cached + BLOCK_TOKENS) - 1];
+    if (prefix) return { part: prefix.turn ? "turn" : "inherited", turn: prefix.turn };
+    if (this.compactedIn) return { part: "compaction", turn: this.compactedIn };
+    return { part: this.opening === 0 ? "inherited" : "instructions", turn: null };
   }
 }

@@ -73,8 +73,13 @@ export function unwrapped(text: string): string {
   return input?.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&") ?? text;
 }
 
+const IDE_REQUEST = "## My request for Codex:";
+
 /** What the user asked for. The IDE extension puts a list of the open files before it. */
-export const requestIn = (text: string): string => unwrapped(text.split("## My request for Codex:").at(-1) ?? text);
+export function requestIn(text: string): string {
+  const at = text.lastIndexOf(IDE_REQUEST);
+  return unwrapped(at === -1 ? text : text.slice(at + IDE_REQUEST.length));
+}
 
 export const imagesIn = (parts: unknown): ItemSize[] =>
   asArray(parts).flatMap((part) => (asObject(part).type === "input_image" ? [IMAGE_SIZE] : []));

@@ -2,7 +2,7 @@
 import { Detail } from "../../../model/events.ts";
 import type { Item, ItemRole } from "../../../model/item-events.ts";
 import type { Rule, ScannedLine, Shortcut, Skimmed } from "../decoder.ts";
-import { afterType, isAnswer } from "../fast/scanned.ts";
+import { bodyAt, isAnswer, standsAt } from "../fast/scanned.ts";
 import { abridged } from "../fast/shortcuts.ts";
 import { callsSpawnTool, mayBeNotableCall } from "../tools/shortcuts.ts";
 import { NEW_WINDOW_START } from "./compacted.ts";
@@ -22,26 +22,21 @@ export const compactedShortcut: Shortcut = (options, decode) => {
   return (line) => (line.bytes.subarray(line.start, line.end).includes(NEW_WINDOW_BYTES) ? "parse" : skim(line));
 };
 
-/** A call whose arguments are the text in `field`. */
-function fingerprinted(field: string): (line: ScannedLine) => Skimmed {
-  const key = Buffer.from(`,"${field}":"`);
-  return (line) => {
-    const at = line.bytes.indexOf(key, afterType(line));
-    if (at === -1 || at >= line.end) return "parse";
-    const fingerprint = fingerprintOfBytes(line.bytes, at + key.length, line.end);
-    return { kind: "item", role: "call", detail: null, fingerprint };
-  };
-}
+const QUOTE = 0x22;
 
-const functionCall = fingerprinted("arguments");
+function fingerprinted(line: ScannedLine): Skimmed {
+  const at = bodyAt(line);
+  if (at === -1 || line.bytes[at] !== QUOTE) return "parse";
+  return { kind: "item", role: "call", detail: null, fingerprint: fingerprintOfBytes(line.bytes, at + 1, line.end) };
+}
 
 /** `Detail.turns` needs the fingerprint of every call, and in full those that reach a subagent or wait for a person. */
 function ruleForTurns(type: string, event: Item): Rule {
   switch (type) {
     case "function_call":
-      return (line) => (mayBeNotableCall(line) ? "parse" : functionCall(line));
+      return (line) => (mayBeNotableCall(line) ? "parse" : fingerprinted(line));
     case "custom_tool_call":
-      return fingerprinted("input");
+      return fingerprinted;
     default:
       return event.role === "call" ? "parse" : event;
   }
@@ -59,12 +54,11 @@ export function itemShortcut(type: string, role: ItemRole): Shortcut {
   };
 }
 
-/** A message's first text begins within this many bytes of its `type`. */
-const MESSAGE_HEAD_BYTES = 256;
+const SHELL_COMMAND_BYTES = Buffer.from(SHELL_COMMAND_START);
 
 function mayBeShellCommand(line: ScannedLine): boolean {
-  const from = afterType(line);
-  return line.bytes.subarray(from, Math.min(line.end, from + MESSAGE_HEAD_BYTES)).includes(SHELL_COMMAND_START);
+  const at = bodyAt(line);
+  return at === -1 || standsAt(line, at + 1, SHELL_COMMAND_BYTES);
 }
 
 export const messageShortcut: Shortcut = ({ detail, content }) => {
