@@ -9,13 +9,15 @@ export type Request = Indexed<RequestRow>;
 export type Span = Indexed<SpanRow>;
 export type Item = Indexed<ItemRow>;
 
-export const data: PageData = JSON.parse(document.getElementById("data")?.textContent ?? "{}");
+const block = <Value>(id: string): Value => JSON.parse(document.getElementById(`${id}-block`)?.textContent ?? "{}");
 
-/** A list is unpacked when a screen first needs it. */
+export const data = block<PageData>("data");
+
+/** A list is parsed when a screen first needs it. */
 function list<Name extends keyof Lists>(name: Name): () => Indexed<Lists[Name]>[] {
   let rows: Indexed<Lists[Name]>[] | undefined;
   return () => {
-    rows ??= unpack<Lists[Name]>(data.lists[name]);
+    rows ??= unpack<Lists[Name]>(block(name));
     return rows;
   };
 }

@@ -20,6 +20,7 @@ import {
   type Turn,
   turnHref,
   turnNumber,
+  turnOf,
 } from "./session.ts";
 import { amount, type ColumnFor, text } from "./table/columns.ts";
 import { type TableOptions, table } from "./table/table.ts";
@@ -62,7 +63,7 @@ export function turnTable(choices: Choices<Turn>): HTMLElement {
   return table({ ...choices, ...turnRows, columns });
 }
 
-export const requestName = text<Request>("Request", requestNumber);
+const requestName = text<Request>("Request", requestNumber);
 
 export function requestTable(choices: Choices<Request>): HTMLElement {
   const spanOf = ({ span }: Request) => at(spans(), span);
@@ -82,24 +83,31 @@ export function requestTable(choices: Choices<Request>): HTMLElement {
   return table({ ...choices, columns, href: requestHref, stretch: ({ index }) => only(index) });
 }
 
-/** For rows that are each about one request. */
-export const aboutRequest = {
-  href: (row: { request: number }) => requestHref(requestOf(row)),
-  stretch: ({ request }: { request: number }) => only(request),
+/** What happened in a request, or else somewhere in a turn. */
+export interface Placed {
+  turn: number;
+  request: number | null;
+}
+
+export const aboutPlace = {
+  href: (row: Placed) => (row.request === null ? turnHref(turnOf(row)) : requestHref(at(requests(), row.request))),
+  stretch: (row: Placed) => (row.request === null ? stretchOf(turnOf(row)) : only(row.request)),
 };
 
-export const requestColumn = text<{ request: number }>("Request", (row) => requestNumber(requestOf(row)));
+export const placeColumn = text<Placed>("Request", (row) =>
+  row.request === null ? `turn ${turnNumber(turnOf(row))}` : requestNumber(at(requests(), row.request)),
+);
 
 export function missTable(choices: Choices<MissRow>): HTMLElement {
   const columns: ColumnFor<MissRow>[] = [
-    requestColumn,
+    placeColumn,
     text("Cause", ({ cause }) => cause, { grow: 0.3 }),
     text("Cached", ({ cachedPart }) => cachedPart, { rank: 1 }),
     amount("Pause before", ({ pauseMs }) => pauseMs, { rank: 2, format: duration, unknown: "unknown" }),
     amount("Input", (miss) => requestOf(miss).input, { rank: 3 }),
     amount("Missed", ({ missed }) => missed, { bar: "uncached" }),
   ];
-  return table({ ...choices, ...aboutRequest, columns });
+  return table({ ...choices, ...aboutPlace, columns });
 }
 
 export function itemTable(choices: Choices<Item>): HTMLElement {

@@ -3,20 +3,18 @@ import { grouped } from "../support/words.ts";
 import { duration } from "../views/kit/formats.ts";
 import { type Child, element, portion, swatch } from "./dom.ts";
 import { timeText } from "./parts.ts";
-import { at, data, itemHref, only, requestHref, requests, type Span, stretchOf, turnHref, turnOf } from "./session.ts";
+import { data, itemHref, type Span } from "./session.ts";
 import { amount, type ColumnFor } from "./table/columns.ts";
 import { table } from "./table/table.ts";
+import { aboutPlace } from "./tables.ts";
 
 const noticesByRequest = groupBy(data.notices, ({ request }) => request);
 
 const labelOf = ({ label, error }: Span): string => (error ? `${label} (${error})` : label);
 
 export const spanRows = {
-  href(span: Span): string {
-    if (span.item !== null) return itemHref({ index: span.item });
-    return span.request === null ? turnHref(turnOf(span)) : requestHref(at(requests(), span.request));
-  },
-  stretch: (span: Span) => (span.request === null ? stretchOf(turnOf(span)) : only(span.request)),
+  href: (span: Span) => (span.item === null ? aboutPlace.href(span) : itemHref({ index: span.item })),
+  stretch: aboutPlace.stretch,
   look: ({ kind, error }: Span) => `of-${kind}${error ? " failed" : ""}`,
 };
 

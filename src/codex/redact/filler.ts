@@ -1,5 +1,7 @@
 import { createHash } from "node:crypto";
+import { NO_FINGERPRINT } from "../../model/item-events.ts";
 import { entryOf } from "../../support/collections.ts";
+import { fingerprintOf } from "../rollout/items/fingerprint.ts";
 import { guessTokens } from "../rollout/items/tokens.ts";
 
 /** Sixteen letters that spell none of the words which stay. */
@@ -49,6 +51,18 @@ function words(length: number, tokens: number, given?: number): string {
   return word + padding + rest.slice(0, dense).replaceAll(" ", "0") + rest.slice(dense);
 }
 
+/** Writes a number into the first letters of blank filler, in base 16 and from its last digit. */
+function spelled(number: number, blank: string): string {
+  let filler = blank;
+  let at = 0;
+  for (let rest = number; rest > 0; rest = Math.floor(rest / LETTERS.length)) {
+    at = filler.indexOf(BLANK_LETTER, at) + 1;
+    if (at === 0) break;
+    filler = filler.slice(0, at - 1) + LETTERS[rest % LETTERS.length] + filler.slice(at);
+  }
+  return filler;
+}
+
 /**
  * Makes filler with as many characters, and as many bytes in JSON, as the text that it replaces. Texts of one length
  * are numbered as they are met, and the filler spells that number. So equal texts get equal filler, and the filler
@@ -60,18 +74,23 @@ export class Filler {
   /** One word, for a name, a path or a blob. */
   name(text: string): string {
     const wide = standIns(text.matchAll(WIDE));
-    return this.spelled(text, BLANK_LETTER.repeat(text.length - wide.length)) + wide;
+    return spelled(this.numberOf(text), BLANK_LETTER.repeat(text.length - wide.length)) + wide;
   }
 
   /** Words that weigh about as many tokens as the text, so that `inspect context` shares out the input alike. */
   prose(text: string): string {
-    return this.weighed(text, text);
+    return this.weighed(text, this.numberOf(text));
   }
 
-  /** As `prose`, but equal for two calls that differ only in their numbers, which is how polling is recognised. */
-  code(text: string): string {
-    const letters = text.replace(/[^a-z]+/gi, "");
-    return this.weighed(text, letters, letters.length);
+  /**
+   * As `prose`, for a part of a tool call. Two calls that count as one poll, though their timeouts differ, get the same
+   * letters and no digits, and so count as one poll in the copy too.
+   */
+  code(text: string, call = text): string {
+    const letters = text.replace(/[^a-z]+/gi, "").length;
+    const fingerprint = fingerprintOf(call);
+    const number = this.numberOf(fingerprint === NO_FINGERPRINT ? call : String(fingerprint), letters);
+    return this.weighed(text, number, letters).replaceAll("0", ".");
   }
 
   /** A whole number with as many digits as the text has characters. */
@@ -87,26 +106,15 @@ export class Filler {
     return BLANK_LETTER.repeat(text.length - wide.length) + wide;
   }
 
-  private weighed(text: string, identity: string, letters?: number): string {
+  private weighed(text: string, number: number, letters?: number): string {
     const wide = standIns(text.matchAll(WIDE));
     const blank = words(text.length - wide.length, guessTokens(text) - guessTokens(wide), letters);
-    return this.spelled(identity, blank) + wide;
+    return spelled(number, blank) + wide;
   }
 
-  private numberOf(text: string): number {
-    const ofLength = entryOf(this.met, text.length, () => new Map<string, number>());
+  private numberOf(text: string, length = text.length): number {
+    const ofLength = entryOf(this.met, length, () => new Map<string, number>());
     // The digest only spares keeping every text in memory. It is never written.
     return entryOf(ofLength, createHash("sha256").update(text).digest("base64"), () => ofLength.size);
-  }
-
-  private spelled(text: string, blank: string): string {
-    let spelled = blank;
-    let at = 0;
-    for (let rest = this.numberOf(text); rest > 0; rest = Math.floor(rest / LETTERS.length)) {
-      at = spelled.indexOf(BLANK_LETTER, at) + 1;
-      if (at === 0) break;
-      spelled = spelled.slice(0, at - 1) + LETTERS[rest % LETTERS.length] + spelled.slice(at);
-    }
-    return spelled;
   }
 }

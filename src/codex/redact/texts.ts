@@ -34,7 +34,7 @@ export class Texts {
     const program = programOf(line);
     if (program === line) return this.filler.name(line);
     if (program === null || !line.includes(program) || !line.includes(" ")) return this.filler.code(line);
-    return `${this.filler.name(program)} ${this.filler.code(line.replace(program, "").replace(" ", ""))}`;
+    return `${this.filler.name(program)} ${this.filler.code(line.replace(program, "").replace(" ", ""), line)}`;
   }
 
   message(text: string): string {

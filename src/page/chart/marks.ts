@@ -20,7 +20,12 @@ export const MARKS = [
     colour: "notice",
     requests: data.notices.flatMap(({ request }) => request ?? []),
   },
-  { sign: "▼", name: "compaction", colour: "compaction", requests: data.compactions.map(({ request }) => request) },
+  {
+    sign: "▼",
+    name: "compaction",
+    colour: "compaction",
+    requests: data.compactions.flatMap(({ request, next }) => request ?? next ?? []),
+  },
 ];
 
 /** Signs of one kind that would stand closer than this are drawn once. */

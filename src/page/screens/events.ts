@@ -1,9 +1,10 @@
 // What happened to a request besides its usage. A turn's screen shows these too, for all of its requests.
-import { grouped } from "../../support/words.ts";
+import { groupBy } from "../../support/collections.ts";
+import { grouped, plural } from "../../support/words.ts";
 import { dollars, percent } from "../../views/kit/formats.ts";
 import type { CompactionRow, MissRow, NoticeRow } from "../../views/page/data.ts";
 import { type Child, element, link } from "../dom.ts";
-import { breakdown, byline, columns, facts, known, note, showCommand, timeText } from "../parts.ts";
+import { breakdown, byline, columns, type Fact, facts, known, note, showCommand, timeText } from "../parts.ts";
 import { at, requestHref, requestOf, requests, spans } from "../session.ts";
 
 const card = (look: string, title: Child[], children: Child[]): HTMLElement =>
@@ -14,15 +15,23 @@ function requestLink(index: number): HTMLElement {
   return link(requestHref(request), `request ${request.number}`);
 }
 
-export function compactionCard(compaction: CompactionRow): HTMLElement {
-  const { install, before, after, next, estimate, kept } = compaction;
-  const { total, cost, span } = requestOf(compaction);
+function costFacts(request: number | null): Fact[] {
+  if (request === null) return [["Tokens it used", "none"]];
+  const { total, cost, span } = at(requests(), request);
   const { ms, inferred } = at(spans(), span);
+  const remark = [cost !== null && dollars(cost), ms !== null && `in ${timeText(ms, inferred)}`]
+    .filter(Boolean)
+    .join(", ");
+  return [["Tokens it used", total === null ? "not recorded" : grouped(total), remark]];
+}
+
+export function compactionCard({ request, install, before, after, next, estimate, kept }: CompactionRow): HTMLElement {
+  const title =
+    request === null ? ["▼ New context window, without a summary"] : ["▼ Compaction in ", requestLink(request)];
   const figures = facts([
     ["Context before", known(before)],
     ["Context after", install && known(after), install && estimate ? `Codex estimated ${grouped(estimate)}` : ""],
-    ["Tokens it used", total === null ? "not recorded" : grouped(total), cost === null ? "" : dollars(cost)],
-    ["Time", timeText(ms, inferred)],
+    ...costFacts(request),
   ]);
   const keptPart =
     kept.length > 0 ? element("div", {}, [element("h3", {}, ["What was kept"]), breakdown(kept, after)]) : null;
@@ -32,11 +41,7 @@ export function compactionCard(compaction: CompactionRow): HTMLElement {
         showCommand(install),
       )
     : note("Nothing was installed, so the context stayed as it was.");
-  return card(
-    "compaction",
-    ["▼ Compaction in ", requestLink(compaction.request)],
-    [columns(element("div", {}, [figures, outcome]), keptPart)],
-  );
+  return card("compaction", title, [columns(element("div", {}, [figures, outcome]), keptPart)]);
 }
 
 export function missCard(miss: MissRow): HTMLElement {
@@ -50,12 +55,19 @@ export function missCard(miss: MissRow): HTMLElement {
   return card("miss", ["× Cache miss"], [figures]);
 }
 
-export function noticeCard({ request, useCases, reasons, offer, wait }: NoticeRow): HTMLElement {
-  const title = ["◆ SafetyBuffering notice", ...(request === null ? [] : [" in ", requestLink(request)])];
-  const figures = facts([
-    ["Use cases", useCases || "none given"],
-    ["Reasons", reasons || "none given"],
-    ["Faster model offered", offer],
-  ]);
-  return card("notice", title, [figures, note(wait)]);
+function noticeLine({ useCases, reasons, offer }: NoticeRow): HTMLElement {
+  const named = (name: string, value: string) =>
+    element("span", {}, [`${name}: `, element("b", {}, [value || "none given"])]);
+  return byline(named("Use cases", useCases), named("Reasons", reasons), offer && named("Faster model offered", offer));
+}
+
+/** One card for the notices of each request. */
+export function noticeCards(notices: readonly NoticeRow[]): HTMLElement[] {
+  return [...groupBy(notices, ({ request }) => request)].map(([request, group]) => {
+    const title = [
+      `◆ ${plural(group.length, "SafetyBuffering notice")}`,
+      ...(request === null ? [] : [" in ", requestLink(request)]),
+    ];
+    return card("notice", title, [...group.map(noticeLine), note(group[0].wait)]);
+  });
 }

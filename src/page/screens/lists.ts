@@ -5,29 +5,14 @@ import type { CompactionRow, NoticeRow, PollRow, Stretch, ToolRow } from "../../
 import type { ChartView } from "../chart/chart.ts";
 import type { Child } from "../dom.ts";
 import { breakdown, columns, note, section, stack, timeShares } from "../parts.ts";
-import {
-  at,
-  data,
-  items,
-  requestHref,
-  requestNumber,
-  requestOf,
-  requests,
-  type Span,
-  spans,
-  type Turn,
-  turnHref,
-  turnNumber,
-  turnOf,
-  turns,
-} from "../session.ts";
+import { at, data, items, requests, type Span, spans, type Turn, turnNumber, turnOf, turns } from "../session.ts";
 import { amount, type ColumnFor, text } from "../table/columns.ts";
 import { table } from "../table/table.ts";
 import {
-  aboutRequest,
+  aboutPlace,
   itemTable,
   missTable,
-  requestColumn,
+  placeColumn,
   requestTable,
   turnName,
   turnRows,
@@ -51,19 +36,23 @@ function compactionTable(): HTMLElement {
     rows: data.compactions,
     most: TOP_ROWS,
     columns: [
-      requestColumn,
-      text("Outcome", ({ install }) => (install ? "installed" : "not installed"), { rank: 1 }),
+      placeColumn,
+      text(
+        "Outcome",
+        ({ request, install }) => (request === null ? "new window" : install ? "installed" : "not installed"),
+        { rank: 1 },
+      ),
       amount("Before", ({ before }) => before, { bar: "compaction", full }),
       amount("After", ({ after }) => after, { bar: "compaction", full }),
-      amount("Tokens used", (compaction) => requestOf(compaction).total, { bar: "accent" }),
+      amount("Tokens used", ({ request }) => (request === null ? 0 : at(requests(), request).total), { bar: "accent" }),
     ],
-    ...aboutRequest,
+    ...aboutPlace,
   });
 }
 
 function pollTable(): HTMLElement {
   const columns: ColumnFor<PollRow>[] = [
-    requestColumn,
+    placeColumn,
     text("Polled with", ({ label }) => label, { grow: 1, rank: 1 }),
     amount("Requests", (run) => run.requests),
     amount("Input", ({ input }) => input, { bar: "accent" }),
@@ -75,7 +64,7 @@ function pollTable(): HTMLElement {
     columns,
     sortBy: "Input",
     most: TOP_ROWS,
-    href: aboutRequest.href,
+    href: aboutPlace.href,
     stretch,
   });
 }
@@ -163,15 +152,8 @@ function longestWaits(): Child {
 }
 
 function noticeTable(): HTMLElement {
-  const requestIn = ({ request }: NoticeRow) => (request === null ? null : at(requests(), request));
-  const placeOf = (notice: NoticeRow) => {
-    const request = requestIn(notice);
-    return request
-      ? { name: requestNumber(request), href: requestHref(request) }
-      : { name: `turn ${turnNumber(turnOf(notice))}`, href: turnHref(turnOf(notice)) };
-  };
   const columns: ColumnFor<NoticeRow>[] = [
-    text("Request", (notice) => placeOf(notice).name),
+    placeColumn,
     text("Use cases", ({ useCases }) => useCases, { grow: 1 }),
     text("Reasons", ({ reasons }) => reasons, { grow: 1 }),
     text("Wait", ({ wait }) => wait, { rank: 1, grow: 1 }),
@@ -181,7 +163,7 @@ function noticeTable(): HTMLElement {
     rows: data.notices,
     columns,
     most: TOP_ROWS,
-    href: (notice) => placeOf(notice).href,
+    ...aboutPlace,
   });
 }
 

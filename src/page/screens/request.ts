@@ -15,7 +15,7 @@ import {
 } from "../session.ts";
 import { itemTable } from "../tables.ts";
 import { waterfall } from "../waterfall.ts";
-import { compactionCard, missCard, noticeCard } from "./events.ts";
+import { compactionCard, missCard, noticeCards } from "./events.ts";
 import type { Screen } from "./screen.ts";
 import { trailTo } from "./turn.ts";
 
@@ -87,7 +87,7 @@ export function requestScreen(request: Request): Screen {
     body: [
       ...ofRequest(data.compactions).map(compactionCard),
       ...ofRequest(data.misses).map(missCard),
-      ...ofRequest(data.notices).map(noticeCard),
+      ...noticeCards(ofRequest(data.notices)),
       section("What happened when", waterfall("Spans of a request", spansOf(request))),
       ...inputSections(request),
     ],

@@ -2,10 +2,10 @@ import { grouped } from "../../support/words.ts";
 import { duration } from "../../views/kit/formats.ts";
 import { element, link, swatch } from "../dom.ts";
 import { byline, facts, quote, section, showCommand, stack, timeShares, timeText, usageFacts } from "../parts.ts";
-import { at, data, requestOf, requests, spans, stretchOf, type Turn, turnHref, turnNumber, turns } from "../session.ts";
+import { at, data, requests, spans, stretchOf, type Turn, turnHref, turnNumber, turns } from "../session.ts";
 import { missTable, requestTable } from "../tables.ts";
 import { waterfall } from "../waterfall.ts";
-import { compactionCard, noticeCard } from "./events.ts";
+import { compactionCard, noticeCards } from "./events.ts";
 import type { Screen, Step } from "./screen.ts";
 
 /** More would push the waterfall far down. */
@@ -35,7 +35,7 @@ function neighbour({ thread, number }: Turn, step: number): string | undefined {
 export function turnScreen(turn: Turn): Screen {
   const { index, firstRequest, firstSpan, lastSpan, startedAt, contextLeft } = turn;
   const own = requests().slice(firstRequest, firstRequest + turn.requests);
-  const misses = data.misses.filter((miss) => requestOf(miss).turn === index);
+  const misses = data.misses.filter((miss) => miss.turn === index);
   const stretch = stretchOf(turn);
   const title = `Turn ${turnNumber(turn)}`;
   const children = turns()
@@ -64,8 +64,8 @@ export function turnScreen(turn: Turn): Screen {
     ],
     chart: stretch ? { chosen: stretch } : undefined,
     body: [
-      ...data.compactions.filter((compaction) => requestOf(compaction).turn === index).map(compactionCard),
-      ...data.notices.filter((notice) => notice.turn === index).map(noticeCard),
+      ...data.compactions.filter((compaction) => compaction.turn === index).map(compactionCard),
+      ...noticeCards(data.notices.filter((notice) => notice.turn === index)),
       misses.length > 0
         ? section("Cache misses", [missTable({ name: `Misses of ${title}`, rows: misses, most: REQUESTS_SHOWN })])
         : null,

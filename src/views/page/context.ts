@@ -39,8 +39,9 @@ function textOf({ category, label }: ContextItem, call: ToolCall | null): string
 }
 
 function compactionRows({ compactions }: ContextAnalysis, places: Places): CompactionRow[] {
-  return compactions.map(({ compaction: { request, install, contextBefore }, next, nextInput, kept }) => ({
-    request: places.request(request),
+  return compactions.map(({ turn, compaction: { request, install, contextBefore }, next, nextInput, kept }) => ({
+    turn: places.turn(turn),
+    request: request ? places.request(request) : null,
     install: install && places.line(install.source),
     before: contextBefore,
     after: nextInput,
@@ -55,6 +56,7 @@ const UNCACHED_COLOURS: Record<string, string> = {
   compaction: "compaction",
   fork: "inherited",
   small: "other",
+  unknown: "other",
 };
 
 function sums(overview: ContextOverview, content: boolean): Pick<ContextRows, "uncached" | "cacheNote" | "tools"> {
@@ -127,6 +129,7 @@ export function contextRows(places: Places, content: boolean): ContextRows {
     samples,
     missed: new Set(misses.map(({ request }) => request)),
     misses: misses.map((miss) => ({
+      turn: places.turn(miss.turn),
       request: places.request(miss.request),
       missed: miss.missedTokens,
       cause: causeText(miss),
@@ -134,7 +137,8 @@ export function contextRows(places: Places, content: boolean): ContextRows {
       pauseMs: miss.pauseMs,
     })),
     polled: new Set(polls.flatMap(({ requests }) => requests)),
-    polls: polls.map(({ call, requests, inputTokens }) => ({
+    polls: polls.map(({ turn, call, requests, inputTokens }) => ({
+      turn: places.turn(turn),
       request: places.request(requests[0]),
       last: places.request(requests.at(-1)),
       label: call ? (content ? toolLabel : toolName)(call) : "",

@@ -116,6 +116,7 @@ export interface ItemRow {
 }
 
 export interface MissRow {
+  turn: number;
   request: number;
   missed: number;
   cause: string;
@@ -125,6 +126,7 @@ export interface MissRow {
 
 /** A run of requests that did nothing but poll, from `request` to `last`. */
 export interface PollRow {
+  turn: number;
   request: number;
   last: number;
   label: string;
@@ -133,7 +135,9 @@ export interface PollRow {
 }
 
 export interface CompactionRow {
-  request: number;
+  turn: number;
+  /** Null for a new context window, which Codex begins without asking for a summary. */
+  request: number | null;
   /** Null if nothing was installed. */
   install: Line | null;
   before: number | null;
@@ -212,6 +216,8 @@ export interface Lists {
   items: ItemRow;
 }
 
+export type PackedLists = { [Name in keyof Lists]: Packed<Lists[Name]> };
+
 export interface PageData {
   title: string;
   subtitle: string;
@@ -224,7 +230,6 @@ export interface PageData {
   uncached: Share[];
   cacheNote: string;
   threads: ThreadRow[];
-  lists: { [Name in keyof Lists]: Packed<Lists[Name]> };
   tools: ToolRow[];
   misses: MissRow[];
   polls: PollRow[];

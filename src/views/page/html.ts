@@ -1,8 +1,14 @@
 import { createHash } from "node:crypto";
-import type { PageData } from "./data.ts";
+import type { PackedLists, PageData } from "./data.ts";
 
-/** The data stands in a block that is never run, and the policy lets only our own script run and nothing be fetched. */
-export function pageHtml(data: PageData, { script, style }: { script: string; style: string }): string {
+const block = ([id, value]: [string, unknown]): string =>
+  `<script type="application/json" id="${id}-block">${JSON.stringify(value).replaceAll("<", "\\u003c")}</script>`;
+
+/** The data stands in blocks that are never run, and the policy lets only our own script run and nothing be fetched. */
+export function pageHtml(
+  { turns, requests, spans, items, ...data }: PageData & PackedLists,
+  { script, style }: { script: string; style: string },
+): string {
   const hash = createHash("sha256").update(script).digest("base64");
   return `<!doctype html>
 <html lang="en">
@@ -14,7 +20,7 @@ export function pageHtml(data: PageData, { script, style }: { script: string; st
 <style>${style}</style>
 <body>
 <noscript>This page needs JavaScript. It uses no network.</noscript>
-<script type="application/json" id="data">${JSON.stringify(data).replaceAll("<", "\\u003c")}</script>
+${Object.entries({ data, turns, requests, spans, items }).map(block).join("\n")}
 <script>${script}</script>
 </html>
 `;

@@ -8,7 +8,7 @@ import type { ReportOptions } from "../kit/document.ts";
 import { noticeSummary, straySummary } from "../kit/notices.ts";
 import { forPosting } from "../kit/posting.ts";
 import { contextRows } from "./context.ts";
-import type { PageData } from "./data.ts";
+import type { PackedLists, PageData } from "./data.ts";
 import { countsOf, timeOf } from "./figures.ts";
 import { pack } from "./packing.ts";
 import { Places } from "./places.ts";
@@ -28,7 +28,7 @@ function subtitle({ threads: [first], requests }: Places): string {
 }
 
 /** Takes a session that was read at `Detail.all`. */
-export function pageData(original: Session, { content, price, showCommand }: PageOptions): PageData {
+export function pageData(original: Session, { content, price, showCommand }: PageOptions): PageData & PackedLists {
   const session = forPosting(original, content);
   const places = new Places(session.threads);
   const context = contextRows(places, content);
@@ -57,7 +57,7 @@ export function pageData(original: Session, { content, price, showCommand }: Pag
     uncached: context.uncached,
     cacheNote: context.cacheNote,
     threads: threadRows(sources),
-    lists,
+    ...lists,
     tools: context.tools,
     misses: context.misses,
     polls: context.polls,

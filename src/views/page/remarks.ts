@@ -66,7 +66,7 @@ export function noticeRows(places: Places): NoticeRow[] {
         useCases: useCases.join(", "),
         reasons: reasons.join(", "),
         offer: fasterModel ?? "",
-        wait: position === 0 ? describeWait(notices) : "",
+        wait: position === 0 ? sentence(describeWait(notices)) : "",
       })),
     ),
   );

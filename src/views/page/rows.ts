@@ -10,6 +10,7 @@ import { groupBy } from "../../support/collections.ts";
 import { grouped, plural, shortId } from "../../support/words.ts";
 import { MISSING } from "../explain/words.ts";
 import type { ReportOptions } from "../kit/document.ts";
+import { usageNote } from "../kit/requests.ts";
 import { outcomeInWords } from "../kit/time.ts";
 import { MARKS, marksOf } from "../report/rows.ts";
 import { rowLabel } from "../trace/rows.ts";
@@ -51,6 +52,7 @@ function turnNotes(turn: Turn, missed: ReadonlySet<Request>): string {
     turn.kind === "review" && "review",
     turn.compactions.length > 0 &&
       (turn.compactions.length > 1 ? plural(turn.compactions.length, "compaction") : "compaction"),
+    turn.newWindows.length > 0 && "new context window",
     misses > 0 && (misses > 1 ? `${grouped(misses)} cache misses` : "cache miss"),
     ...Object.entries(MARKS).map(([mark, meaning]) => marks.includes(mark) && meaning),
     turn.error,
@@ -106,7 +108,7 @@ export function requestRows({ places, context, content, price }: RowSources): Re
         context.missed.has(request) && "cache miss",
         context.polled.has(request) && "only polled",
         turn.notices.some((notice) => notice.request === request) && "notice",
-        !request.usage && "no usage",
+        usageNote(request),
       ),
       settings: joined(model, effort && `${effort} effort`, serviceTier && `${serviceTier} tier`),
       tools: callsInWords(request.toolCalls, content),

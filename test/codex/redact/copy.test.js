@@ -85,7 +85,7 @@ describe("what stays", () => {
     expect(copy).not.toContain("4711");
   });
 
-  test("commands of one program begin with one name, and polls that differ in a number stay alike", () => {
+  test("commands of one program begin with one name, and polls that differ in a timeout stay alike", () => {
     const redactor = new Redactor();
     const of = (payload) => JSON.parse(redactor.line(line("response_item", payload))).payload;
     const cmd = (text) => JSON.parse(of({ arguments: JSON.stringify({ cmd: text }) }).arguments).cmd;
@@ -95,6 +95,7 @@ describe("what stays", () => {
     expect(programs).toEqual(["xxxxx", "xxxxx", "zxxxx"]);
     const poll = (ms) => of({ input: `await tools.write_stdin({ session_id: 4711, yield_time_ms: ${ms} })` }).input;
     expect(fingerprintOf(poll(5))).toBe(fingerprintOf(poll(30_000)));
+    expect(fingerprintOf(cmd("sed -n 1,80p a"))).not.toBe(fingerprintOf(cmd("sed -n 2,90p a")));
     const [, session] = /session_id: (\d{4})/.exec(poll(5));
     expect(of({ output: "Process running with session ID 4711" }).output).toBe(
       `Process running with session ID ${session}`,

@@ -59,12 +59,22 @@ test("a compaction shows the context before and after, what was kept, and what i
   await eventually(async () => (await factsIn(page.locator(".lead"))).Input).toBe(facts["Context after"]);
 });
 
+test("a new context window is shown like a compaction that used nothing", async () => {
+  const rollout = new Rollout().chat([9000, 10], [9000, 10]).turn();
+  const content = [{ type: "input_text", text: "<context_window>2</context_window>" }];
+  rollout.compacted({ replacement_history: [{ type: "message", role: "developer", content }] });
+  const page = await open([fileWith(rollout.answer().count([11_000, 20], [2000, 10]).end())], { hash: "#context" });
+  await rowsOf(page, "Compactions").click();
+  await eventually(() => factsIn(page.locator(".card.compaction"))).toEqual({
+    "Context before": "9,010",
+    "Context after": "2,000",
+    "Tokens it used": "none",
+  });
+});
+
 test("a notice shows its use cases and reasons, and its place in the waterfall", async () => {
   const page = await open(WITH_NOTICES, { hash: "#turn/4" });
-  expect(await factsIn(page.locator(".card.notice").first())).toMatchObject({
-    "Use cases": "cyber",
-    Reasons: "user_risk",
-  });
+  expect(await page.locator(".card.notice").innerText()).toMatch(/Use cases: cyber\s+Reasons: user_risk/);
   expect(await page.locator(".track .notice").count()).toBe(2);
 });
 

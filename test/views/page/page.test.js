@@ -8,8 +8,12 @@ import { Rollout } from "../../support/rollout.js";
 const html = (...args) => output(...args, "--html", "-");
 
 async function dataOf(...args) {
-  const data = JSON.parse(/<script type="application\/json" id="data">(.*?)<\/script>/.exec(await html(...args))[1]);
-  return { ...data, ...Object.fromEntries(Object.entries(data.lists).map(([name, list]) => [name, unpack(list)])) };
+  const blocks = (await html(...args)).matchAll(/<script type="application\/json" id="(\w+)-block">(.*?)<\/script>/g);
+  const [[, , data], ...lists] = blocks;
+  return {
+    ...JSON.parse(data),
+    ...Object.fromEntries(lists.map(([, name, list]) => [name, unpack(JSON.parse(list))])),
+  };
 }
 
 const amounts = (shares) => add(shares.map(({ amount }) => amount));
@@ -68,7 +72,7 @@ test("the page grows with the session, and not with its square", async () => {
   const sizeOf = async (turns) => {
     const rollout = new Rollout();
     for (let n = 1; n <= turns; n++) rollout.chat([1000 * n + 10 * n * (n + 1), 10 * n], [1000 + 20 * n, 10]);
-    return JSON.stringify(await dataOf(fileWith(rollout)).then(({ lists }) => lists)).length;
+    return (await html(fileWith(rollout))).split("<body>")[1].split("<script>")[0].length;
   };
   expect((await sizeOf(500)) / (await sizeOf(50))).toBeLessThan(12);
 });
