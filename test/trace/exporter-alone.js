@@ -1,0 +1,49 @@
+// node exporter-alone.js SPANS_FILE URL PROTOCOL
+// Prints the seconds that OpenTelemetry's exporter takes for spans that are ready in memory, batched as `export` batches
+// them. Starting Node, reading and making the spans are not timed, although they are part of `export`'s time.
+import fs from "node:fs";
+import { OTLPTraceExporter as JsonExporter } from "@opentelemetry/exporter-trace-otlp-http";
+import { OTLPTraceExporter as ProtobufExporter } from "@opentelemetry/exporter-trace-otlp-proto";
+import { resourceFromAttributes } from "@opentelemetry/resources";
+import { spansIn } from "../support/otlp.js";
+
+const IN_FLIGHT = 4;
+
+const [file, url, protocol] = process.argv.slice(2);
+const resource = resourceFromAttributes({ "service.name": "codex-rollout", "host.name": "codex" });
+const instrumentationScope = { name: "baseline" };
+const time = (ms) => [Math.floor(ms / 1000), (ms % 1000) * 1e6];
+
+function readable({ traceId, spanId, parentSpanId, name, start, end, attributes, links }) {
+  const context = { traceId, spanId, traceFlags: 1 };
+  return {
+    name,
+    kind: 0,
+    spanContext: () => context,
+    parentSpanContext: parentSpanId ? { traceId, spanId: parentSpanId, traceFlags: 1 } : undefined,
+    startTime: time(start),
+    endTime: time(end),
+    status: { code: 0 },
+    attributes,
+    links: links.map((link) => ({ context: { ...link, traceFlags: 1 } })),
+    events: [],
+    droppedAttributesCount: 0,
+    droppedEventsCount: 0,
+    droppedLinksCount: 0,
+    resource,
+    instrumentationScope,
+  };
+}
+
+const lines = fs.readFileSync(file, "utf8").trimEnd().split("\n");
+const batches = lines.map((line) => spansIn(JSON.parse(line)).map(readable)).values();
+const exporter = new (protocol === "http/json" ? JsonExporter : ProtobufExporter)({ url, compression: "gzip" });
+
+async function sendAll() {
+  for (const batch of batches) await new Promise((resolve) => exporter.export(batch, resolve));
+}
+
+const started = performance.now();
+await Promise.all(Array.from({ length: IN_FLIGHT }, sendAll));
+console.log((performance.now() - started) / 1000);
+await exporter.shutdown();
