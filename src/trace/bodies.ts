@@ -67,7 +67,7 @@ export class TurnSketcher {
         return this.requestBody(subject.request, subject.compaction);
       case "install":
         this.compacted = true;
-        return this.phaseBody("install", subject.install, installValues(subject.compaction, subject.install), null);
+        return this.phaseBody("install", subject.install, installValues(subject.install, subject.contextBefore), null);
       case "tool":
         return this.toolBody(subject.call);
     }

@@ -99,7 +99,7 @@ export class FamilyPlanner {
       const context = nthSpan(root, position);
       let links = position === 0 ? place.links : [];
       if (subject?.of === "install") {
-        if (subject.compaction.request) links = [nthSpan(root, position - 1)];
+        if (subject.compaction) links = [nthSpan(root, position - 1)];
         unusedInstall = context;
       } else if (subject?.of === "request" && subject.request.phase === "sample" && unusedInstall) {
         links = [unusedInstall];

@@ -25,7 +25,9 @@ function projectOf({ origin, cwd }: Thread): Setting["project"] {
 }
 
 export function settingOf(thread: Thread, top: Thread, options: PlanOptions): Setting {
-  const compacted = thread.turns.find(({ compactions }) => compactions.some(({ install }) => install));
+  const compacted = thread.turns.find(
+    ({ compactions, newWindows }) => newWindows.length > 0 || compactions.some(({ install }) => install),
+  );
   return {
     thread,
     options,

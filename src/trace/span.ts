@@ -31,7 +31,8 @@ export interface SpanBody {
 export type Subject =
   | { of: "turn" }
   | { of: "request"; request: Request; compaction: Compaction | undefined }
-  | { of: "install"; compaction: Compaction; install: Install }
+  /** `compaction` is null for a new context window, which has no compact request. */
+  | { of: "install"; install: Install; contextBefore: number | null; compaction: Compaction | null }
   | { of: "tool"; call: ToolCall };
 
 export interface PlannedSpan extends SpanBody, SpanContext {

@@ -40,18 +40,29 @@ function messages(role: "user" | "assistant", text: string | null): string | nul
   return fits >= 1 ? json : messages(role, `${text.slice(0, Math.max(0, Math.floor(text.length * fits) - 8))}…`);
 }
 
-function usageValues(prefix: string, { usage, recordedRequests, unrecordedRequests }: Totals): Values {
-  const known = recordedRequests > 0 ? usage : null;
-  return {
-    [`${prefix}.requests`]: recordedRequests + unrecordedRequests,
-    [`${prefix}.unrecorded_requests`]: unrecordedRequests,
-    [`${prefix}.usage.input_tokens`]: known?.input,
-    [`${prefix}.usage.cached_input_tokens`]: known?.cachedInput,
-    [`${prefix}.usage.cache_write_input_tokens`]: known?.cacheWriteInput,
-    [`${prefix}.usage.output_tokens`]: known?.output,
-    [`${prefix}.usage.reasoning_output_tokens`]: known?.reasoningOutput,
-    [`${prefix}.usage.total_tokens`]: known?.total,
+/** Made once: a name that is put together anew for every turn is slow to use as a key. */
+const usageNames = (prefix: string) => ({
+  requests: `${prefix}.requests`,
+  unrecorded: `${prefix}.unrecorded_requests`,
+  tokens: [
+    ["input", `${prefix}.usage.input_tokens`],
+    ["cachedInput", `${prefix}.usage.cached_input_tokens`],
+    ["cacheWriteInput", `${prefix}.usage.cache_write_input_tokens`],
+    ["output", `${prefix}.usage.output_tokens`],
+    ["reasoningOutput", `${prefix}.usage.reasoning_output_tokens`],
+    ["total", `${prefix}.usage.total_tokens`],
+  ] as const,
+});
+const TURN_USAGE = usageNames("rollout.turn");
+const SESSION_USAGE = usageNames("rollout.session");
+
+function usageValues(names: typeof TURN_USAGE, { usage, recordedRequests, unrecordedRequests }: Totals): Values {
+  const values: Values = {
+    [names.requests]: recordedRequests + unrecordedRequests,
+    [names.unrecorded]: unrecordedRequests,
   };
+  if (recordedRequests > 0) for (const [part, name] of names.tokens) values[name] = usage[part];
+  return values;
 }
 
 const originValues = ({ thread, project, options }: Setting): Values => ({
@@ -90,7 +101,7 @@ export const sessionValues = (setting: Setting, totals: Totals): Values => ({
   "gen_ai.conversation.id": setting.thread.id,
   "rollout.session.id": setting.thread.id,
   ...originValues(setting),
-  ...usageValues("rollout.session", totals),
+  ...usageValues(SESSION_USAGE, totals),
 });
 
 export function turnValues(setting: Setting, turn: Turn): Values {
@@ -108,13 +119,14 @@ export function turnValues(setting: Setting, turn: Turn): Values {
     "rollout.turn.kind": turn.kind,
     "rollout.turn.status": turn.status,
     "rollout.turn.realtime": turn.realtime || null,
+    "rollout.turn.imported": turn.imported || null,
     "rollout.notice.coverage": turn.noticeCoverage,
     "rollout.turn.has_cache_miss": misses.length > 0 || null,
     "rollout.turn.cache_missed_tokens": sum(misses, (miss) => miss.missedTokens) || null,
     "gen_ai.input.messages": options.content ? messages("user", turn.prompt) : null,
     "gen_ai.output.messages": options.content ? messages("assistant", turn.answer) : null,
   };
-  const usage = usageValues("rollout.turn", totalsOf(turn.requests));
+  const usage = usageValues(TURN_USAGE, totalsOf(turn.requests));
   return Object.assign(values, originValues(setting), usage, timeValues(turnTime(turn)), limitValues(turn.limits));
 }
 
@@ -147,6 +159,7 @@ export function requestValues({ thread, misses }: Setting, request: Request, fac
     "rollout.request.reasoning_effort": settings.effort,
     "rollout.request.service_tier": settings.serviceTier,
     "rollout.request.unrecorded": request.missing,
+    "rollout.request.only_in_total": request.onlyInTotal,
     "rollout.request.estimated_input_tokens": request.estimatedInput,
     "rollout.cache.miss_cause": miss?.cause,
     "rollout.cache.missed_tokens": miss?.missedTokens,
@@ -157,7 +170,7 @@ export function requestValues({ thread, misses }: Setting, request: Request, fac
   };
 }
 
-export const installValues = ({ contextBefore }: Compaction, install: Install): Values => ({
+export const installValues = (install: Install, contextBefore: number | null): Values => ({
   "rollout.phase": "install",
   "rollout.context.tokens_before": contextBefore,
   "rollout.context.estimated_tokens_after": install.estimatedTokens,

@@ -67,7 +67,7 @@ function* protobufField(message, wanted) {
 }
 
 /** Only the ids. That the rest of a span arrives in protobuf is tested against Jaeger. */
-function protobufSpansIn(request) {
+export function protobufSpansIn(request) {
   const spans = [1, 2, 2].reduce(
     (messages, field) => messages.flatMap((one) => [...protobufField(one, field)]),
     [request],

@@ -1,13 +1,11 @@
 // node exporter-alone.js SPANS_FILE URL PROTOCOL
-// Prints the seconds that OpenTelemetry's exporter takes for spans that are ready in memory, batched as `export` batches
-// them. Starting Node, reading and making the spans are not timed, although they are part of `export`'s time.
+// The benchmark's baseline. It makes the spans first, and then gives them to OpenTelemetry's exporter one batch at a
+// time, as the SDK's own batch processor does. The batches are those of `export`.
 import fs from "node:fs";
 import { OTLPTraceExporter as JsonExporter } from "@opentelemetry/exporter-trace-otlp-http";
 import { OTLPTraceExporter as ProtobufExporter } from "@opentelemetry/exporter-trace-otlp-proto";
 import { resourceFromAttributes } from "@opentelemetry/resources";
 import { spansIn } from "../support/otlp.js";
-
-const IN_FLIGHT = 4;
 
 const [file, url, protocol] = process.argv.slice(2);
 const resource = resourceFromAttributes({ "service.name": "codex-rollout", "host.name": "codex" });
@@ -36,14 +34,8 @@ function readable({ traceId, spanId, parentSpanId, name, start, end, attributes,
 }
 
 const lines = fs.readFileSync(file, "utf8").trimEnd().split("\n");
-const batches = lines.map((line) => spansIn(JSON.parse(line)).map(readable)).values();
+const batches = lines.map((line) => spansIn(JSON.parse(line)).map(readable));
 const exporter = new (protocol === "http/json" ? JsonExporter : ProtobufExporter)({ url, compression: "gzip" });
 
-async function sendAll() {
-  for (const batch of batches) await new Promise((resolve) => exporter.export(batch, resolve));
-}
-
-const started = performance.now();
-await Promise.all(Array.from({ length: IN_FLIGHT }, sendAll));
-console.log((performance.now() - started) / 1000);
+for (const batch of batches) await new Promise((resolve) => exporter.export(batch, resolve));
 await exporter.shutdown();

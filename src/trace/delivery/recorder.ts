@@ -61,8 +61,8 @@ export class SpanRecorder {
       const links = planned.links.map((link) => ({ context: sampled(link) }));
       const parent = spanId ? trace.setSpanContext(ROOT_CONTEXT, sampled({ traceId, spanId })) : ROOT_CONTEXT;
       const span = this.tracer.startSpan(planned.name, { kind, links, startTime: hrTime(planned.startMs) }, parent);
-      // Given to `startSpan`, they would be copied twice more.
-      span.setAttributes(attributes);
+      // They are valid and within our limits already. `setAttributes` would check and copy each again.
+      Object.assign(span, { attributes });
       for (const event of planned.events) span.addEvent(event.name, event.attributes, hrTime(event.timeMs));
       if (planned.error !== null) span.setStatus({ code: SpanStatusCode.ERROR, message: planned.error });
       span.end(hrTime(planned.endMs));

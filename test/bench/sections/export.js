@@ -5,48 +5,68 @@ import path from "node:path";
 import { buffer } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
+import { protobufSpansIn } from "../../support/otlp.js";
 import { manyTurns } from "../homes.js";
-import { memory, once, readingAlone, seconds, summary } from "../measure.js";
+import { memory, once, ratio, readingAlone, seconds, summary } from "../measure.js";
 
 const BASELINE = fileURLToPath(new URL("../../trace/exporter-alone.js", import.meta.url));
 
-/** Every span has this attribute, and no event does. Parsing would make the receiver the limit, and hide the senders. */
-const ONCE_IN_A_SPAN = "rollout.source.line";
-
+/** A receiver that decodes every request, as a real one must, and keeps only the count. */
 async function startCounter() {
-  const counter = { spans: 0 };
+  let spans = 0;
+  let firstAt = null;
+  let lastAt = null;
   const server = http.createServer(async (request, response) => {
+    firstAt ??= performance.now();
     const body = gunzipSync(await buffer(request));
-    for (let at = body.indexOf(ONCE_IN_A_SPAN); at !== -1; at = body.indexOf(ONCE_IN_A_SPAN, at + 1)) counter.spans++;
+    const isJson = request.headers["content-type"].endsWith("json");
+    spans += (isJson ? JSON.parse(body).resourceSpans[0].scopeSpans[0].spans : protobufSpansIn(body)).length;
     response.end();
+    lastAt = performance.now();
   });
   await event(server.listen(0, "127.0.0.1"), "listening");
-  /** Runs a program, and adds the number of spans that arrived meanwhile. */
+  /** Runs a program, and adds the spans that arrived and the seconds from the first request to the last answer. */
   async function counted(program) {
-    counter.spans = 0;
-    return { ...(await once({ ...program, keep: true })), spans: counter.spans };
+    [spans, firstAt] = [0, null];
+    const result = await once(program);
+    return { ...result, spans, sending: (lastAt - firstAt) / 1000 };
   }
   return { url: `http://127.0.0.1:${server.address().port}/v1/traces`, counted, close: () => server.close() };
 }
 
 const rate = (spans, result) => Math.round(spans / result.seconds);
+const whileSending = (results) => summary(results.map((result) => ({ ...result, seconds: result.sending })));
 
+/** `export` has to read and plan first, so its rate is given for the whole run and from its first request on. */
 async function besideExporter({ built, inspect, node, megabytes, scratch, runs, show }, { url, counted }) {
-  const { home } = built("spans", (folder) => manyTurns(folder, Math.ceil(17.2 * megabytes)));
+  const { home } = built("spans", (folder) => manyTurns(folder, Math.ceil(8.6 * megabytes)));
   const file = path.join(scratch, "spans.jsonl");
   await once(inspect("export", home, "--out", file));
-  const rows = [["Spans a second", "Spans", "`export`", "The exporter alone", "Ratio", "Memory of `export`"]];
+  const rows = [
+    [
+      "Spans a second",
+      "Spans",
+      "The exporter alone",
+      "`export`, while sending",
+      "Ratio",
+      "`export`, whole run",
+      "Ratio",
+    ],
+  ];
   for (const protocol of ["http/json", "http/protobuf"]) {
     const [ours, alone] = [[], []];
     for (let run = 0; run < runs; run++) {
       ours.push(await counted(inspect("export", home, "--endpoint", url, "--protocol", protocol)));
-      const result = await counted(node(BASELINE, file, url, protocol));
-      alone.push({ ...result, seconds: Number(result.stdout) });
+      alone.push(await counted(node(BASELINE, file, url, protocol)));
     }
     const [{ spans }] = ours;
     if ([...ours, ...alone].some((result) => result.spans !== spans)) throw new Error("spans were lost");
-    const [a, b] = [ours, alone].map(summary);
-    rows.push([protocol, spans, rate(spans, a), rate(spans, b), (b.seconds / a.seconds).toFixed(2), memory(a)]);
+    const baseline = whileSending(alone);
+    const compared = [whileSending(ours), summary(ours)].flatMap((result) => [
+      rate(spans, result),
+      ratio(baseline, result),
+    ]);
+    rows.push([protocol, spans, rate(spans, baseline), ...compared]);
   }
   show(rows);
 }
@@ -56,7 +76,8 @@ async function wholeHomes(bench, { url, counted }) {
   for (const { name, large } of bench.homes) {
     await once(readingAlone(bench, large));
     const results = [];
-    for (let run = 0; run < bench.fewerRuns; run++) results.push(await counted(bench.inspect("export", large, "--endpoint", url)));
+    for (let run = 0; run < bench.fewerRuns; run++)
+      results.push(await counted(bench.inspect("export", large, "--endpoint", url)));
     const [{ spans }, result] = [results[0], summary(results)];
     rows.push([name, spans, seconds(result), rate(spans, result), memory(result)]);
   }
