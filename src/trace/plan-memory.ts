@@ -1,4 +1,5 @@
 import type { PlacedTurn } from "../model/family.ts";
+import { RecentThreads } from "./recent-threads.ts";
 import type { SpanContext } from "./span.ts";
 
 /** What later turns need to know of a turn that has been planned. */
@@ -9,15 +10,12 @@ export interface PlannedTurn {
   unusedInstall: SpanContext | null;
 }
 
-/** More threads than this are rarely at work together. */
-const THREADS_KEPT = 64;
-
 /**
  * A turn's ids depend on those of the turn before it. Whoever plans a growing thread again and again keeps them here,
  * so that a new turn does not cost a pass over all the old ones. Use one memory for one set of options.
  */
 export class PlanMemory {
-  private readonly threads = new Map<string, { id: string | null; endedAt: number | null; planned: PlannedTurn }[]>();
+  private readonly threads = new RecentThreads<{ id: string | null; endedAt: number | null; planned: PlannedTurn }[]>();
 
   recall({ thread, turn }: PlacedTurn): PlannedTurn | undefined {
     const known = this.threads.get(thread.id)?.[turn.index];
@@ -28,9 +26,6 @@ export class PlanMemory {
   keep({ thread, turn }: PlacedTurn, planned: PlannedTurn): void {
     const turns = this.threads.get(thread.id) ?? [];
     turns[turn.index] = { id: turn.id, endedAt: turn.endedAt, planned };
-    this.threads.delete(thread.id);
     this.threads.set(thread.id, turns);
-    const [leastRecent = ""] = this.threads.keys();
-    if (this.threads.size > THREADS_KEPT) this.threads.delete(leastRecent);
   }
 }

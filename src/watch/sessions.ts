@@ -2,11 +2,12 @@ import { idsInName } from "../codex/files/home.ts";
 import type { ReadOptions } from "../model/events.ts";
 import type { PlacedTurn } from "../model/family.ts";
 import type { Session } from "../model/session.ts";
-import { attach, storedCaptures } from "../session/attachments.ts";
+import { attach } from "../session/attachments.ts";
 import { sessionOf } from "../session/load.ts";
 import { select } from "../session/selection.ts";
 import type { Selector } from "../session/selector.ts";
 import { largest } from "../support/collections.ts";
+import { GrowingCaptures } from "./captures.ts";
 import type { Follower } from "./follower/follower.ts";
 import type { ObserverThread } from "./observer/thread.ts";
 
@@ -28,12 +29,16 @@ export interface SessionsOptions extends ReadOptions {
 
 /** The sessions of a watched home, as a later `inspect` will find them. */
 export class Sessions {
+  private readonly captures: GrowingCaptures;
+
   constructor(
     private readonly options: SessionsOptions,
     private readonly follower: Follower,
     private readonly observer: ObserverThread | null,
     private readonly onProblem: (message: string) => void,
-  ) {}
+  ) {
+    this.captures = new GrowingCaptures(options.stateFolder);
+  }
 
   isFollowed(threadId: string): boolean {
     return this.follower.stampAsRead(threadId) !== undefined;
@@ -74,7 +79,7 @@ export class Sessions {
   /** Waits until all that was heard of these finished turns has been kept, so their spans will never change. */
   async addCaptures(session: Session, turns: readonly PlacedTurn[]): Promise<void> {
     await this.observer?.tell({ to: "checkpoint", threadIds: [...new Set(turns.map(({ thread }) => thread.id))] });
-    const captures = await storedCaptures(session.threads, this.options.stateFolder);
+    const captures = session.threads.flatMap(({ id }) => this.captures.of(id) ?? []);
     await attach(session, { captures, bundleFolders: [] });
   }
 }

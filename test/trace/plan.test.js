@@ -128,3 +128,11 @@ describe("shape", () => {
     expect(JSON.parse(spans[0].attributes["gen_ai.input.messages"])[0].parts[0].content).toMatch(/^語"\n語.*…$/s);
   });
 });
+
+test("a new context window is an install with no compact, and the next sample links to it", async () => {
+  const phases = (await exported(recording("0.177.3-new-context"))).filter(({ attributes }) => attributes["rollout.phase"]);
+  const at = phases.findIndex((span) => span.name === "install");
+  const [before, install, sample] = phases.slice(at - 1);
+  expect([named(phases, "compact"), install.links, sample.links]).toEqual([[], [], [contextOf(install)]]);
+  expect([before, sample].map(({ attributes }) => attributes["gen_ai.conversation.compacted"])).toEqual([undefined, true]);
+});

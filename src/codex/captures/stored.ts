@@ -46,45 +46,61 @@ export function identityOf(record: JsonObject): string {
   ]);
 }
 
-export async function readStored(file: string, chunks?: Chunks): Promise<Capture> {
-  const capture = emptyCapture("watch", file);
-  const seen = new Set<string>();
-  let threadId = path.basename(file, ".jsonl");
-  function accept(record: JsonObject, source: Source): void {
+/** Builds a thread's capture from the records of its file. It can be given more as the file grows. */
+export class StoredCapture {
+  readonly capture: Capture;
+  private readonly seen = new Set<string>();
+  private threadId: string;
+
+  constructor(file: string) {
+    this.capture = emptyCapture("watch", file);
+    this.threadId = path.basename(file, ".jsonl");
+  }
+
+  accept(record: JsonObject, source: Source): void {
     if (record.format === FORMAT) {
       if (Number(record.version) > VERSION)
-        throw new InspectError(`${file} was written by a newer rollout-inspector; upgrade to read it`);
-      threadId = asString(record.threadId) ?? threadId;
-    }
-    const identity = identityOf(record);
-    if (seen.has(identity)) return;
-    seen.add(identity);
-    const turnId = asString(record.turnId);
-    const at = asTime(record.at);
-    if (record.type === "attached") {
-      capture.periods.push({ threadId, from: asNumber(record.from) ?? 0, to: asNumber(record.to) ?? 0 });
+        throw new InspectError(`${source.file} was written by a newer rollout-inspector; upgrade to read it`);
+      this.threadId = asString(record.threadId) ?? this.threadId;
+    } else if (record.type === "attached") {
+      const { threadId } = this;
+      this.capture.periods.push({ threadId, from: asNumber(record.from) ?? 0, to: asNumber(record.to) ?? 0 });
     } else if (record.type === "first-text") {
-      const waited = (notice: Notice) =>
-        notice.turnId === turnId && (notice.at ?? 0) >= Number(record.noticeAt) && (notice.at ?? 0) <= (at ?? 0);
-      for (const notice of capture.notices.filter(waited)) notice.firstTextAt ??= at;
-    } else if (record.type === "notice") {
-      capture.notices.push({
-        model: asString(record.model),
-        useCases: asStrings(record.useCases) ?? [],
-        reasons: asStrings(record.reasons) ?? [],
-        fasterModel: asString(record.fasterModel),
-        fasterModelFrom: null,
-        threadId,
-        turnId,
-        source,
-        at,
-        firstTextAt: null,
-        dropped: null,
-        response: { id: null, usage: null },
-        request: null,
-      });
+      this.addFirstText(record);
+    } else if (record.type === "notice" && !this.seen.has(identityOf(record))) {
+      this.seen.add(identityOf(record));
+      this.addNotice(record, source);
     }
   }
-  capture.findings = await readJsonLines(file, "cut-capture", accept, chunks);
-  return capture;
+
+  private addFirstText(record: JsonObject): void {
+    const at = asTime(record.at);
+    const waited = (notice: Notice) =>
+      notice.turnId === record.turnId && (notice.at ?? 0) >= Number(record.noticeAt) && (notice.at ?? 0) <= (at ?? 0);
+    for (const notice of this.capture.notices.filter(waited)) notice.firstTextAt ??= at;
+  }
+
+  private addNotice(record: JsonObject, source: Source): void {
+    this.capture.notices.push({
+      model: asString(record.model),
+      useCases: asStrings(record.useCases) ?? [],
+      reasons: asStrings(record.reasons) ?? [],
+      fasterModel: asString(record.fasterModel),
+      fasterModelFrom: null,
+      threadId: this.threadId,
+      turnId: asString(record.turnId),
+      source,
+      at: asTime(record.at),
+      firstTextAt: null,
+      dropped: null,
+      response: { id: null, usage: null },
+      request: null,
+    });
+  }
+}
+
+export async function readStored(file: string, chunks?: Chunks): Promise<Capture> {
+  const stored = new StoredCapture(file);
+  const findings = await readJsonLines(file, "cut-capture", (record, source) => stored.accept(record, source), chunks);
+  return { ...stored.capture, findings };
 }

@@ -19,14 +19,25 @@ function cpuMs(pid) {
 async function costOfATurn({ scratch, inspect }, length) {
   const [home, state] = ["home", "state"].map((name) => path.join(scratch, `watch-${length}-${name}`));
   const rollout = new Rollout();
-  const [file, capture] = [path.join(home, "sessions", rollout.name), path.join(state, "captures", `${rollout.id}.jsonl`)];
+  const [file, capture] = [
+    path.join(home, "sessions", rollout.name),
+    path.join(state, "captures", `${rollout.id}.jsonl`),
+  ];
   for (const one of [file, capture]) fs.mkdirSync(path.dirname(one), { recursive: true });
-  fs.writeFileSync(capture, `${JSON.stringify({ format: "rollout-inspector-capture", version: 1, threadId: rollout.id })}\n`);
+  fs.writeFileSync(
+    capture,
+    `${JSON.stringify({ format: "rollout-inspector-capture", version: 1, threadId: rollout.id })}\n`,
+  );
   let turns = 0;
   function addTurn() {
     const from = rollout.time;
     turns++;
-    rollout.turn().call(`call_${turns}`).result(`call_${turns}`).count([turns * 5000, turns * 20], [5000, 20]).end();
+    rollout
+      .turn()
+      .call(`call_${turns}`)
+      .result(`call_${turns}`)
+      .count([turns * 5000, turns * 20], [5000, 20])
+      .end();
     fs.appendFileSync(capture, `${JSON.stringify({ type: "attached", from, to: rollout.time - 1 })}\n`);
     fs.appendFileSync(file, `${rollout.lines.splice(0).join("\n")}\n`);
   }
@@ -34,7 +45,10 @@ async function costOfATurn({ scratch, inspect }, length) {
 
   const receiver = await startReceiver();
   const { command, env } = inspect("watch", "--no-attach", "--endpoint", receiver.address);
-  const child = spawn(command[0], command.slice(1), { env: { ...env, CODEX_HOME: home, INSPECT_STATE_DIR: state }, stdio: "ignore" });
+  const child = spawn(command[0], command.slice(1), {
+    env: { ...env, CODEX_HOME: home, INSPECT_STATE_DIR: state },
+    stdio: "ignore",
+  });
   const arrived = async () => {
     while (receiver.spans.length < 3 * turns) await sleep(10);
   };
