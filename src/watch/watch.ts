@@ -40,8 +40,9 @@ export async function watch(options: WatchOptions, events: WatchEvents, signal: 
     if (indexes.size === 0) return [];
     const { session } = await sessions.followed(threadId);
     const own = session.threads.filter(({ id }) => id === threadId);
-    const turns = placedTurns(own).filter(({ turn }) => indexes.has(turn.index));
-    await sessions.addCaptures(session, turns);
+    const threads = own.map((thread) => ({ ...thread, turns: thread.turns.filter(({ index }) => indexes.has(index)) }));
+    const turns = placedTurns(threads);
+    await sessions.addCaptures({ ...session, threads }, turns);
     return turns;
   }
 

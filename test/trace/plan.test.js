@@ -130,9 +130,14 @@ describe("shape", () => {
 });
 
 test("a new context window is an install with no compact, and the next sample links to it", async () => {
-  const phases = (await exported(recording("0.177.3-new-context"))).filter(({ attributes }) => attributes["rollout.phase"]);
+  const phases = (await exported(recording("0.177.3-new-context"))).filter(
+    ({ attributes }) => attributes["rollout.phase"],
+  );
   const at = phases.findIndex((span) => span.name === "install");
   const [before, install, sample] = phases.slice(at - 1);
   expect([named(phases, "compact"), install.links, sample.links]).toEqual([[], [], [contextOf(install)]]);
-  expect([before, sample].map(({ attributes }) => attributes["gen_ai.conversation.compacted"])).toEqual([undefined, true]);
+  expect([before, sample].map(({ attributes }) => attributes["gen_ai.conversation.compacted"])).toEqual([
+    undefined,
+    true,
+  ]);
 });
