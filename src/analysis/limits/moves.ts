@@ -1,11 +1,9 @@
 import type { Source, Time } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
-import type { Turn } from "../../model/turn.ts";
-import { between } from "./between.ts";
 import { type ObservedWindow, observedWindows } from "./windows.ts";
 
 /**
- * How far one window of a limit moved between the first and the last reading of a session or turn. The percentages
+ * How far one window of a limit moved between the first and the last reading of a session. The percentages
  * are the whole account's, so whatever else ran at the time moved them too.
  */
 export interface LimitMove {
@@ -29,9 +27,3 @@ function moveOf(window: ObservedWindow): LimitMove {
 /** One entry for each window that the threads saw, oldest first. A limit that was reset meanwhile has several. */
 export const limitMoves = (threads: readonly Thread[]): LimitMove[] =>
   observedWindows(threads.flatMap((thread) => thread.limits)).map(moveOf);
-
-/** The same for the readings that were written while one turn of a thread ran. */
-export function turnLimitMoves({ limits }: Thread, { startedAt, endedAt }: Turn): LimitMove[] {
-  if (startedAt === null || endedAt === null) return [];
-  return observedWindows(between(limits, ({ at }) => at ?? 0, startedAt, endedAt)).map(moveOf);
-}

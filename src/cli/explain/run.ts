@@ -38,8 +38,7 @@ function expectedOf({ expect }: Flags): Expected | null {
 const forFormat = (session: Session, flags: Flags): Session => forPosting(session, formatOf(flags) !== "markdown");
 
 async function ofThreads(io: Io, names: string[], flags: Flags, expected: Expected | null): Promise<Answer> {
-  // A goal that the model sets or completes shows only in the result of its tool call.
-  const session = await wholeSession(openSelection(io, names, { ...flags, thorough: flags.check }, Detail.tools));
+  const session = await wholeSession(openSelection(io, names, { ...flags, thorough: flags.check }, Detail.turns));
   const explanation = explain(forFormat(session, flags));
   const search = expected && expectation(explanation, expected);
   const verbose = flags.verbose ?? false;
@@ -54,7 +53,7 @@ async function ofThreads(io: Io, names: string[], flags: Flags, expected: Expect
 
 async function ofPeriod(io: Io, names: string[], flags: Flags, expected: Expected | null): Promise<Answer> {
   const selector = selectorOf(flags);
-  const selection = openSelection(io, names, { ...flags, thorough: flags.check }, Detail.usage, {
+  const selection = openSelection(io, names, { ...flags, thorough: flags.check }, Detail.turns, {
     ...selector,
     period: widened(selector.period),
   });

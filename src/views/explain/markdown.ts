@@ -35,6 +35,7 @@ const IN_A_REPORT: WayName[] = [
   "tokens-used",
   "ccusage",
   "goal-tokens",
+  "goal-own",
   "tree-total",
   "app-server-sum",
 ];

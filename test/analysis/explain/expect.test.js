@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { parseExpected } from "../../../src/analysis/explain/expect.ts";
 import { json } from "../../support/cli.js";
-import { add, EXAMPLE, fileWith, folderWith } from "../../support/files.js";
+import { add, EXAMPLE, fileWith, folderWith, RECORDINGS } from "../../support/files.js";
 import { Rollout } from "../../support/rollout.js";
 
 describe("--expect", () => {
@@ -67,4 +67,11 @@ describe("a script that skips repeats", () => {
 test("a sum of requests that no way of counting gives is no match", async () => {
   const rollout = new Rollout().chat([100, 0], [100, 0]).chat([1100, 0], [1000, 0]).chat([11_100, 0], [10_000, 0]);
   expect((await json("explain", fileWith(rollout), "--expect", "10100")).expect.matches).toEqual([]);
+});
+
+test("a total without the compactions is found", async () => {
+  const { folder, truth } = RECORDINGS.find(({ name }) => name === "0.125.0-compact-local-manual");
+  const samples = add(truth.requests.map(({ purpose, usage }) => (purpose === "sample" ? usage.total : 0)));
+  const { matches } = (await json("explain", folder, "--expect", String(samples))).expect;
+  expect(matches).toMatchObject([{ figure: { name: "without-compactions", unexplained: 0 } }]);
 });

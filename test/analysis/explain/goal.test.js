@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { inspect, json } from "../../support/cli.js";
-import { fileWith } from "../../support/files.js";
-import { Rollout } from "../../support/rollout.js";
+import { fileWith, folderWith } from "../../support/files.js";
+import { Rollout, spawnedBy } from "../../support/rollout.js";
 
 const goal = (status, tokensUsed = 0, createdAt = 1_772_445_600) => ({ threadId: "t", status, tokensUsed, createdAt });
 
@@ -67,4 +67,17 @@ test("where Codex's own number differs, it is shown with a remainder, and --chec
   const rollout = new WithGoal().set("active").ask(10).set("paused", 17);
   expect(await counter(rollout)).toMatchObject({ value: 17, unexplained: 7 });
   expect((await inspect("explain", fileWith(rollout), "--check")).status).toBe(0);
+});
+
+test.each([
+  ["no later value", null, { "goal-tokens": 11, "goal-own": 1 }],
+  ["a value that includes them", 11, { "goal-tokens": 11 }],
+  ["a value that leaves them out", 1, { "goal-own": 1 }],
+])("with subagents and %s in the file", async (_, written, expected) => {
+  const parent = new WithGoal().wait(20).set("active").ask(1).wait(60);
+  if (written) parent.set("complete", written);
+  const child = new WithGoal(spawnedBy(parent.id), 1).ask(100).wait(30).ask(10);
+  const [{ figures }] = (await json("explain", folderWith({ [parent.name]: parent, [child.name]: child }))).threads;
+  const ofGoal = figures.filter(({ name }) => name.startsWith("goal"));
+  expect(Object.fromEntries(ofGoal.map(({ name, value }) => [name, value]))).toEqual(expected);
 });

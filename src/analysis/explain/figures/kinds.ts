@@ -1,9 +1,11 @@
+import type { Request } from "../../../model/request.ts";
 import type { Source } from "../../../model/source.ts";
+import { totalsOf } from "../../../model/totals.ts";
 import { tokensUsed, type Usage, uncachedInput } from "../../../model/usage.ts";
 import { account, type Figure } from "../account.ts";
 import type { StepCode, WayName } from "../codes.ts";
 
-/** The figures that take the recorded usage, and count some kinds of token twice or not at all. */
+/** The figures that take the recorded usage, and count some kinds of token or request twice or not at all. */
 
 export function onTopFigures({ total, cachedInput, reasoningOutput }: Usage, source: Source): Figure[] {
   const cached = { code: "cached-twice", tokens: cachedInput, source } as const;
@@ -27,4 +29,14 @@ export function partFigures(usage: Usage, source: Source): Figure[] {
     part("cached", usage.cachedInput),
     part("output", usage.output),
   ];
+}
+
+/** What a tool gets that files usage under the conversation's messages, since a compaction has no message. */
+export function withoutCompactions(requests: readonly Request[]): Figure[] {
+  const entries = requests.flatMap(({ phase, usage, source }) =>
+    phase === "compact" && usage ? [{ code: "compactions", tokens: -usage.total, source } as const] : [],
+  );
+  if (entries.length === 0) return [];
+  const { usage } = totalsOf(requests.filter(({ phase }) => phase !== "compact"));
+  return [account("without-compactions", usage.total, totalsOf(requests).usage.total, entries)];
 }

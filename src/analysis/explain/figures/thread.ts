@@ -6,7 +6,7 @@ import { sum } from "../../../model/usage.ts";
 import { account, type Entry, type Figure } from "../account.ts";
 import type { Ccusage } from "./ccusage.ts";
 import { counterFigures } from "./counter.ts";
-import { goalFigure } from "./goal.ts";
+import { goalFigures } from "./goal.ts";
 import { onTopFigures } from "./kinds.ts";
 import { lineFigure, linesOf } from "./lines.ts";
 import { appServerSum } from "./updates.ts";
@@ -35,7 +35,7 @@ export function figuresOf(thread: Thread, { children, updates, ccusage }: Surrou
     counter && counterFigures(thread, counter, usage),
     last && onTopFigures(usage, counter?.source ?? last.source),
     linesOf(thread).length > 0 && lineFigure(ccusage.sum([thread]), ALL_TIME, usage.total),
-    goalFigure(thread, usage.total),
+    goalFigures(thread, children, usage.total),
     children.length > 0 && treeTotal(children, usage.total),
     updates.length > 0 && appServerSum(thread, updates, usage.total),
   ];

@@ -8,7 +8,7 @@ import type { Calendar } from "../../sessions/calendar.ts";
 import type { Entry } from "../account.ts";
 import type { StepCode, WayName } from "../codes.ts";
 import type { ThreadExplanation } from "../explain.ts";
-import { onTopFigures, partFigures, recordedFigure } from "../figures/kinds.ts";
+import { onTopFigures, partFigures, recordedFigure, withoutCompactions } from "../figures/kinds.ts";
 import type { LineSum } from "../figures/lines.ts";
 import { addedUp } from "./threads.ts";
 import { type Candidate, candidate, type Dating, lineCandidate } from "./way.ts";
@@ -50,7 +50,9 @@ export function byRequestTime(input: PeriodInput, zone?: ZonedPeriod): Candidate
   const { usage } = totalsOf(requests);
   const source = requests[0]?.source;
   const lead = () => exchange(input, requestsIn(period, input.threads), "time-zone", "time-zone");
-  const ofKinds = source ? [...onTopFigures(usage, source), ...partFigures(usage, source)] : [];
+  const ofKinds = source
+    ? [...onTopFigures(usage, source), ...withoutCompactions(requests), ...partFigures(usage, source)]
+    : [];
   return [
     candidate(start, recordedFigure(usage), lead),
     ...input.lineSums.map((way) => lineCandidate(start, way, period, usage.total, lead)),

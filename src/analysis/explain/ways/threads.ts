@@ -1,18 +1,18 @@
 import { familyOf } from "../../../model/family.ts";
 import { ALL_TIME } from "../../../model/period.ts";
-import { treeTotals } from "../../../model/totals.ts";
+import { requestsOf, treeTotals } from "../../../model/totals.ts";
 import { sum } from "../../../model/usage.ts";
 import { account, type Figure } from "../account.ts";
 import type { WayName } from "../codes.ts";
 import type { ThreadExplanation } from "../explain.ts";
 import { Ccusage } from "../figures/ccusage.ts";
-import { partFigures, recordedFigure } from "../figures/kinds.ts";
+import { partFigures, recordedFigure, withoutCompactions } from "../figures/kinds.ts";
 import { scriptSums } from "../figures/lines.ts";
 import { otherThreads } from "../figures/thread.ts";
 import { type Candidate, candidate, lineCandidate } from "./way.ts";
 
 /** Nobody adds these up over several threads. */
-const NOT_ADDED: WayName[] = ["tree-total", "context-size", "goal-tokens"];
+const NOT_ADDED: WayName[] = ["tree-total", "context-size", "goal-tokens", "goal-own"];
 
 /** One figure added up over threads. Its account starts from their recorded usage together. */
 export function addedUp(name: WayName, group: readonly ThreadExplanation[]): Figure {
@@ -46,6 +46,7 @@ function groupCandidates(group: readonly ThreadExplanation[], ccusage: Ccusage):
   const figures = [
     recordedFigure(usage),
     ...(group.length === 1 ? first.figures : added()),
+    ...withoutCompactions(requestsOf(threads.flatMap(({ turns }) => turns))),
     ...partFigures(usage, thread.counter?.source ?? thread.source),
   ];
   // ccusage's daily report also drops what two files have in common, so it can be less than its sessions added up.
