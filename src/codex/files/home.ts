@@ -10,7 +10,7 @@ export const daemonSocket = (home: string): string => path.join(home, "app-serve
 
 export function statOf(file: string, stat = fs.statSync): fs.Stats | undefined {
   try {
-    return stat(file);
+    return stat(file, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }
