@@ -37,11 +37,11 @@ export function at<Row>(rows: readonly Row[], index: number): Row {
 export const turnOf = ({ turn }: { turn: number }): Turn => at(turns(), turn);
 export const requestOf = ({ request }: { request: number }): Request => at(requests(), request);
 
-const prefixOf = ({ thread }: Turn): string => at(data.threads, thread).prefix;
+const suffixOf = ({ thread }: Turn): string => at(data.threads, thread).suffix;
 
-/** `4`, or `subagent 2: 4`. */
-export const turnNumber = (turn: Turn): string => `${prefixOf(turn)}${turn.number}`;
-export const requestNumber = (request: Request): string => prefixOf(turnOf(request)) + request.number;
+/** `4`, or `4 of subagent 2`. */
+export const turnNumber = (turn: Turn): string => `${turn.number}${suffixOf(turn)}`;
+export const requestNumber = (request: Request): string => request.number + suffixOf(turnOf(request));
 
 const threadPart = ({ thread }: Turn): string => (thread === 0 ? "" : `${thread}:`);
 

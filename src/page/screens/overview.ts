@@ -11,7 +11,7 @@ import { turnTable, usageColumns } from "../tables.ts";
 import { findingList } from "./figures.ts";
 import type { Screen } from "./screen.ts";
 
-const ROWS_SHOWN = 6;
+const ROWS_SHOWN = 7;
 
 function highlight({ text, turns: indexes, list }: Highlight): HTMLElement {
   const links = indexes

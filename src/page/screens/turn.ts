@@ -40,7 +40,7 @@ export function turnScreen(turn: Turn): Screen {
   const title = `Turn ${turnNumber(turn)}`;
   const children = turns()
     .filter(({ parent }) => parent === index)
-    .map((child) => link(turnHref(child), turnNumber(child)));
+    .map((child) => link(turnHref(child), `Turn ${turnNumber(child)}`));
   return {
     title,
     trail: trailTo(turn).slice(0, -1),

@@ -26,8 +26,8 @@ export interface Line {
 
 export interface ThreadRow extends Counts {
   name: string;
-  /** What stands before the number of one of its turns or requests. Empty for the first thread. */
-  prefix: string;
+  /** What follows the number of one of its turns or requests: " of subagent 2". Empty for the first thread. */
+  suffix: string;
   window: number | null;
   turns: number;
   firstTurn: number | null;

@@ -35,7 +35,7 @@ export function threadRows({ places, price }: RowSources): ThreadRow[] {
     const [firstTurn] = thread.turns;
     return {
       name: threadName(thread),
-      prefix: index === 0 ? "" : `${isChild(thread) ? agentLabel(thread) : shortId(thread.id)}: `,
+      suffix: index === 0 ? "" : ` of ${isChild(thread) ? agentLabel(thread) : shortId(thread.id)}`,
       window: thread.counter?.window ?? null,
       turns: thread.turns.length,
       firstTurn: firstTurn ? places.turn(firstTurn) : null,

@@ -96,7 +96,7 @@ test("the keyboard alone reads the chart, moves through a table, steps between r
 test("a subagent's turn is reached from its parent's, and the chart follows", async () => {
   const page = await open([EXAMPLE], { hash: "#turn/5" });
   await page.locator(".lead .chips a").click();
-  await eventually(() => heading(page)).toBe("Turn subagent 1: 1");
+  await eventually(() => heading(page)).toBe("Turn 1 of subagent 1");
   expect(await page.getByLabel("Thread").inputValue()).toBe("1");
   expect(await page.locator(".heading a").allInnerTexts()).toContain("Turn 5");
 });
