@@ -17,24 +17,17 @@ export function moveTo(start: usize, lineEnd: usize): void {
   end = lineEnd;
 }
 
-/** A literal is stored as UTF-16, so eight bytes of the line are widened to meet eight of its characters. */
-function differences(address: usize, characters: usize, index: usize): v128 {
-  return v128.xor(v128.load8x8_u(address + index), v128.load(characters + 2 * index));
+/** A bit for each of sixteen bytes that equals its character. A literal is stored as UTF-16, and is narrowed first. */
+function matches(address: usize, characters: usize): u32 {
+  const wanted = i8x16.narrow_i16x8_u(v128.load(characters), v128.load(characters, 16));
+  return i8x16.bitmask(i8x16.eq(v128.load(address), wanted));
 }
 
+/** `literal` has at most 32 characters. */
 export function standsAt(address: usize, literal: string): bool {
   const characters = changetype<usize>(literal);
-  const length = literal.length as usize;
-  if (length < 8) {
-    for (let index: usize = 0; index < length; index++) {
-      if (load<u8>(address + index) !== load<u8>(characters + 2 * index)) return false;
-    }
-    return true;
-  }
-  let different = differences(address, characters, length - 8);
-  for (let index: usize = 0; index + 8 < length; index += 8)
-    different = v128.or(different, differences(address, characters, index));
-  return !v128.any_true(different);
+  const equal = matches(address, characters) | (matches(address + 16, characters + 32) << 16);
+  return (ctz(~equal) as i32) >= literal.length;
 }
 
 /** Steps over `literal` if it comes next. */
