@@ -3,11 +3,9 @@ import type { Transform } from "node:stream";
 import { errorMessage } from "../../support/errors.ts";
 
 /** Everything before the fault has been delivered. */
-export class ArchiveError extends Error {
-  constructor(reason: string) {
-    super(`the archive is cut short or corrupt (${reason})`);
-  }
-}
+export class ArchiveError extends Error {}
+
+export const corrupt = (reason: string) => new ArchiveError(`the archive is cut short or corrupt (${reason})`);
 
 /** A chunk that it gives is valid only until the next one is asked for. */
 export type Unpack = (chunks: AsyncIterable<Buffer>) => AsyncGenerator<Buffer>;
@@ -33,7 +31,7 @@ export async function* through(stream: Transform, chunks: AsyncIterable<Buffer>)
   async function* outputUntil(done: () => boolean): AsyncGenerator<Buffer> {
     for (;;) {
       while (output.length > 0) yield* output.splice(0);
-      if (stream.errored) throw new ArchiveError(errorMessage(stream.errored));
+      if (stream.errored) throw corrupt(errorMessage(stream.errored));
       if (ended || (done() && stream.readableLength === 0)) return;
       await new Promise<void>((resolve) => {
         wake = resolve;

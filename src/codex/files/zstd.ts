@@ -1,7 +1,7 @@
 // zstd, in which Codex compresses older rollouts. Three decoders give the same bytes, and the fastest at hand is used.
 import type { Transform } from "node:stream";
 import { errorMessage } from "../../support/errors.ts";
-import { ArchiveError, OUTPUT_BYTES, through, type Unpack } from "./archives.ts";
+import { ArchiveError, corrupt, OUTPUT_BYTES, through, type Unpack } from "./archives.ts";
 import { type WasmMemory, WasmPool } from "./wasm.ts";
 
 /** What `node:zlib` has from Node 22.15 on. */
@@ -48,6 +48,7 @@ const libraries = new WasmPool<Libzstd>("#zstd.wasm", { env: { emscripten_notify
 
 const INPUT_BYTES = 64 * 1024;
 const WINDOW_TOO_LARGE = -16;
+const WINDOW_LIMIT = "the archive's window is larger than the limit of 128 MiB; `zstd -d --long=31` unpacks it";
 
 /** libzstd describes each of its two buffers by three 32-bit numbers: address, size, and how much of it is used. */
 const DESCRIPTION_BYTES = 12;
@@ -70,8 +71,8 @@ async function* withLibzstd(zstd: Libzstd, chunks: AsyncIterable<Buffer>): Async
     for (let more = true; more; ) {
       describe(output, outputBytes, OUTPUT_BYTES);
       const result = zstd.ZSTD_decompressStream(context, output, input);
-      if (result === WINDOW_TOO_LARGE) throw new ArchiveError("its window is larger than the limit of 128 MiB");
-      if (result < 0) throw new ArchiveError("invalid zstd data");
+      if (result === WINDOW_TOO_LARGE) throw new ArchiveError(WINDOW_LIMIT);
+      if (result < 0) throw corrupt("invalid zstd data");
       const memory = heap();
       const length = memory.readUInt32LE(output + USED);
       inFrame = result !== 0;
@@ -84,7 +85,7 @@ async function* withLibzstd(zstd: Libzstd, chunks: AsyncIterable<Buffer>): Async
     for await (const chunk of chunks) {
       for (let at = 0; at < chunk.length; at += INPUT_BYTES) yield* decode(chunk.subarray(at, at + INPUT_BYTES));
     }
-    if (inFrame) throw new ArchiveError("unexpected end of file");
+    if (inFrame) throw corrupt("unexpected end of file");
   } finally {
     zstd.free(input);
     zstd.ZSTD_freeDCtx(context);
@@ -106,7 +107,7 @@ export const withScript: Unpack = async function* (chunks) {
       stream.push(new Uint8Array(piece ?? []), piece === null);
     } catch (error) {
       yield* output;
-      throw new ArchiveError(errorMessage(error));
+      throw corrupt(errorMessage(error));
     }
     yield* output.splice(0);
   }

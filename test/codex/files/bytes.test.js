@@ -76,6 +76,11 @@ describe("zstd", () => {
     await chunks.return();
   });
 
+  test("a window of 1 GiB is refused", async () => {
+    const archive = zstd("text").fill(0xa0, 5, 6);
+    expect((await drain(unpacked, archive)).fault).toMatch(/limit of 128 MiB|too much memory/);
+  });
+
   test("two archives can be read in turns", async () => {
     const [first, second] = [unpacked([zstd("one")]), unpacked([zstd("two")])];
     const [one, two] = [await first.next(), await second.next()];
