@@ -1,5 +1,6 @@
 import path from "node:path";
 import { type Catalog, type Kin, type Listed, unreadable } from "../codex/files/catalog.ts";
+import { idsInName } from "../codex/files/home.ts";
 import { delegatedReviews } from "../ledger/lineage/reviews.ts";
 import { linkThreads, ranReviewFor } from "../ledger/lineage/tree.ts";
 import type { ReadOptions } from "../model/events.ts";
@@ -62,6 +63,8 @@ export class FamilyReader {
       for (const id of ids) progress?.expect(bytesOf(catalog, await catalog.filesOf(id)));
       return ids;
     });
+    const ids = new Set<string | undefined>(threads.map(({ id }) => id));
+    for (const [other, fault] of catalog.unreadable) if (ids.has(idsInName(other)?.threadId)) findings.push(fault);
     return { threads, findings: [...findings, ...this.possiblyRelated(threads)] };
   }
 

@@ -29,7 +29,6 @@ export const USAGE_ONLY: ReadOptions = { detail: Detail.usage, content: false };
 /** Forks of one parent are usually read one after the other. */
 const PARENTS_KEPT = 4;
 
-/** Reads a file into a ledger. A copy that went on differently is read from the line where it did. */
 async function feed(
   ledger: Ledger,
   file: RolloutFile,
@@ -48,21 +47,25 @@ const duplicate = (file: string): Finding => ({
   message: "a second copy of the thread; it is counted once",
 });
 
-/** Of one rollout's copies, those that must be read to count every request once. */
+/**
+ * Of one rollout's copies, what must be read to count every request once: the fullest, then each other one from the line
+ * where it went on differently, and any that has further rollouts joined to it.
+ */
 async function partsOf([first, ...others]: Copies): Promise<RolloutFile[]> {
   const differing = others.filter((copy) => !beginsWith(first, copy));
   if (differing.length === 0) return [rolloutFile(first)];
-  const copies: { path: string; requests: PlacedRequest[] }[] = [];
+  const copies: { path: string; requests: PlacedRequest[]; joinsOthers: boolean }[] = [];
   for (const path of [first, ...differing]) {
-    const [ledger] = (await feed(new Ledger(Detail.usage), rolloutFile(path), USAGE_ONLY)).threads.values();
-    copies.push({ path, requests: ledger ? recordedRequestsOf(ledger.thread(null)) : [] });
+    const [ledger, ...joined] = (await feed(new Ledger(Detail.usage), rolloutFile(path), USAGE_ONLY)).threads.values();
+    const requests = ledger ? recordedRequestsOf(ledger.thread(null)) : [];
+    copies.push({ path, requests, joinsOthers: joined.length > 0 });
   }
   const parts: RolloutFile[] = [];
   let known: PlacedRequest[] = [];
-  for (const { path, requests } of copies.sort((a, b) => b.requests.length - a.requests.length)) {
-    const ownFromLine = departureOf(requests, known);
-    if (parts.length === 0) parts.push(rolloutFile(path));
-    else if (ownFromLine !== null) parts.push({ ...rolloutFile(path), ownFromLine });
+  for (const { path, requests, joinsOthers } of copies.sort((a, b) => b.requests.length - a.requests.length)) {
+    const ownFromLine = parts.length > 0 ? departureOf(requests, known) : null;
+    if (ownFromLine !== null) parts.push({ ...rolloutFile(path), ownFromLine });
+    else if (parts.length === 0 || joinsOthers) parts.push(rolloutFile(path));
     known = known.concat(requests);
   }
   return parts;

@@ -2,7 +2,7 @@ import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { inspect, json } from "../support/cli.js";
-import { folderWith } from "../support/files.js";
+import { folderWith, linesOf, RECORDINGS, rolloutsIn } from "../support/files.js";
 import { Chat, codesOf, homeOf, placeOf } from "./homes.js";
 
 const start = new Chat().say(100).say(200);
@@ -48,4 +48,25 @@ test("a parent in one home has its child in another", async () => {
   expect((await json("sessions", ...homes)).rows).toMatchObject([
     { threads: 2, usage: { total: 309 }, file: path.join(homes[0], placeOf(start)) },
   ]);
+});
+
+test("a copy that is left out does not take the rollouts joined to it along", async () => {
+  const folder = folderWith({ "all.jsonl": `${start}${new Chat({}, 900).say(7)}`, [start.name]: atWork });
+  expect((await json("sessions", folder)).usage.total).toBe(12_307);
+});
+
+test("a file of the named thread that cannot be read is reported", async () => {
+  const folder = folderWith({ [start.name]: start, [start.name.replace(".jsonl", "_later.jsonl")]: "not json\n" });
+  expect(codesOf(await json(path.join(folder, start.name)))).toEqual(["unreadable-file"]);
+});
+
+test("every recording keeps its total beside an earlier copy with other line ends", async () => {
+  for (const { name, folder } of RECORDINGS) {
+    const earlier = rolloutsIn(folder).map((file) => {
+      const lines = linesOf(file);
+      return [path.basename(file, ".gz"), `${lines.slice(0, Math.ceil(lines.length * 0.7)).join("\r\n")}\r\n`];
+    });
+    const together = await json("sessions", folderWith(Object.fromEntries(earlier)), folder, "--no-cache");
+    expect(together.usage, name).toEqual((await json("sessions", folder, "--no-cache")).usage);
+  }
 });

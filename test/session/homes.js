@@ -7,16 +7,16 @@ import { idAt, Rollout, spawnedBy } from "../support/rollout.js";
 
 export const DAY = 86_400;
 
-/** A rollout that keeps its own running total. `used` is what it has used itself. */
+/** A rollout that keeps its own running total. */
 export class Chat extends Rollout {
   total = 0;
-  used = 0;
 
   /** A turn of one request with this many input tokens. A `turn_id` of null writes it as Codex did before turn ids. */
   say(tokens, prompt = "Go on.", context = {}) {
     this.total += tokens;
-    this.used += tokens;
-    return this.turn(prompt, context).answer().count([this.total, 0], [tokens, 0]).end();
+    const primary = { used_percent: Math.min(100, this.total / 100), window_minutes: 10_080, resets_at: 1_773_000_000 };
+    const rate_limits = { primary };
+    return this.turn(prompt, context).answer().count([this.total, 0], [tokens, 0], { rate_limits }).end();
   }
 
   /** A fork that begins with a copy of this thread's lines. */
@@ -32,8 +32,8 @@ export class Chat extends Rollout {
 
   /** The same file in another home, where it can go on differently. */
   clone() {
-    const { id, name, time, total, used } = this;
-    return Object.assign(new Chat(), { id, name, time, total, used, lines: [...this.lines] });
+    const { id, name, time, total } = this;
+    return Object.assign(new Chat(), { id, name, time, total, lines: [...this.lines] });
   }
 }
 

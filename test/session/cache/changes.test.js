@@ -71,6 +71,7 @@ const STEPS = {
 const COMMANDS = [
   ["sessions", "--json"],
   ["sessions", "--limit", "0"],
+  ["limits", "--json", "--since", "2026-03-01"],
   ["sessions", "--by", "hour", "--cost", "--format", "csv"],
   ["sessions", "--json", "--content", "--since", "2026-03-04"],
   ["sessions", "--json", "--grep", "step 3"],
