@@ -10,9 +10,14 @@ const NO_REQUESTS: readonly Request[] = [];
 export function foldCount(parts: Parts, count: Body<"count">, now: Moment): void {
   const { current } = parts.turns;
   let added = NO_REQUESTS;
-  if (current?.isReviewing && current.isDelegated) parts.counter.countForReviewer(count, now);
-  else if (current?.isOpen && current.turn.imported) parts.counter.countForImport(count, now);
-  else added = foldOwnCount(parts, count, now);
+  if (current?.isReviewing && current.isDelegated) {
+    parts.counter.countForReviewer(count, now);
+    current.seeReviewersTotal(count.total.total);
+  } else if (current?.isOpen && current.turn.imported) {
+    parts.counter.countForImport(count, now);
+  } else {
+    added = foldOwnCount(parts, count, now);
+  }
   parts.lines.add(count, now, added);
   parts.readings.seeLimits(count.limits, added, now);
   if (added.length > 0) parts.requests.latest?.turn.seeLimits(count.limits);
@@ -82,6 +87,8 @@ function foldVerdict(parts: Parts, count: Body<"count">, now: Moment): readonly 
       requests.repeated(null, turns.current, now);
       return NO_REQUESTS;
     case "estimate":
+      // Until the next request is paid for, the line that Codex repeats is its estimate.
+      if (verdict.isRepeated) requests.repeated(size.tokens, turns.current, now);
       if (compactions.isInstalling && requests.latest) writers.seeCompaction(requests.latest, verdict.total);
       compactions.estimate(size.tokens, now);
       requests.seeContext(size.tokens);

@@ -1,4 +1,4 @@
-import type { Body, Detail, EventBody, EventSink, Header } from "../model/events.ts";
+import { type Body, Detail, type EventBody, type EventSink, type Header } from "../model/events.ts";
 import type { Finding } from "../model/findings.ts";
 import { UNKNOWN_SUMMARY } from "../model/history.ts";
 import type { Request } from "../model/request.ts";
@@ -7,6 +7,10 @@ import { foldCount, foldEmptyCount, foldUsageRecord } from "./fold-usage.ts";
 import type { Moment } from "./moment.ts";
 import { createParts, type Parts } from "./parts.ts";
 import { revert, rollBack } from "./turns/undo.ts";
+
+/** At the least detail there is no history, and tool calls are followed only to see which subagents were started. */
+const mayNameAgent = (event: EventBody): boolean =>
+  event.kind === "agent-contact" || (event.kind === "item" && event.detail !== null);
 
 /**
  * Routes each of a thread's events to the parts that it concerns, and carries one part's answer to the next. History
@@ -23,7 +27,7 @@ export class Fold implements EventSink {
 
   constructor(
     private readonly header: Header,
-    detail: Detail,
+    private readonly detail: Detail,
   ) {
     this.parts = createParts(header, detail);
   }
@@ -52,7 +56,7 @@ export class Fold implements EventSink {
     const now = { source: { file: this.file, line }, at: this.at, position: this.position++, rollout: this.rollout };
     const writtenBy = event.kind === "item" ? this.item(event, now) : null;
     this.route(event, now);
-    this.passOn(event, now, writtenBy);
+    if (this.detail > Detail.usage || mayNameAgent(event)) this.passOn(event, now, writtenBy);
   }
 
   private route(event: EventBody, now: Moment): unknown {

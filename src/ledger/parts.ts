@@ -28,7 +28,7 @@ export function createParts(header: Header, detail: Detail) {
     compactions: new Compactions(turns, requests),
     uncounted: new UncountedRequests(turns, requests),
     writers: new Writers(turns, counter.totals),
-    lines: new CountLines(header.traits.screen),
+    lines: new CountLines(header.traits.screen, detail >= Detail.turns),
     readings: new Readings(),
     marks: new CopyMarks(header),
     tools: new ToolCalls(detail),

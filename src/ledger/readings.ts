@@ -15,8 +15,9 @@ export class Readings {
   seeLimits(limits: RateLimits | null, requests: readonly Request[], { source, at }: Moment): void {
     if (!limits) return;
     for (const request of requests) request.limitId = limits.limitId;
-    if (requests.length > 0 || !sameLimits(limits, this.limits.at(-1)?.limits ?? null))
-      this.limits.push({ limits, at, source });
+    const previous = this.limits.at(-1)?.limits ?? null;
+    const unchanged = sameLimits(limits, previous) ? previous : null;
+    if (requests.length > 0 || !unchanged) this.limits.push({ limits: unchanged ?? limits, at, source });
   }
 
   seeGoal(goal: Goal | null, { source, at }: Moment): void {

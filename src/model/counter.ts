@@ -54,6 +54,6 @@ export interface CounterReading {
   context: ContextSize;
   sumOfLast: number;
   steps: CounterStep[];
-  /** Every `token_count` that holds usage, with repeats and copied history. */
+  /** Every `token_count` that holds usage, with repeats and copied history. Empty below `Detail.turns`. */
   counts: readonly CountLine[];
 }

@@ -26,7 +26,8 @@ export function totalsOf(requests: readonly Pick<Request, "usage">[]): Totals {
     reasoningOutput += usage.reasoningOutput;
     recordedRequests++;
   }
-  const usage = { input, cachedInput, cacheWriteInput, output, reasoningOutput, total: input + output };
+  // `total` stands first, as in every sum: see `combine`.
+  const usage = { total: input + output, input, cachedInput, cacheWriteInput, output, reasoningOutput };
   return { usage, recordedRequests, unrecordedRequests: requests.length - recordedRequests };
 }
 

@@ -41,6 +41,8 @@ export interface Turn {
   limits: RateLimits | null;
   /** For a review: the id of the turn that the reviewer ran in its own thread. */
   delegateTurnId: string | null;
+  /** For a review: the reviewer's total, in the version that copies its `token_count` lines into this file. */
+  delegateTokens: number | null;
   /** For a child thread's turn: its place in the parent. */
   origin: TurnOrigin | null;
   notices: Notice[];

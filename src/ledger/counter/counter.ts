@@ -3,7 +3,7 @@ import type { Body } from "../../model/events.ts";
 import { soundUsage } from "../../model/odd-usage.ts";
 import type { Request } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
-import { hasParts, minus, NO_USAGE, plus, sameUsage, type Usage } from "../../model/usage.ts";
+import { addsUp, hasParts, minus, NO_USAGE, plus, sameUsage, type Usage } from "../../model/usage.ts";
 import type { Moment } from "../moment.ts";
 import type { Response } from "../requests/response.ts";
 import { type Total, Totals } from "./totals.ts";
@@ -25,7 +25,7 @@ export type Verdict =
   /** Its `last_token_usage` is all zeros, as a proxy writes where it was given no usage. */
   | { is: "empty" }
   /** Codex's own guess at the size of the context, after a compaction or a rollback. */
-  | { is: "estimate"; total: Total }
+  | { is: "estimate"; total: Total; isRepeated: boolean }
   /** The context was too long, and Codex overwrote the total with the size of the window. */
   | { is: "overflow" };
 
@@ -125,7 +125,7 @@ export class Counter {
     let added = NO_USAGE;
     let first = notYetInTotal.findLastIndex(({ usage }) => {
       added = plus(added, usage);
-      return sameUsage(minus(total, added), totals.current.usage);
+      return addsUp(totals.current.usage, added, total);
     });
     if (first === -1) {
       if (!sameUsage(last, newest.usage) && !totals.find(minus(total, newest.usage))) return null;
@@ -153,11 +153,11 @@ export class Counter {
   private classify({ total, last }: Body<"count">, now: Moment, awaitsUsage: boolean): Verdict {
     if (last.total === 0 && !hasParts(last) && sameUsage(total, this.totals.current.usage)) return { is: "empty" };
     if (!hasParts(last)) return this.madeUp(total, last, now);
-    const base = minus(total, last);
-    if (sameUsage(base, this.totals.current.usage)) return this.request(total, last, now, false);
+    if (addsUp(this.totals.current.usage, last, total)) return this.request(total, last, now, false);
 
     const known = this.totals.find(total);
     if (known) return this.repeat(known, last, now);
+    const base = minus(total, last);
     const fromAnotherFile = this.expectsBaseline && !this.totals.find(base);
     if (fromAnotherFile && (!awaitsUsage || this.notYetInTotal.length > 0)) {
       this.goOnFrom(total, now);
@@ -206,7 +206,8 @@ export class Counter {
     if (totals.all.length === 1) this.expectsBaseline = true;
     if (!known || this.expectsBaseline) this.goOnFrom(total, now);
     this.step("context-estimate", now.source, NO_USAGE, last.total);
-    return { is: "estimate", total: known ?? totals.current };
+    const isRepeated = this.previousLast !== null && sameUsage(last, this.previousLast);
+    return { is: "estimate", total: known ?? totals.current, isRepeated };
   }
 
   /** Accounts for a `token_count` that goes on from this total, if that is not the current one. */

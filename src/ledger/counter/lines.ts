@@ -8,19 +8,25 @@ import { minus, sameUsage, type Usage } from "../../model/usage.ts";
 import type { Moment } from "../moment.ts";
 import type { Total } from "./totals.ts";
 
-/** Keeps every `token_count` as it was written, from which Codex's own figures and other tools' are worked out. */
+/** Keeps the `token_count` lines as they were written, from which Codex's own figures and other tools' are worked out. */
 export class CountLines {
   private readonly lines: CountLine[] = [];
-  private window: number | null = null;
+  private final: Body<"count"> | null = null;
+  private finalSource: Source | null = null;
   private sumOfLast = 0;
 
-  constructor(private readonly screen: ScreenTraits) {}
+  /** Without `keepsAll`, only the last line is kept. */
+  constructor(
+    private readonly screen: ScreenTraits,
+    private readonly keepsAll: boolean,
+  ) {}
 
   /** `requests` are those that the line adds to the running total. */
-  add({ total, last, window }: Body<"count">, { source, at }: Moment, requests: readonly Request[]): void {
-    this.lines.push({ source, at, total, last, requests });
-    this.window = window;
-    this.sumOfLast += last.total;
+  add(count: Body<"count">, { source, at }: Moment, requests: readonly Request[]): void {
+    if (this.keepsAll) this.lines.push({ source, at, total: count.total, last: count.last, requests });
+    this.final = count;
+    this.finalSource = source;
+    this.sumOfLast += count.last.total;
   }
 
   /** How full the latest line says that the context is. */
@@ -30,15 +36,14 @@ export class CountLines {
 
   /** The same, by the line that first showed this total. */
   contextAt({ last, source }: Total): ContextSize | null {
-    return last && source && this.contextSize({ last, window: this.window }, source);
+    return last && source && this.contextSize({ last, window: this.final?.window ?? null }, source);
   }
 
   /** `reached` is where the running total really stands. The last line can hold an older total, or a reviewer's. */
   reading(steps: CounterStep[], reached: Usage): CounterReading | null {
-    const final = this.lines.at(-1);
-    if (!final) return null;
-    const { source, total, last } = final;
-    const { window, sumOfLast } = this;
+    const { final, finalSource: source, sumOfLast } = this;
+    if (!final || !source) return null;
+    const { total, last, window } = final;
     if (!sameUsage(total, reached)) {
       const isReviewers = steps.some((step) => step.source === source && step.cause === "review-copy");
       steps.push({

@@ -29,18 +29,7 @@ const childNotFound = (source: Source, child: string, usage = "its usage is"): F
 export const subagentNotFound = ({ address, source }: AgentAddress & { source: Source }): Finding =>
   childNotFound(source, timeInId(address) === null ? "a subagent" : `subagent ${shortId(address)}`);
 
-/** Codex 0.77 copies the reviewer's `token_count` lines into the parent's file. The last of them has its total. */
-function reviewersTokens(review: Turn, { turns, counter }: Thread): number | undefined {
-  const { file, line: start } = review.source;
-  const end = turns[review.index]?.source.line ?? Number.POSITIVE_INFINITY;
-  const last = counter?.steps.findLast(
-    ({ cause, source }) => cause === "review-copy" && source.file === file && start < source.line && source.line < end,
-  );
-  return last && counter?.counts.find(({ source }) => source === last.source)?.total.total;
-}
-
-export function reviewerNotFound(review: Turn, parent: Thread): Finding {
-  const tokens = reviewersTokens(review, parent);
-  const usage = tokens === undefined ? undefined : `its ${grouped(tokens)} tokens are`;
-  return childNotFound(review.source, `the reviewer of turn ${review.index}`, usage);
+export function reviewerNotFound({ source, index, delegateTokens }: Turn): Finding {
+  const usage = delegateTokens === null ? undefined : `its ${grouped(delegateTokens)} tokens are`;
+  return childNotFound(source, `the reviewer of turn ${index}`, usage);
 }

@@ -23,7 +23,8 @@ export function splitTurns(turns: readonly Turn[], isCopied: IsCopied): { copied
     }
     const compactions = turn.compactions.filter(({ request }) => requests.includes(request));
     copied.push({ ...turn, requests: turn.requests.filter(({ source }) => isCopied(source)) });
-    own.push({ ...turn, source: first.source, startedAt: first.startedAt, requests, compactions });
+    const endedAt = turn.endedAt && Math.max(turn.endedAt, first.endedAt ?? 0);
+    own.push({ ...turn, source: first.source, startedAt: first.startedAt, endedAt, requests, compactions });
   }
   return { copied, own };
 }

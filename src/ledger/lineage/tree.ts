@@ -48,7 +48,7 @@ function linkChildren(parent: Thread, children: readonly Thread[]): void {
   }
   parent.findings = parent.findings.concat(
     parent.spawned.filter(({ address }) => !byAddress.has(address)).map(subagentNotFound),
-    [...withoutReviewer].map((review) => reviewerNotFound(review, parent)),
+    [...withoutReviewer].map(reviewerNotFound),
   );
 }
 

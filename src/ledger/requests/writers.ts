@@ -1,3 +1,4 @@
+import type { Compaction } from "../../model/request.ts";
 import type { Turn } from "../../model/turn.ts";
 import type { Total, Totals } from "../counter/totals.ts";
 import { type Moment, msSince } from "../moment.ts";
@@ -46,15 +47,17 @@ export class Writers {
   turnEnded(ending: TrackedTurn, now: Moment): { tip: Total | undefined } | null {
     const start = ending.began.position;
     const isLatest = ending === this.turns.latest;
-    if (isLatest && this.totals.lastJump < start) return null;
+    // A turn that only ran a remote compaction has added nothing to any total.
+    const addsNothing = this.turns.overlap && ending.isUnprompted && ending.turn.compactions.some(isUnrecorded);
+    if (isLatest && !addsNothing && this.totals.lastJump < start) return null;
     const during = this.totals.since(start);
     const branches = branchesOf(during);
-    if (isLatest && branches.length <= 1 && !this.isAnothers(branches[0], ending)) return null;
+    if (isLatest && !addsNothing && branches.length <= 1 && !this.isAnothers(branches[0], ending)) return null;
 
-    const own = this.ownBranch(ending, branches, now);
+    const own = addsNothing ? undefined : this.ownBranch(ending, branches, now);
     const tangled = new Set(this.turns.open.filter(({ began }) => began.position >= start));
     const ownTotals = new Set(own?.totals);
-    for (const total of own ? during : []) {
+    for (const total of own || addsNothing ? during : []) {
       const to = ownTotals.has(total) ? ending : this.otherTurnAt(total, ending);
       for (const response of [total.response, ...(this.compactionsAt.get(total) ?? [])]) {
         if (!response || !to || (to !== ending && response.turn !== ending)) continue;
@@ -105,6 +108,8 @@ export class Writers {
     );
   }
 }
+
+const isUnrecorded = ({ request }: Compaction): boolean => request.usage === null;
 
 /** One branch for each total that no later one goes on from, in the order of the file. */
 function branchesOf(during: readonly Total[]): Branch[] {

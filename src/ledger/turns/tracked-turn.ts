@@ -61,6 +61,7 @@ export class TrackedTurn {
       context: null,
       limits: null,
       delegateTurnId: null,
+      delegateTokens: null,
       origin: null,
       notices: [],
       noticeCoverage: "none",
@@ -193,6 +194,10 @@ export class TrackedTurn {
 
   seeContext(size: ContextSize | null): void {
     this.turn.context = size ?? this.turn.context;
+  }
+
+  seeReviewersTotal(tokens: number): void {
+    this.turn.delegateTokens = tokens;
   }
 
   seeLimits(limits: RateLimits | null): void {

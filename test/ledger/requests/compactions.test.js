@@ -79,6 +79,11 @@ test("an estimate holds only until the next request", () => {
   ]);
 });
 
+test("a stream that is dropped just after an install is marked by a repeat of the estimate", () => {
+  const events = [open(), compacted(), estimate([100, 10]), answer, estimate([100, 10]), answer, SUMMARY];
+  expect(tokensByTurn(threadOf([FIRST, events]))[1]).toEqual([["compaction"], "no-usage", 220]);
+});
+
 test("the install lasts until its last record, and the next request starts there", () => {
   const [turn] = threadOf([open(), compacted(), estimate(0), compactionEnded(), answer]).turns;
   expect([turn.compactions[0].install, ...turn.requests].map(timesOf)).toEqual([

@@ -88,6 +88,13 @@ test("a local compaction is one although the other writer's call stands in its r
   expect(thread.turns[2]).toMatchObject({ kind: "compact", compactions: [{ install: { estimatedTokens: 75 } }] });
 });
 
+test("a turn that only ran a remote compaction takes none of the other's requests", () => {
+  expect(tokens(start("b"), call, A1, compacted(), end("b"), answer, A2, end("a"))).toEqual([
+    [220, 275],
+    [["compaction"]],
+  ]);
+});
+
 test("a remote compaction goes to the turn whose total its estimate holds", () => {
   const compaction = [compacted(), count([300, 30], 75), compactionEnded()];
   expect(tokens(call, A1, open("b"), SHARED, compaction, answer, B1, end("b"), answer, A2, end("a"))).toEqual([
