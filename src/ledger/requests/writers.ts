@@ -1,4 +1,4 @@
-import type { Compaction } from "../../model/request.ts";
+import type { Compaction, Request } from "../../model/request.ts";
 import type { Turn } from "../../model/turn.ts";
 import type { Total, Totals } from "../counter/totals.ts";
 import { type Moment, msSince } from "../moment.ts";
@@ -66,7 +66,7 @@ export class Writers {
         response.moveTo(to);
       }
     }
-    for (const { turn, isOpen } of tangled) if (isOpen) dropUnrecorded(turn);
+    for (const { turn, isOpen } of tangled) if (isOpen) dropUnrecorded(turn, ending.turn);
     return { tip: own?.tip };
   }
 
@@ -125,13 +125,18 @@ function branchesOf(during: readonly Total[]): Branch[] {
     });
 }
 
-/** With two writers' lines interleaved, output without usage is most likely the other's, and proves no request. */
-function dropUnrecorded(turn: Turn): void {
-  const kept = turn.requests.filter((request) => request.usage || request.phase === "compact");
-  for (const dropped of turn.requests.filter((request) => !request.usage && request.phase !== "compact")) {
-    const heir = kept.find((request) => request.source.line > dropped.source.line) ?? kept.at(-1);
-    if (heir) heir.toolCalls = [...dropped.toolCalls, ...heir.toolCalls];
-    else if (dropped.toolCalls.length > 0) kept.push(dropped);
+/**
+ * With two writers' lines interleaved, output without usage is most likely the other's, and proves no request. Its tool
+ * calls go to the next request of the turn, or of the one that is ending if it has no other.
+ */
+function dropUnrecorded(turn: Turn, ending: Turn): void {
+  const isProven = (request: Request) => request.usage !== null || request.phase === "compact";
+  const kept = turn.requests.filter(isProven);
+  const heirs = kept.length > 0 ? kept : ending.requests.filter(isProven);
+  if (heirs.length === 0) return;
+  for (const { source, toolCalls } of turn.requests.filter((request) => !isProven(request))) {
+    const heir = heirs.find((request) => request.source.line > source.line) ?? heirs.at(-1);
+    if (heir) heir.toolCalls = [...toolCalls, ...heir.toolCalls];
   }
   turn.requests = kept;
 }

@@ -77,6 +77,11 @@ test("an interrupted turn keeps nothing of the other's, and loses nothing of its
   expect(tokens(call, A1, open("b"), call, A2, call, B1, 0, abort("a"))).toEqual([[220, 275], [440]]);
 });
 
+test("output without usage proves no request while another writer's lines stand between", () => {
+  expect(tokens(open("b"), call, result, answer, A1, end("a"))).toEqual([[220], []]);
+  expect(tokens(reasoning, open("b"), end("a"))).toEqual([["no-usage"], []]);
+});
+
 test("a turn after a killed one keeps its requests, recorded or not", () => {
   expect(tokens(call, A1, open("b"), reasoning, A1, answer, A2, end("b"))).toEqual([[220], ["no-usage", 275]]);
 });
