@@ -101,7 +101,7 @@ export const placeColumn = text<Placed>("Request", (row) =>
 export function missTable(choices: Choices<MissRow>): HTMLElement {
   const columns: ColumnFor<MissRow>[] = [
     placeColumn,
-    text("Cause", ({ cause }) => cause, { grow: 0.3 }),
+    text("Cause", ({ cause }) => cause, { grow: 0.1 }),
     text("Cached", ({ cachedPart }) => cachedPart, { rank: 1 }),
     amount("Pause before", ({ pauseMs }) => pauseMs, { rank: 2, format: duration, unknown: "unknown" }),
     amount("Input", (miss) => requestOf(miss).input, { rank: 3 }),

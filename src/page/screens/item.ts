@@ -23,9 +23,9 @@ export function itemScreen(item: Item): Screen {
       facts([
         ["Size", `~${grouped(tokens)}`, "tokens"],
         ["Carried", `~${grouped(carried)}`, `${percent(carried, data.totals.input ?? 0)} of all input`],
-        ["Requests that carried it", grouped(item.requests)],
-        ["First", link(requestHref(first), first.number)],
-        ["Last", link(requestHref(last), last.number)],
+        ["Requests", grouped(item.requests)],
+        ["First request", link(requestHref(first), first.number)],
+        ["Last request", link(requestHref(last), last.number)],
       ]),
     ],
     chart: { stacking: "context", chosen: lifeOf(item) },

@@ -101,14 +101,18 @@ export function cacheList(): Screen {
   const { totals, uncached, misses } = data;
   if (!totals.input) return list(undefined, [note("No request recorded its input.")]);
   return list({ stacking: "cache" }, [
-    columns(section("Why input was not cached", [breakdown(uncached, totals.uncached)])),
-    section("Cache misses", [
-      note(
-        "A miss is a request that paid the full price for input that had been sent before. Its cause is what the file shows at the place where the cached part ends.",
-      ),
-      note(data.cacheNote),
-      misses.length > 0 ? missTable({ name: "Cache misses", rows: misses, sortBy: "Missed" }) : null,
-    ]),
+    columns(
+      section("Why input was not cached", [breakdown(uncached, totals.uncached)]),
+      section("What a miss is", [
+        note(
+          "A miss is a request that paid the full price for input that had been sent before. Its cause is what the file shows at the place where the cached part ends.",
+        ),
+        note(data.cacheNote),
+      ]),
+    ),
+    misses.length > 0
+      ? section("Cache misses", [missTable({ name: "Cache misses", rows: misses, sortBy: "Missed" })])
+      : null,
   ]);
 }
 

@@ -26,7 +26,7 @@ export interface Line {
 
 export interface ThreadRow extends Counts {
   name: string;
-  /** What follows the number of one of its turns or requests: " of subagent 2". Empty for the first thread. */
+  /** What follows the number of one of its turns or requests: " of subagent 2". Empty for a lone session's own. */
   suffix: string;
   window: number | null;
   turns: number;

@@ -1,6 +1,8 @@
 import { costOf } from "../../analysis/cost/cost.ts";
 import { familiesOf } from "../../model/family.ts";
+import type { Request } from "../../model/request.ts";
 import type { Session } from "../../model/session.ts";
+import type { Thread } from "../../model/thread.ts";
 import { modelsOf, totalsOf } from "../../model/totals.ts";
 import { plural } from "../../support/words.ts";
 import { costNote } from "../kit/columns.ts";
@@ -20,11 +22,13 @@ export interface PageOptions extends ReportOptions {
   showCommand(file: string): string;
 }
 
-function subtitle({ threads: [first], requests }: Places): string {
-  const started = first?.createdAt && `${new Date(first.createdAt).toISOString().slice(0, 16).replace("T", " ")} UTC`;
-  return [modelsOf(requests).join(", "), first?.codexVersion && `Codex ${first.codexVersion}`, started]
-    .filter(Boolean)
-    .join(" · ");
+function headings(roots: readonly Thread[], requests: readonly Request[]): Pick<PageData, "title" | "subtitle"> {
+  const models = modelsOf(requests).join(", ");
+  const [root] = roots;
+  if (!root || roots.length > 1) return { title: plural(roots.length, "Codex session"), subtitle: models };
+  const started = root.createdAt && `${new Date(root.createdAt).toISOString().slice(0, 16).replace("T", " ")} UTC`;
+  const facts = [models, root.codexVersion && `Codex ${root.codexVersion}`, started];
+  return { title: `Codex session ${threadName(root)}`, subtitle: facts.filter(Boolean).join(" · ") };
 }
 
 /** Takes a session that was read at `Detail.all`. */
@@ -43,9 +47,7 @@ export function pageData(original: Session, { content, price, showCommand }: Pag
   };
   const findings = findingRows(session, places);
   return {
-    title:
-      roots[0] && roots.length === 1 ? `Codex session ${threadName(roots[0])}` : plural(roots.length, "Codex session"),
-    subtitle: subtitle(places),
+    ...headings(roots, places.requests),
     files: [...places.files.keys()].map(showCommand),
     totals: {
       ...countsOf(places.requests, price),

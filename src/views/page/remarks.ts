@@ -6,14 +6,14 @@ import { familiesOf } from "../../model/family.ts";
 import { FINDING_KINDS, severityOf } from "../../model/findings.ts";
 import type { Session } from "../../model/session.ts";
 import type { Thread } from "../../model/thread.ts";
-import { findingsOf } from "../../model/totals.ts";
+import { findingsOf, treeTotals } from "../../model/totals.ts";
 import { groupBy } from "../../support/collections.ts";
 import { shortId } from "../../support/words.ts";
 import { accountLines, agrees, unrecordedSentences, WAYS } from "../explain/words.ts";
 import { fold, othersNote } from "../kit/diagnostics.ts";
 import { describeWait } from "../kit/notices.ts";
 import { lineList } from "../kit/text.ts";
-import { limitName, movesWords } from "../limits/words.ts";
+import { limitName, moveWords } from "../limits/words.ts";
 import { highlightClaim } from "../report/highlights.ts";
 import type { Explanation, Highlight, Limit, NoticeRow, Remark } from "./data.ts";
 import type { Places } from "./places.ts";
@@ -30,13 +30,14 @@ const LISTS: Record<HighlightKind, Highlight["list"]> = {
   waits: "time",
 };
 
-/** A folder can hold hundreds of sessions, each with highlights of its own. */
+/** A folder can hold hundreds of sessions, so the highlights of the costliest come first. */
 const MOST_HIGHLIGHTS = 6;
 
 export function highlightRows(places: Places): Highlight[] {
-  const families = familiesOf(places.threads);
-  const found = families.flatMap((family) => highlights(family).map((highlight) => ({ root: family[0], highlight })));
-  if (families.length > 1) found.sort((a, b) => b.highlight.amount - a.highlight.amount);
+  const families = familiesOf(places.threads).map((family) => ({ family, tokens: treeTotals(family).usage.total }));
+  const found = families
+    .sort((a, b) => b.tokens - a.tokens)
+    .flatMap(({ family }) => highlights(family).map((highlight) => ({ root: family[0], highlight })));
   return found.slice(0, MOST_HIGHLIGHTS).map(({ root, highlight }) => ({
     text: `${families.length > 1 ? `${shortId(root.id)}: ` : ""}${highlightClaim(highlight)}.`,
     turns: highlight.turns.map(places.turn),
@@ -44,16 +45,21 @@ export function highlightRows(places: Places): Highlight[] {
   }));
 }
 
-/** One chart for each limit, over all its windows. A reading that repeats the one before it adds nothing to the line. */
+/** A session that is resumed for weeks sees dozens of windows of one limit. */
+const WINDOWS_DRAWN = 2;
+
+/** A chart for each of a limit's last windows. A reading that repeats the one before it adds nothing to the line. */
 export function limitRows(threads: readonly Thread[]): Limit[] {
-  return [...groupBy(limitMoves(threads), limitName).values()].map((moves) => ({
-    text: sentence(movesWords(moves)),
-    readings: moves
-      .flatMap(({ points }) => points)
-      .sort((a, b) => a.at - b.at)
-      .filter(({ percent }, index, all) => index === all.length - 1 || percent !== all[index - 1]?.percent)
-      .map(({ at, percent }) => [at, percent]),
-  }));
+  return [...groupBy(limitMoves(threads), limitName)].flatMap(([name, moves]) =>
+    moves.slice(-WINDOWS_DRAWN).map((move) => ({
+      text: sentence(
+        `${name} ${moveWords(move)}${moves.length > 1 ? ` (window ${moves.indexOf(move) + 1} of ${moves.length})` : ""}`,
+      ),
+      readings: move.points
+        .filter(({ percent }, index, all) => index === all.length - 1 || percent !== all[index - 1]?.percent)
+        .map(({ at, percent }) => [at, percent]),
+    })),
+  );
 }
 
 export function noticeRows(places: Places): NoticeRow[] {

@@ -30,12 +30,13 @@ export const threadName = (thread: Thread): string =>
 const joined = (...words: (string | false | null | undefined)[]): string => words.filter(Boolean).join(", ");
 
 export function threadRows({ places, price }: RowSources): ThreadRow[] {
+  const isOneFamily = places.threads.slice(1).every(isChild);
   return places.threads.map((thread, index) => {
     const requests = requestsOf(thread.turns);
     const [firstTurn] = thread.turns;
     return {
       name: threadName(thread),
-      suffix: index === 0 ? "" : ` of ${isChild(thread) ? agentLabel(thread) : shortId(thread.id)}`,
+      suffix: index === 0 && isOneFamily ? "" : ` of ${isChild(thread) ? agentLabel(thread) : shortId(thread.id)}`,
       window: thread.counter?.window ?? null,
       turns: thread.turns.length,
       firstTurn: firstTurn ? places.turn(firstTurn) : null,

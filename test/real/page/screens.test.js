@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { json } from "../../support/cli.js";
 import { EXAMPLE, fileWith, recording } from "../../support/files.js";
 import { Rollout } from "../../support/rollout.js";
 import { columnOf, eventually, factsIn, goTo, open, rowsOf, WITH_NOTICES } from "./browser.js";
@@ -91,6 +92,21 @@ test("a cache miss stands out, and leads to its turn and its cause", async () =>
     Cause: "model changed",
     Cached: "nothing",
   });
+});
+
+test("the overview says how far each limit moved", async () => {
+  const limits = (used_percent) => ({
+    rate_limits: { primary: { used_percent, window_minutes: 300, resets_at: 1_772_460_000 } },
+  });
+  const rollout = new Rollout().turn().answer().count([100, 10], [100, 10], limits(40)).end();
+  const page = await open([fileWith(rollout.turn().answer().count([300, 20], [200, 10], limits(55)).end())]);
+  expect(await page.locator("figcaption").allInnerTexts()).toEqual(["5-hour limit 40% → 55%"]);
+});
+
+test("a turn's time is split as in the JSON report", async () => {
+  const page = await open([EXAMPLE], { hash: "#turn/1" });
+  const { modelMs, toolsMs } = (await json(EXAMPLE)).threads[0].turns[0].time;
+  expect((await page.locator(".split b").allInnerTexts()).slice(0, 2)).toEqual([`${modelMs}ms`, `${toolsMs}ms`]);
 });
 
 test("what the rollout does not hold reads as unknown, never as zero", async () => {
