@@ -27,7 +27,10 @@ export const timeOfRun = ({ at }: Run): number => at;
 function wasIdle({ runs, carriers }: Activity, before: Point, after: Point): boolean {
   if (after.askedAt - before.at < IDLE_MS) return false;
   const { limitId } = after.reading.limits;
-  const mayCount = ({ reading }: Run) => !reading?.limits.windows.length || reading.limits.limitId === limitId;
+  // Some versions write every limit as a request begins, and then name only the last of them with its usage.
+  const openedFile = carriers.has(before.reading) ? null : before.reading.source.file;
+  const mayCount = ({ reading, source }: Run) =>
+    !reading?.limits.windows.length || reading.limits.limitId === limitId || source.file === openedFile;
   const carrier = carriers.get(after.reading);
   return !between(runs, timeOfRun, before.at + 1, after.at).some((run) => run !== carrier && mayCount(run));
 }

@@ -2,7 +2,7 @@ import { agrees, type Figure, isExplained } from "../../analysis/explain/account
 import type { UnrecordedRequest } from "../../analysis/explain/explain.ts";
 import type { Way } from "../../analysis/explain/ways/way.ts";
 import type { Source } from "../../model/source.ts";
-import { largest } from "../../support/collections.ts";
+import { groupBy, largest } from "../../support/collections.ts";
 import { grouped, plural } from "../../support/words.ts";
 import { paint, place, type Screen, wrap } from "../kit/text.ts";
 import { accountLines, linesWords, unrecordedSentences } from "./words.ts";
@@ -16,6 +16,9 @@ export interface Layout extends Screen {
 const LINES_LISTED = 3;
 
 const mostLines = ({ verbose }: Layout): number => (verbose ? Number.POSITIVE_INFINITY : LINES_LISTED);
+
+const pointer = (layout: Layout, source: Source, indent: number): string =>
+  paint(layout, "dim", `${" ".repeat(indent)}--> ${place(source)}`);
 
 /** A paragraph whose first words are bold. */
 export function titled(layout: Layout, title: string, text: string): string[] {
@@ -35,7 +38,7 @@ export function accountBlock(layout: Layout, { figure, recorded, scope }: Way): 
     const pointed = sources.every(isOwn) ? [] : sources.slice(0, layout.verbose ? undefined : 1);
     return [
       ...wrap(layout, `${text} (${code}${where})`, lead),
-      ...pointed.map((source) => paint(layout, "dim", `${" ".repeat(width + 4)}--> ${place(source)}`)),
+      ...pointed.map((source) => pointer(layout, source, width + 4)),
     ];
   });
   const verdict = isExplained(figure) ? "  nothing unexplained" : "";
@@ -48,7 +51,8 @@ export function wayBlock(layout: Layout, way: Way, words: string, note = ""): st
   return agrees(way.figure) ? heading : [...heading, ...accountBlock(layout, way)];
 }
 
-export function unrecordedBlock(layout: Layout, unrecorded: readonly UnrecordedRequest[]): string[] {
+/** Where the requests may be of any file, each kind points at the first of them. */
+export function unrecordedBlock(layout: Layout, unrecorded: readonly UnrecordedRequest[], ofAnyFile = false): string[] {
   if (unrecorded.length === 0) return [];
   return [
     ...titled(
@@ -56,7 +60,10 @@ export function unrecordedBlock(layout: Layout, unrecorded: readonly UnrecordedR
       `Unrecorded: ${plural(unrecorded.length, "request")}`,
       "left traces but no usage. An estimate is the context just before the request, and enters no total.",
     ),
-    ...unrecordedSentences(unrecorded, mostLines(layout)).flatMap((sentence) => wrap(layout, sentence, "  - ")),
+    ...[...groupBy(unrecorded, ({ reason }) => reason).values()].flatMap((ofKind) => [
+      ...unrecordedSentences(ofKind, mostLines(layout)).flatMap((sentence) => wrap(layout, sentence, "  - ")),
+      ...(ofAnyFile ? [pointer(layout, ofKind[0].source, 4)] : []),
+    ]),
   ];
 }
 

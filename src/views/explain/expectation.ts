@@ -27,7 +27,7 @@ function noMatch(layout: Layout, { expected, nearest }: Expectation, unrecorded:
   return paragraphs(
     titled(layout, title, nearest.length > 0 ? "The nearest are:" : "No usage is recorded."),
     ...nearest.map((way) => wayBlock(layout, way, describe(way), ` (${signed(way.figure.value - expected.value)})`)),
-    unrecordedBlock(layout, unrecorded),
+    unrecordedBlock(layout, unrecorded, true),
     wrap(layout, OUTSIDE_ANY_FILE),
   );
 }

@@ -4,6 +4,7 @@ import type { Expectation } from "../../analysis/explain/expect.ts";
 import type { Explanation, ThreadExplanation, UnrecordedRequest } from "../../analysis/explain/explain.ts";
 import type { PeriodExplanation } from "../../analysis/explain/period.ts";
 import type { Way } from "../../analysis/explain/ways/way.ts";
+import type { Source } from "../../model/source.ts";
 import { modelsOf, requestsOf, type Totals } from "../../model/totals.ts";
 import { NAME, VERSION } from "../../support/package.ts";
 import { grouped, shortId } from "../../support/words.ts";
@@ -40,14 +41,32 @@ const IN_A_REPORT: WayName[] = [
   "app-server-sum",
 ];
 
-function account({ figure, recorded, scope }: Way, words: string): string[] {
+/** A file is called by its thread's id. */
+type Names = ReadonlyMap<string, string>;
+
+const namesIn = ({ threads }: Explanation): Names =>
+  new Map(threads.flatMap(({ thread }) => thread.files.map((file) => [file, shortId(thread.id)])));
+
+/** Without `names`, the lines are those of the thread that the section is about. */
+function where(sources: readonly Source[], names?: Names): string {
+  const [first] = sources;
+  if (!first) return "";
+  const lines = linesWords(sources, LINES_LISTED);
+  const name = names?.get(first.file);
+  if (!name) return lines;
+  return sources.every(({ file }) => file === first.file)
+    ? `${lines} of ${name}`
+    : `${lines}, such as line ${first.line} of ${name}`;
+}
+
+function account({ figure, recorded, scope }: Way, words: string, names?: Names): string[] {
   const title = `**${grouped(figure.value)}** is ${markdownText(words)} (\`${figure.name}\`)`;
   if (agrees(figure)) return [`${title}. It equals the recorded usage.`];
   const rows = accountLines(figure, recorded, scope).map(({ amount, code, text, sources }) => [
     amount,
     text,
     code,
-    sources.length > 0 ? linesWords(sources, LINES_LISTED) : "",
+    where(sources, names),
   ]);
   const columns = ["Tokens", "What", "Step", "Where"];
   return [title, "", ...toMarkdown({ columns, rows: [...rows, [`= ${grouped(figure.value)}`, "", figure.name, ""]] })];
@@ -77,25 +96,25 @@ function threadSection({ thread, totals, figures, unrecorded }: ThreadExplanatio
   );
 }
 
-function expectationSection(expectation: Expectation | null): string[] {
+function expectationSection(expectation: Expectation | null, names: Names): string[] {
   if (!expectation) return [];
   const { expected, matches, nearest } = expectation;
   const [ccusage] = matches.flatMap(({ figure }) => ccusageSentence(figure) ?? []);
   return paragraphs(
     [`### ${matches.length > 0 ? "What gives" : "No way of counting gives"} ${markdownText(expected.text)}`],
     nearest.length > 0 ? ["The nearest:"] : [],
-    ...[...matches.slice(0, MATCHES_SHOWN), ...nearest].map((way) => account(way, wayWords(way))),
+    ...[...matches.slice(0, MATCHES_SHOWN), ...nearest].map((way) => account(way, wayWords(way), names)),
     ccusage ? [markdownText(ccusage)] : [],
     matches.length > 0 ? [] : [OUTSIDE_ANY_FILE],
   );
 }
 
-function report({ threads, findings }: Explanation, verbose: boolean, sections: string[][]): string[] {
-  const idOf = new Map(threads.flatMap(({ thread }) => thread.files.map((file) => [file, shortId(thread.id)])));
-  const bullets = fold(findings, verbose).map((folded) => {
+function report(explanation: Explanation, verbose: boolean, sections: string[][]): string[] {
+  const names = namesIn(explanation);
+  const bullets = fold(explanation.findings, verbose).map((folded) => {
     const { code, message, source } = folded.first;
     const others = folded.others.length > 0 ? ` (${othersNote(folded)})` : "";
-    const text = `line ${source.line} of ${idOf.get(source.file) ?? "another file"}: ${message}${others}`;
+    const text = `line ${source.line} of ${names.get(source.file) ?? "another file"}: ${message}${others}`;
     return `- \`${code}\`, ${markdownText(text)}`;
   });
   return paragraphs(["## Codex token usage"], ...sections, bullets.length > 0 ? ["### Findings", "", ...bullets] : [], [
@@ -108,15 +127,19 @@ export const explainMarkdown = (
   expectation: Expectation | null,
   verbose: boolean,
 ): string[] =>
-  report(explanation, verbose, [expectationSection(expectation), ...explanation.threads.map(threadSection)]);
+  report(explanation, verbose, [
+    expectationSection(expectation, namesIn(explanation)),
+    ...explanation.threads.map(threadSection),
+  ]);
 
 export function periodMarkdown(explanation: PeriodExplanation, verbose: boolean): string[] {
   const { expectation, totals, ways, unrecorded } = explanation;
+  const names = namesIn(explanation);
   return report(explanation, verbose, [
-    expectationSection(expectation),
+    expectationSection(expectation, names),
     [`### ${markdownText(periodWords(explanation))}`],
     [recordedSentence(totals)],
-    ...ways.map((way) => account(way, wayWords(way))),
+    ...ways.map((way) => account(way, wayWords(way), names)),
     unrecordedList(unrecorded),
   ]);
 }

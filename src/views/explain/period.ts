@@ -9,13 +9,19 @@ import { type Layout, showCommand, titled, unrecordedBlock, wayBlock } from "./b
 import { describe, expectationBlock } from "./expectation.ts";
 import { OUTSIDE_ANY_FILE, periodWords } from "./words.ts";
 
+function recordedLines(layout: Layout, { totals, count }: PeriodExplanation): string[] {
+  if (count === 0) return ["No request is recorded."];
+  const amount = isUnknown(totals) ? "no usage" : `${grouped(totals.usage.total)} tokens`;
+  return titled(layout, `Recorded: ${amount}`, `in ${requestsInWords(totals)} of ${plural(count, "thread")}.`);
+}
+
 function usualFigures(layout: Layout, { ways, unrecorded }: PeriodExplanation): string[] {
   const same = ways.filter(({ figure }) => agrees(figure)).map(describe);
   const others = ways.filter(({ figure }) => !agrees(figure));
   return paragraphs(
     same.length > 0 ? wrap(layout, `That is also ${listed(same)}.`) : [],
     ...others.map((way) => wayBlock(layout, way, describe(way))),
-    unrecordedBlock(layout, unrecorded),
+    unrecordedBlock(layout, unrecorded, true),
     wrap(layout, OUTSIDE_ANY_FILE),
     showCommand(others.map(({ figure }) => figure)),
   );
@@ -23,18 +29,12 @@ function usualFigures(layout: Layout, { ways, unrecorded }: PeriodExplanation): 
 
 /** `selector` is the folders and flags that chose the period, as the user would type them again. */
 export function periodReport(layout: Layout, explanation: PeriodExplanation, selector: string): string[] {
-  const { totals, count, expectation, unrecorded, findings } = explanation;
+  const { count, expectation, unrecorded, findings } = explanation;
   const heading = paint(layout, "bold", safe(periodWords(explanation)));
-  const amount = isUnknown(totals) ? "no usage" : `${grouped(totals.usage.total)} tokens`;
-  const recorded = titled(
-    layout,
-    `Recorded: ${amount}`,
-    `in ${requestsInWords(totals)} of ${plural(count, "thread")}.`,
-  );
   // Over many sessions there are notes of every kind, and the steps have named those that matter.
   const warnings = findings.filter((finding) => layout.verbose || severityOf(finding) !== "note");
   return paragraphs(
-    [heading, ...recorded],
+    [heading, ...recordedLines(layout, explanation)],
     expectation
       ? expectationBlock(layout, expectation, unrecorded)
       : count > 0

@@ -43,5 +43,5 @@ export function limitChart(screen: Screen, window: ObservedWindow, calendar: Cal
     return `${label.padStart(margin)} │${paint(screen, "cyan", sparkly(fills, { minimum: 0, maximum: 1 }).trimEnd())}`;
   });
   const [from, to] = [calendar.minute(firstAt), calendar.minute(lastAt)];
-  return [...rows, paint(screen, "dim", `${" ".repeat(margin + 2)}${from}${to.padStart(width - from.length)}`)];
+  return [...rows, paint(screen, "dim", `${" ".repeat(margin + 2)}${from} ${to.padStart(width - from.length - 1)}`)];
 }

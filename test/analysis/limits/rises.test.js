@@ -33,6 +33,17 @@ describe("a rise after a pause", () => {
     ]);
   });
 
+  test("may be from a request that began with a reading of every limit", async () => {
+    const spark = limits(0, { id: "codex_spark" });
+    const rollout = new Metered().turn().event("token_count", { info: null, rate_limits: limits(10) });
+    rollout
+      .at(20)
+      .answer()
+      .spend(1, spark)
+      .count([1, 0], [1, 0], { rate_limits: limits(30) });
+    expect(await afterIdle(rollout)).toEqual([false]);
+  });
+
   test("is not idle while its own request ran", async () => {
     const rollout = new Metered().ask(1, 1, limits(10)).turn().at(60).answer().spend(10, limits(30));
     expect(await afterIdle(rollout)).toEqual([false]);

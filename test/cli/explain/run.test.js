@@ -30,7 +30,7 @@ test("with a period and no folder, it covers the Codex home", async () => {
   const rollout = new Rollout().chat([100, 10], [100, 10]);
   const env = { CODEX_HOME: folderWith({ [`sessions/${rollout.name}`]: rollout }) };
   expect((await json("explain", "--since", "2026-03-02", { env })).period.recorded).toBe(110);
-  expect(unwrapped(await output("explain", "--since", "2026-04-01", { env }))).toContain("0 tokens in 0 requests");
+  expect(unwrapped(await output("explain", "--since", "2026-04-01", { env }))).toContain("No request is recorded.");
 });
 
 test.each([[[]], [["--since", "2026-12"]]])("in CSV, the rows of a figure add up to its value: %j", async (args) => {

@@ -21,3 +21,9 @@ test.each([
   expect(markdown).toContain("unnamed-1");
   expect(markdown).not.toMatch(/secret|case-|\.jsonl/);
 });
+
+test("over a period, a line is given with its thread", async () => {
+  expect(await output("explain", EXAMPLE, "--since", "2026-12", "--format", "markdown")).toContain(
+    "line 88 of e3f50491",
+  );
+});
