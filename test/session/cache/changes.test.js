@@ -95,7 +95,7 @@ test("a home that changes step by step gives the same output with and without th
         expect(results.withCache).toEqual(results.without);
       }
     }),
-    { numRuns: 12 },
+    { numRuns: 12, endOnFailure: true },
   );
   expect(opened.withCache).toBeLessThan(opened.without * 0.9);
 }, 60_000);
