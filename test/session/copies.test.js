@@ -1,8 +1,9 @@
+import fs from "node:fs";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { inspect, json } from "../support/cli.js";
-import { folderWith, linesOf, RECORDINGS, rolloutsIn } from "../support/files.js";
+import { folderWith, linesOf, RECORDINGS, recording, rolloutsIn } from "../support/files.js";
 import { Chat, codesOf, homeOf, placeOf } from "./homes.js";
 
 const start = new Chat().say(100).say(200);
@@ -69,4 +70,18 @@ test("every recording keeps its total beside an earlier copy with other line end
     const together = await json("sessions", folderWith(Object.fromEntries(earlier)), folder, "--no-cache");
     expect(together.usage, name).toEqual((await json("sessions", folder, "--no-cache")).usage);
   }
+});
+
+test("a home that Codex has migrated adds nothing to a backup from before", async () => {
+  const migrated = (name) => recording("../migrated", name);
+  const pairs = RECORDINGS.filter(({ name }) => fs.existsSync(migrated(name)));
+  const totals = (others) =>
+    Promise.all(
+      pairs.map(async ({ name, folder }) => [
+        name,
+        (await json("sessions", ...others(name), folder, "--no-cache")).usage,
+      ]),
+    );
+  expect(pairs.length).toBeGreaterThan(5);
+  expect(await totals((name) => [migrated(name)])).toEqual(await totals(() => []));
 });

@@ -3,7 +3,8 @@ import path from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { BIN, exec, inspect, json, launch } from "../../support/cli.js";
 import { fileWith, folderWith } from "../../support/files.js";
-import { Chat, DAY, homeOf, openedDuring, placeOf, settle } from "../homes.js";
+import { idAt } from "../../support/rollout.js";
+import { Chat, codesOf, DAY, homeOf, openedDuring, placeOf, settle, totalsByKey } from "../homes.js";
 
 const SECRET = "quokka";
 const root = new Chat()
@@ -148,4 +149,32 @@ test("another build does not use it", async () => {
   const built = (command, folder) => exec([command, folder], env);
   const [first, again, ofOther] = [await inodeAfter(built), await inodeAfter(built), await inodeAfter(inspect)];
   expect([again === first, ofOther === first]).toEqual([true, false]);
+});
+
+/** The list before and after a file is added to a home. No file that was there changes. */
+async function beforeAndAfter(rollout, added) {
+  const home = homeOf(rollout);
+  await settle();
+  const before = await json("sessions", home);
+  fs.writeFileSync(path.join(home, "sessions", added.name), String(added));
+  await settle();
+  return [before, await json("sessions", home)];
+}
+
+test("a family is read again when the reviewer that it lacked appears", async () => {
+  const turnId = idAt(2, "e");
+  const parent = new Chat().event("entered_review_mode").begin(turnId).event("exited_review_mode").end();
+  const reviewer = new Chat({ source: { subagent: "review" } }, 1).say(7, "Review.", { turn_id: turnId });
+  const [before, after] = await beforeAndAfter(parent, reviewer);
+  expect([codesOf(before), codesOf(after), after.rows]).toMatchObject([["child-not-found"], [], [{ threads: 2 }]]);
+});
+
+test("a fork without its parent is read again when a sibling appears that shows what was copied", async () => {
+  const [first, second] = [DAY, 2 * DAY].map((seconds) =>
+    new Chat({ forked_from_id: idAt(0) }, seconds)
+      .say(100, "Copied slowly.", { turn_id: null })
+      .say(seconds, `Own ${seconds}.`, { turn_id: null }),
+  );
+  const totals = (await beforeAndAfter(first, second)).map((list) => totalsByKey(list)[first.id]);
+  expect(totals).toEqual([DAY + 100, DAY]);
 });
