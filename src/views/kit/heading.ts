@@ -6,8 +6,9 @@ import type { Turn } from "../../model/turn.ts";
 import { shortId } from "../../support/words.ts";
 import { localTime, oneLine, paint, type Screen, safe, truncate, widthOf } from "./text.ts";
 
+const home = homedir();
+
 export function shortFolder(folder: string): string {
-  const home = homedir();
   return safe(folder === home || folder.startsWith(`${home}/`) ? `~${folder.slice(home.length)}` : folder);
 }
 

@@ -59,31 +59,33 @@ function fitColumns<Row>(measured: Measured<Row>[], width: number): Measured<Row
   return kept;
 }
 
+/** What stands before and after a cell's text, up to the next column. */
+type Margins = readonly [before: string, after: string];
+
+/** By the column's width and alignment, and then by the text's width. */
+const knownMargins = new Map<string, Margins[]>();
+
 /**
- * Gives the blanks before each cell that is not empty, in a row whose cells have these widths. cli-table3 lays out a
- * stand-in for the row, since it takes 30 µs a cell and measures emoji by an older standard than terminals do.
+ * cli-table3 lays out a stand-in for a cell, and every cell of that shape takes its margins. Laying out each cell
+ * itself takes 30 µs, which is most of a long report's time, and measures emoji by an older standard than terminals do.
  */
-function blanksOf(columns: readonly Measured<never>[], widths: readonly number[]): string[] {
-  const standIn = new Table({
-    chars: CHARS,
-    style: STYLE,
-    colWidths: columns.map(({ width }) => width),
-    colAligns: columns.map(({ column }) => column.align ?? "left"),
-  });
-  standIn.push(widths.map((width) => "x".repeat(width)));
-  return standIn.toString().split(/x+/);
+function layOut({ column, width }: Measured<never>, textWidth: number): Margins {
+  const standIn = new Table({ chars: CHARS, style: STYLE, colWidths: [width, 1], colAligns: [column.align ?? "left"] });
+  standIn.push(["x".repeat(textWidth), "|"]);
+  const [before = "", after = ""] = standIn.toString().slice(0, -1).split(/x+/);
+  return [before, after];
 }
 
-/** Makes the line of a row. Rows whose cells have the same widths share one layout, so that a long table stays quick. */
 function lineMaker(screen: Screen, columns: readonly Measured<never>[]) {
-  const layouts = new Map<string, string[]>();
+  const margins = columns.map(({ column, width }) => entryOf(knownMargins, `${width} ${column.align}`, () => []));
   return (cells: readonly string[], styleAt: (index: number) => Style | undefined): string => {
-    const widths = cells.map(widthOf);
-    const blanks = entryOf(layouts, String.fromCharCode(...widths), () => blanksOf(columns, widths));
     let line = "";
-    let filled = 0;
-    cells.forEach((cell, index) => {
-      if (widths[index]) line += blanks[filled++] + paint(screen, styleAt(index), cell);
+    columns.forEach((column, index) => {
+      const [cell = "", known = []] = [cells[index], margins[index]];
+      const textWidth = widthOf(cell);
+      const [before, after] = known[textWidth] ?? layOut(column, textWidth);
+      known[textWidth] ??= [before, after];
+      line += before + paint(screen, styleAt(index), cell) + after;
     });
     return line.trimEnd();
   };

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { ESCALATED, ran, ToolTurn } from "../../ledger/tools/support.js";
-import { output } from "../../support/cli.js";
-import { fileWith } from "../../support/files.js";
+import { json, output } from "../../support/cli.js";
+import { fileWith, recording } from "../../support/files.js";
 
 test("a wait is drawn and timed apart from the running", async () => {
   const file = new ToolTurn().at(2).calls("c1", ESCALATED).at(99).result("c1", ran(20)).finish();
@@ -16,4 +16,12 @@ test("a call that never ran says so, and one without a result has no time", asyn
   const text = await output("trace", fileWith(turn));
   expect(text).toMatch(/exec_command make .*\n +✗ never ran: rejected$/m);
   expect(text).toMatch(/exec_command ls +\? /);
+});
+
+test("a new context window is an install with no compaction before it, in every view", async () => {
+  const folder = recording("0.177.3-new-context");
+  expect(await output("trace", folder, "--turn", "2")).toMatch(/new history .*\n +no summary was made.*\n +2\.2 model/);
+  expect(await output(folder)).toMatch(/^ +\+ new window$/m);
+  const { turns } = (await json(folder)).threads[0];
+  expect(turns[1].compactions).toMatchObject([{ installed: true, request: null }]);
 });

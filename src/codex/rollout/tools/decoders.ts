@@ -1,7 +1,7 @@
 // The records beside a call's two items: how it ended, which subagent it reached, and who approves calls.
 import { Detail, type EventBody } from "../../../model/events.ts";
 import type { Approver, CallReference, Failure } from "../../../model/tool-events.ts";
-import { asArray, asNumber, asObject, asTime, type JsonObject } from "../../json.ts";
+import { asArray, asNumber, asObject, asString, asTime, type JsonObject } from "../../json.ts";
 import { always, type DecoderSet, forTools, forTurns } from "../decoder.ts";
 import { abridged, repeated } from "../fast/shortcuts.ts";
 import { POLL_TOOL, SPAWN_TOOL } from "./call.ts";
@@ -11,6 +11,14 @@ import { POLL, pollShortcut } from "./shortcuts.ts";
 
 /** Ids and statuses are short. A command's output, which stands in its record up to three times, is not needed. */
 const withoutOutput = abridged({ textBytes: 256 });
+
+/** A longer id may have been cut, and is left out so that the fast path and the full parse agree. */
+const LONGEST_ID_BYTES = 200;
+
+function idOf({ call_id, id }: JsonObject): string | null {
+  const callId = asString(call_id ?? id);
+  return callId !== null && Buffer.byteLength(callId) <= LONGEST_ID_BYTES ? callId : null;
+}
 
 const reference = (callId: string): CallReference => ({ callId, inScript: isScriptsCall(callId) });
 
@@ -27,8 +35,8 @@ function failureOf({ exit_code, status, success, result }: JsonObject): Failure 
 }
 
 const toolEnded = forTools((record, _, outer) => {
-  const callId = record.call_id ?? record.id;
-  if (typeof callId !== "string") return null;
+  const callId = idOf(record);
+  if (callId === null) return null;
   return {
     kind: "tool-ended",
     call: reference(callId),
@@ -39,8 +47,8 @@ const toolEnded = forTools((record, _, outer) => {
 }, withoutOutput);
 
 const hostedToolEnded = forTools((record, _, outer) => {
-  const callId = record.call_id ?? record.id;
-  if (typeof callId !== "string" || isScriptsCall(callId)) return null;
+  const callId = idOf(record);
+  if (callId === null || isScriptsCall(callId)) return null;
   return { kind: "hosted-tool-ended", callId, startedAt: asTime(outer.started_at_ms) };
 }, withoutOutput);
 
