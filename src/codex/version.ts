@@ -9,7 +9,7 @@ export function minorVersion(version: string | null): number | null {
   return Number(major) * 10_000 + Number(minor) || null;
 }
 
-export const isNewerThanTested = (version: string | null): boolean =>
+const isNewerThanTested = (version: string | null): boolean =>
   (minorVersion(version) ?? 0) > (minorVersion(NEWEST_TESTED) ?? 0);
 
 /** The versions whose screens were seen to differ from today's formula, and the first that was seen to follow it. */

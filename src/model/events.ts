@@ -36,7 +36,7 @@ export interface Header extends Identity {
   base: { rolloutId: string; endOrdinal: number } | null;
   /** Set if the file marks where its copied history ends. */
   firstOwnOrdinal: number | null;
-  /** The pre-envelope format, which has no usage and no times. */
+  /** Written before Codex 0.34, when records had no envelope. Such a file has no usage and no times. */
   bare: boolean;
 }
 
@@ -64,7 +64,7 @@ export type EventBody =
   | { kind: "migrated-turn"; ordinal: number | null }
   | { kind: "turn-context"; model: string | null; effort: string | null; realtime: boolean }
   | { kind: "service-tier"; serviceTier: string | null }
-  /** The pre-envelope format writes one after each batch of items. */
+  /** Before 0.34, Codex wrote one after each batch of items. */
   | { kind: "checkpoint" }
   /** `migrated` marks a prompt that `codex migrate-rollouts` rewrote. */
   | { kind: "prompt"; text: string; migrated?: true }
@@ -96,11 +96,13 @@ export type EventBody =
       items: ItemSize[];
     }
   | { kind: "compaction-ended"; startedAt: Time }
+  /** The user went back, and this many turns left the history. */
   | { kind: "rollback"; turns: number }
   | { kind: "review-started"; turnId: string | null }
   | { kind: "review-ended" }
   | { kind: "realtime"; active: boolean }
   | { kind: "notice"; notice: NoticeContent }
+  /** Something on this line that could not be read or counted. It becomes a finding. */
   | { kind: "damage"; code: FindingCode; message: string };
 
 export type Body<Kind extends EventBody["kind"]> = Extract<EventBody, { kind: Kind }>;

@@ -51,4 +51,3 @@ const startingAt =
 export const always = startingAt(Detail.usage);
 export const forTurns = startingAt(Detail.turns);
 export const forTools = startingAt(Detail.tools);
-export const forItems = startingAt(Detail.items);

@@ -45,7 +45,10 @@ export function upTo(mark: string, head: RegExp): Shortcut {
   };
 }
 
-/** For settings, which are long and nearly always those of the turn before. The decoder must not read the turn's id. */
+/**
+ * For settings, which are long and nearly always those of the turn before. The decoder must not read the turn's id
+ * or the line's time.
+ */
 export const repeated: Shortcut = (_, decode) => {
   let known: { settings: Buffer; event: Skimmed } | undefined;
   return (line) => {

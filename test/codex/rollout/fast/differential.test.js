@@ -128,13 +128,18 @@ const EDITS = {
   },
 };
 
+/** Shortcuts take ids, names and paths to be short, as they are. Any other text may have any length. */
+const NAME = /(?:id|name|path|cwd|status|error_info|version|provider|originator|branch|url|server|tool)$/;
+
 const editedLine = fc
   .tuple(anyLine, fc.array(fc.tuple(fc.nat(), fc.constantFrom(...Object.keys(EDITS)), anyValue), { maxLength: 2 }))
   .map(([line, edits]) => {
     const record = JSON.parse(line);
     for (const [place, edit, value] of edits) {
       const fields = fieldsOf(record);
-      EDITS[edit](...fields[place % fields.length], structuredClone(value));
+      const [object, key] = fields[place % fields.length];
+      const isName = typeof value === "string" && edit !== "add a field" && NAME.test(key);
+      EDITS[edit](object, key, isName ? value.slice(0, 20).toWellFormed() : structuredClone(value));
     }
     return JSON.stringify(record);
   });
