@@ -24,8 +24,8 @@ export interface WatchEvents {
 
 const POLL_MS = 200;
 
-/** Looking at every file of a large home takes a while, so only every few polls does. */
-const POLLS_A_SWEEP = 5;
+/** Looking at every file takes a while. It is done once a second, and in a very large home down to once in ten. */
+const pollsASweep = (threads: number): number => Math.min(50, Math.max(5, Math.round(threads / 500)));
 
 /** Reports each turn as it ends, until the signal says to stop. Gives false if spans are left that were not delivered. */
 export async function watch(options: WatchOptions, events: WatchEvents, signal: AbortSignal): Promise<boolean> {
@@ -56,7 +56,7 @@ export async function watch(options: WatchOptions, events: WatchEvents, signal: 
   async function pollUntilStopped(): Promise<void> {
     for (let polls = 1; !signal.aborted && !isOver; polls++) {
       await sleep(POLL_MS, undefined, { signal }).catch(() => {});
-      await poll(polls % POLLS_A_SWEEP === 0);
+      await poll(polls % pollsASweep(follower.threadsAtStart.length) === 0);
     }
     await poll(true);
   }

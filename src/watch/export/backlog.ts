@@ -3,6 +3,8 @@ interface SetAside {
   /** The thread at the top of its family. When that sends a turn, a subagent's turn may be ready too. */
   sessionId: string;
   dueAt: number;
+  /** Whether it waits after a failure, and not for a turn to end. */
+  isRetry: boolean;
 }
 
 const FIRST_RETRY_MS = 2000;
@@ -40,7 +42,11 @@ export class Backlog {
 
   /** Brings the thread back at that time, unless it is due sooner. */
   postpone(threadId: string, sessionId: string, dueAt: number): void {
-    this.setAside.set(threadId, { sessionId, dueAt: Math.min(dueAt, this.setAside.get(threadId)?.dueAt ?? dueAt) });
+    const known = this.setAside.get(threadId);
+    this.setAside.set(
+      threadId,
+      known && known.dueAt < dueAt ? { ...known, sessionId } : { sessionId, dueAt, isRetry: false },
+    );
   }
 
   /** Brings the thread back after a pause that doubles with each call. Gives the time. */
@@ -48,7 +54,7 @@ export class Backlog {
     const tries = this.retries.get(threadId) ?? 0;
     const dueAt = Date.now() + Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** tries);
     this.retries.set(threadId, tries + 1);
-    this.postpone(threadId, threadId, dueAt);
+    this.setAside.set(threadId, { sessionId: threadId, dueAt, isRetry: true });
     return dueAt;
   }
 

@@ -28,6 +28,9 @@ export interface LiveExportSetup {
 /** A Codex that was killed leaves its last turn unfinished for good. After this long, it is sent as it is. */
 const ABANDONED_MS = 24 * 3_600_000;
 
+/** The least time before a thread with an unfinished turn is looked at again, unless it changes. */
+const LOOK_AGAIN_MS = 3_600_000;
+
 const IDLE_MS = 50;
 
 const keyOf = ({ turn }: PlacedTurn, provisional: boolean): string =>
@@ -84,7 +87,7 @@ export class LiveExport {
   stop(): void {
     this.isStopping = true;
     for (const [key, dueAt] of this.refused) if (Number.isFinite(dueAt)) this.refused.set(key, 0);
-    this.backlog.bringBack(({ dueAt }) => dueAt < Date.now() + ABANDONED_MS / 2);
+    this.backlog.bringBack(({ isRetry }) => isRetry);
     this.courier.stopSoon();
   }
 
@@ -125,7 +128,7 @@ export class LiveExport {
         progress.complete(threadId, stamp);
         this.backlog.complete(threadId);
       } else if (!isAbandoned) {
-        this.backlog.postpone(threadId, sessionId, Math.max(abandonedAt, Date.now() + ABANDONED_MS / 2));
+        this.backlog.postpone(threadId, sessionId, Math.max(abandonedAt, Date.now() + LOOK_AGAIN_MS));
       }
     }
   }
