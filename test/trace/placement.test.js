@@ -90,3 +90,17 @@ test("an unfinished turn stays out of the caller's trace, and links to it", asyn
   const caller = { traceId: "a".repeat(32), spanId: "b".repeat(16) };
   expect([unfinished.parentSpanId, unfinished.links]).toEqual([null, [contextOf(finished), caller]]);
 });
+
+test("a turn does not link to one that was still running when it began, whose ids were not yet known", async () => {
+  const rollout = new Rollout().chat([100, 10], [100, 10]).turn();
+  const slow = rollout.turnId;
+  rollout.turn().end().end({ turn_id: slow });
+  const [first, , third] = named(await exported(fileWith(rollout)), "invoke_agent codex");
+  expect(third.links).toEqual([contextOf(first)]);
+});
+
+test("only the first sample after an install links to it", async () => {
+  const rollout = new Rollout().begin().usageRecord("r1", [110, 5]).compacted().end();
+  rollout.turn().call("c1").count([100, 10], [100, 10]).result("c1").answer().count([300, 30], [200, 20]).end();
+  expect(named(await exported(fileWith(rollout)), "sample").map(({ links }) => links.length)).toEqual([1, 0]);
+});

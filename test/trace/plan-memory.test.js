@@ -34,3 +34,11 @@ test("a remembered turn is not planned again, unless it was unfinished or has be
   expect(spansOf(tampered, only(2, memory))).toEqual(expected);
   expect(spansOf(tampered, only(2))).not.toEqual(expected);
 });
+
+test("an unfinished turn is not remembered, even if it then ends in the same millisecond", async () => {
+  const start = () => Object.assign(new Rollout(), { step: 0 }).turn().answer().count([100, 10], [100, 10]);
+  const memory = new PlanMemory();
+  spansOf(await load(fileWith(start())), { memory });
+  const session = await load(fileWith(start().end().wait(1).chat([300, 30], [200, 20])));
+  expect(spansOf(session, only(2, memory))).toEqual(spansOf(session, only(2)));
+});

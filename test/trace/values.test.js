@@ -158,3 +158,37 @@ test("the docs name every attribute", () => {
   expect(names.length).toBeGreaterThan(50);
   expect(names.filter((name) => !readText(path.join(ROOT, "docs/traces.md")).includes(`\`${name}\``))).toEqual([]);
 });
+
+test("a turn names the model of its last request, and its requests are numbered", async () => {
+  const rollout = new Rollout().turn().call("c1").count([100, 10], [100, 10]).result("c1");
+  rollout.record("turn_context", { model: "gpt-5.5" }).answer().count([300, 30], [200, 20]).end();
+  const spans = await spansOf(rollout);
+  expect(spans[0].attributes["gen_ai.request.model"]).toBe("gpt-5.5");
+  expect(named(spans, "sample").map(({ attributes }) => attributes["rollout.request.index"])).toEqual([1, 2]);
+});
+
+test("the miss after a compaction stands on its request, but does not mark the turn", async () => {
+  const rollout = new Rollout().chat([50_000, 10], [50_000, 10]).begin().compacted().end();
+  const [turn, sample] = (await attributesOf(rollout.chat([70_000, 20], [20_000, 10]))).slice(-2);
+  expect([sample["rollout.cache.miss_cause"], turn["rollout.turn.has_cache_miss"]]).toEqual(["compaction", undefined]);
+});
+
+test("a wait behind another call is not a wait for a person", async () => {
+  const ran = (seconds) => `Wall time: ${seconds}.0000 seconds\nProcess exited with code 0\nOutput:\n`;
+  // The calls are at 5 s and 6 s. The first runs until 15 s, and then the second for a second.
+  const rollout = new Rollout().turn().call("c1").call("c2").wait(8).result("c1", ran(10)).result("c2", ran(1)).end();
+  const { attributes } = named(await spansOf(rollout), "execute_tool exec_command")[1];
+  expect(["waited_ms", "queued_ms", "waited_for_person_ms"].map((name) => attributes[`rollout.tool.${name}`])).toEqual([
+    9000,
+    9000,
+    undefined,
+  ]);
+});
+
+test("a limit's window of unknown length is left out", async () => {
+  const rollout = new Rollout()
+    .turn()
+    .answer()
+    .count([100, 10], [100, 10], { rate_limits: { primary: { used_percent: 5 } } });
+  expect(Object.keys((await attributesOf(rollout.end()))[0]).filter((name) => name.includes("limit"))).toEqual([]);
+});

@@ -201,3 +201,25 @@ describe("protobuf", () => {
     expect(receiver.requests).toEqual([]);
   });
 });
+
+test("after a partial success the rest is still sent", async () => {
+  const receiver = await receiving((response, n) => n === 1 && response.end('{"partialSuccess":{"rejectedSpans":3}}'));
+  expect((await inspect("export", longTurn(1000), "--endpoint", receiver.address)).stderr).toContain(
+    "3 of 2,001 spans not delivered",
+  );
+});
+
+test("a receiver that refuses the first batch is sent no other", async () => {
+  const receiver = await receiving(replying(401, ""));
+  await inspect("export", longTurn(1000), "--endpoint", receiver.address);
+  expect(receiver.requests.length).toBe(1);
+});
+
+test("Retry-After may be a date", async () => {
+  const receiver = await receiving(
+    replying(503, "", { "retry-after": new Date(Date.now() + 3_600_000).toUTCString() }),
+  );
+  expect((await inspect("export", longTurn(2), "--endpoint", receiver.address)).stderr).toMatch(
+    /asks to wait 3[56]\d\d s/,
+  );
+});
