@@ -34,7 +34,7 @@ export interface ContextLeft {
 }
 
 /** The share of the window that is left, from 0 to 100, before Codex rounds it. */
-export function percentLeft(tokens: number, window: number): number {
+function percentLeft(tokens: number, window: number): number {
   const usable = window - BASELINE_TOKENS;
   if (usable <= 0) return 0;
   return (100 * Math.max(0, usable - Math.max(0, tokens - BASELINE_TOKENS))) / usable;
