@@ -14,6 +14,20 @@ export function usage(tokens) {
 
 const item = (role) => ({ kind: "item", role, detail: null });
 export const [reasoning, answer, call, result, input] = ["reasoning", "answer", "call", "result", "input"].map(item);
+export function callWithId(id) {
+  const unknown = {
+    namespace: null,
+    server: null,
+    file: null,
+    polls: null,
+    longestMs: null,
+    target: null,
+    arguments: null,
+  };
+  const detail = { ...unknown, id, name: "tool", commands: [], kind: "other", approval: "never" };
+  return { ...call, detail: { sizes: [], call: detail } };
+}
+
 export const progress = { kind: "progress" };
 export const reviewEnded = { kind: "review-ended" };
 export const migration = { kind: "migrated-turn", ordinal: null };

@@ -4,6 +4,7 @@ import {
   abort,
   answer,
   call,
+  callWithId,
   chat,
   codesOf,
   context,
@@ -37,6 +38,17 @@ test("a clock that steps back changes nothing within a turn, but a new turn star
     [1, 4],
     [-16, -13],
   ]);
+});
+
+test("an unfinished turn lasts until its tool has ended", () => {
+  const ended = {
+    kind: "tool-ended",
+    call: { callId: "c1", inScript: false },
+    failure: null,
+    startedAt: null,
+    durationMs: null,
+  };
+  expect(timesOf(threadOf([open(), callWithId("c1"), 10, ended]).turns[0])).toEqual([1, 14]);
 });
 
 test("a usage record goes to the turn with its id, and counts once", () => {
@@ -140,6 +152,7 @@ test("a notice stands in the response that it came in, or proves a request", () 
 test("a ! command between the turns of a file without task_started joins neither", () => {
   const { turns } = threadOf([oldChat([100, 10]), { ...input, shellCommand: "!pwd" }]);
   expect(turns).toMatchObject([{ prompt: "Go on.", steering: [] }]);
+  expect(threadOf([prompt(), call, { ...input, shellCommand: "!ls" }]).turns[0].steering).toEqual(["!ls"]);
   expect(threadOf([start(), { ...input, shellCommand: "!pwd" }, end()]).turns[0].prompt).toBe("!pwd");
 });
 

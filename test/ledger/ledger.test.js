@@ -72,3 +72,21 @@ test("a file without a header is a thread all the same, and keeps the damage tha
   sink.end();
   expect(codesOf(ledger.threads.get("a.jsonl").thread())).toEqual(["torn-line", "missing-header", "no-usage"]);
 });
+
+test("a header behind the thread's own is no parent's if it is newer, or if it has kept its time", () => {
+  const threadsAfter = (...events) => {
+    const ledger = newLedger();
+    feed(ledger, events, header({}, 100));
+    return ledger.threads.size;
+  };
+  const at = (seconds) => ({ kind: "header", header: header({}, seconds) });
+  expect([threadsAfter(at(0)), threadsAfter(at(200)), threadsAfter(-100, at(0))]).toEqual([1, 2, 2]);
+});
+
+test("damage before the header is its thread's", () => {
+  const ledger = newLedger();
+  const sink = ledger.open({ path: "a", threadId: null, rolloutId: null });
+  sink.accept({ kind: "damage", code: "torn-line", message: "" }, 1, null);
+  sink.accept({ kind: "header", header: header() }, 2, null);
+  expect([...ledger.threads.values()].map((one) => codesOf(one.thread()))).toEqual([["torn-line", "no-usage"]]);
+});

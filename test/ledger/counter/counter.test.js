@@ -167,3 +167,13 @@ test.each([
 ])("the gain before %s", (_, before, next, tokens) => {
   expect(follow(before).counter.gainBefore(next)?.total ?? null).toBe(tokens);
 });
+
+test("a repeat of a total that holds a gain is a repeat, and one of a total from another file is inherited", () => {
+  const gain = (counter, now) => counter.takeGain(usage([200, 20]), {}, now);
+  expect(follow([FIRST, gain, SECOND]).steps.at(-1)[0]).toBe("repeated-count");
+  expect(follow([count([300, 30], 75), SECOND]).steps.at(-1)[0]).toBe("inherited");
+});
+
+test("a repeat takes in no record, although that has the same usage", () => {
+  expect(follow([FIRST, recorded([100, 10]), FIRST]).is).toEqual(["request", "repeat"]);
+});

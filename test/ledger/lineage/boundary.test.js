@@ -148,3 +148,22 @@ test("in a fork that only refers to its parent, a first token_count that the par
     expect.stringContaining("330 tokens"),
   ]);
 });
+
+test("turn ids that hold no time are looked up in the parent's file", () => {
+  const copied = [
+    chat([100, 10], [100, 10], "a"),
+    open("b"),
+    answer,
+    end("b"),
+    open("c"),
+    answer,
+    count([300, 30], [200, 20]),
+  ];
+  const parent = ledgerOf([chat([100, 10], [100, 10], "a"), open("b"), open("c")]);
+  const forked = ledgerOf([copied, end("c"), chat([700, 70], [400, 40], "d")], fork());
+  expect(found(forked.thread(parent))).toEqual(["parent-file", [[440]]]);
+});
+
+test("turn ids say nothing about a thread whose own id holds no time", () => {
+  expect(ledgerOf([PARENT, OWN], fork({ id: "named" })).needsParent).toBe(true);
+});

@@ -134,3 +134,7 @@ test("a new context window is an install with no request", () => {
     newWindows: [{ contextBefore: 110, install: { estimatedTokens: 75, source: { line: 9 } } }],
   });
 });
+
+test("a request that was paid for just before a local record made no summary if it has a call", () => {
+  expect(tokensByTurn(threadOf([FIRST, open(), call, SUMMARY, 0, LOCAL]))[1]).toEqual([220, ["compaction"]]);
+});

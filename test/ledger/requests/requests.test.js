@@ -130,6 +130,12 @@ describe("a request's time", () => {
     ]);
   });
 
+  test("does not start before a turn that it is moved to", () => {
+    const { latest } = play("prompt answer@9").requests;
+    latest.moveTo(new TrackedTurn(moment(5), "prompt", null));
+    expect(timesOf(latest.request)).toEqual([5, 9]);
+  });
+
   test("items that follow their usage do not lengthen it", () => {
     expect(play("prompt count@5 call@30", { hasStartRecord: false }).times).toEqual([[1, 5]]);
   });

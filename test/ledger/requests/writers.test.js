@@ -3,6 +3,7 @@ import {
   abort,
   answer,
   call,
+  callWithId,
   chat,
   compacted,
   compactionEnded,
@@ -42,9 +43,10 @@ test("a turn's context is that of its own last request", () => {
   expect(turns.map(({ context }) => context.tokens)).toEqual([110, 220, 440]);
 });
 
-test("a request does not start before the turn that it is moved to", () => {
-  const { turns } = overlapping(reasoning, open("b"), answer, A1, end("a"), answer, B1, end("b"));
-  for (const { startedAt, requests } of turns) expect(requests[0].startedAt).toBeGreaterThanOrEqual(startedAt);
+test("the tool calls of output that is dropped go to the next request", () => {
+  const events = [callWithId("c1"), result, answer, A1, open("b"), answer, A2, end("a")];
+  const { requests } = overlapping(events).turns[1];
+  expect(requests.map(({ toolCalls }) => toolCalls.map(({ id }) => id))).toEqual([["c1"], []]);
 });
 
 test("turns that end at one moment end in the order of their requests", () => {
