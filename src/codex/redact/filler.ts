@@ -11,6 +11,9 @@ const BLANK_LETTER = "x";
 /** `guessTokens` takes a word up to this long for one token. */
 const LONGEST_WORD = 7;
 
+/** A whole number of this many digits is exact in JavaScript. */
+const EXACT_DIGITS = 15;
+
 /** Every character that takes more than one byte in a JSON string. */
 const WIDE = /[^ !#-[\]-\x7f]/gu;
 
@@ -95,9 +98,10 @@ export class Filler {
 
   /** A whole number with as many digits as the text has characters. */
   digits(text: string): string {
-    const number = String(this.numberOf(text)).padStart(text.length, "0");
-    // JSON allows no leading zero.
-    return number.slice(number.length - text.length).replace(/^0(?=.)/, "1");
+    // Numbers are counted apart from words, so that even those of one digit get a stand-in each.
+    const number = this.numberOf(text, -text.length);
+    const least = text.length > 1 ? 10 ** (Math.min(text.length, EXACT_DIGITS) - 1) : 0;
+    return String(least + (number % (9 * least || 10))).padEnd(text.length, "0");
   }
 
   /** For what is not inside a JSON string, where a line break would end the line. */
@@ -112,9 +116,9 @@ export class Filler {
     return spelled(number, blank) + wide;
   }
 
-  private numberOf(text: string, length = text.length): number {
-    const ofLength = entryOf(this.met, length, () => new Map<string, number>());
+  private numberOf(text: string, group = text.length): number {
+    const numbers = entryOf(this.met, group, () => new Map<string, number>());
     // The digest only spares keeping every text in memory. It is never written.
-    return entryOf(ofLength, createHash("sha256").update(text).digest("base64"), () => ofLength.size);
+    return entryOf(numbers, createHash("sha256").update(text).digest("base64"), () => numbers.size);
   }
 }

@@ -47,6 +47,12 @@ test.each([
   expect(Math.abs(guessTokens(new Filler().prose(text)) / guessTokens(text) - 1)).toBeLessThan(0.02);
 });
 
+test("the numbers of a session's scripts stay apart, even short ones", () => {
+  const filler = new Filler();
+  for (const word of "abcdefghijk") filler.name(word);
+  expect(new Set(Array.from({ length: 100 }, (_, id) => filler.digits(String(id)))).size).toBe(100);
+});
+
 test("a number becomes a JSON number of the same length", () => {
   const filler = new Filler();
   for (const written of ["7", "42", "-1.5e10", "4111111111111111"]) {
