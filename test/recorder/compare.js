@@ -11,17 +11,19 @@ const writtenSince = (truth, minor) =>
 function* differencesInThread(thread, truth) {
   const own = (list) => list.filter(({ threadId }) => threadId === thread.id);
   const turnOf = (index) => (writtenSince(truth, FIRST_WITH_TURN_STARTS) ? index : null);
+  const reported = thread.turns.flatMap(({ index, requests }) =>
+    requests.filter(({ usage }) => usage).map(({ phase, usage }) => ({ turn: turnOf(index), phase, usage })),
+  );
+  // A request whose own numbers stand on no line may still be worked out from the running total.
+  const isReported = (usage) => reported.some((request) => isDeepStrictEqual(request.usage, usage));
   const billed = own(truth.requests)
-    .filter(({ recorded }) => recorded)
+    .filter(({ recorded, usage }) => recorded || isReported(usage))
     .sort((a, b) => a.turnIndex - b.turnIndex)
     .map(({ turnIndex, purpose, usage }) => ({
       turn: turnOf(turnIndex),
       phase: purpose === "compact" ? "compact" : "sample",
       usage,
     }));
-  const reported = thread.turns.flatMap(({ index, requests }) =>
-    requests.filter(({ usage }) => usage).map(({ phase, usage }) => ({ turn: turnOf(index), phase, usage })),
-  );
   const described = (request) => (request ? JSON.stringify(request) : "nothing");
   for (let at = 0; at < Math.max(billed.length, reported.length); at++) {
     if (isDeepStrictEqual(billed[at], reported[at])) continue;

@@ -1,6 +1,6 @@
 // Compaction: local (a summary prompt) and remote (the /responses/compact endpoint, or a compaction trigger item).
 import { setTimeout as sleep } from "node:timers/promises";
-import { act, httpError, say, sh, summary } from "../mock/replies.js";
+import { act, callTool, httpError, say, sh, summary } from "../mock/replies.js";
 import { chatTurn, OVERFLOW, toolTurn } from "./common.js";
 
 const LOCAL = { autoCompact: true };
@@ -122,6 +122,22 @@ export const compaction = {
       const t = await s.start();
       await chatTurn(s, t);
       await s.compact(t, [summary({ end: "drop" }), summary()]);
+      await chatTurn(s, t);
+    },
+  },
+  "new-context": {
+    description: "With the feature token_budget, new context windows begin with no summary and no request.",
+    since: "0.177",
+    settings: { ...LOCAL, model: "gpt-5.5", features: { token_budget: true } },
+    async run(s) {
+      const t = await s.start();
+      await toolTurn(s, t);
+      await s.turn(t, "Start afresh.", [act("Starting a new window", callTool("new_context", {})), say("Fresh.")]);
+      await s.turn(t, "Think hard, then run the tests.", [
+        act("Thinking", sh("sh test.sh"), OVERFLOW),
+        say("One fails."),
+      ]);
+      await s.compact(t);
       await chatTurn(s, t);
     },
   },
