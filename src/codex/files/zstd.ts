@@ -47,6 +47,10 @@ interface Libzstd {
 const libraries = new WasmPool<Libzstd>("#zstd.wasm", { env: { emscripten_notify_memory_growth() {} } });
 
 const INPUT_BYTES = 64 * 1024;
+
+/** Every file is first opened for its header alone. With little room, libzstd stops after one block. */
+const FIRST_OUTPUT_BYTES = 32 * 1024;
+
 const WINDOW_TOO_LARGE = -16;
 const WINDOW_LIMIT = "the archive's window is larger than the limit of 128 MiB; `zstd -d --long=31` unpacks it";
 
@@ -65,18 +69,20 @@ async function* withLibzstd(zstd: Libzstd, chunks: AsyncIterable<Buffer>): Async
   const describe = (buffer: number, address: number, size: number) =>
     new Uint32Array(zstd.memory.buffer, buffer, 3).set([address, size, 0]);
   let inFrame = false;
+  let room = FIRST_OUTPUT_BYTES;
 
   function* decode(piece: Buffer): Generator<Buffer> {
     describe(input, inputBytes, piece.copy(heap(), inputBytes));
     for (let more = true; more; ) {
-      describe(output, outputBytes, OUTPUT_BYTES);
+      describe(output, outputBytes, room);
       const result = zstd.ZSTD_decompressStream(context, output, input);
       if (result === WINDOW_TOO_LARGE) throw new ArchiveError(WINDOW_LIMIT);
       if (result < 0) throw corrupt("invalid zstd data");
       const memory = heap();
       const length = memory.readUInt32LE(output + USED);
       inFrame = result !== 0;
-      more = memory.readUInt32LE(input + USED) < piece.length || (inFrame && length === OUTPUT_BYTES);
+      more = memory.readUInt32LE(input + USED) < piece.length || (inFrame && length === room);
+      if (length > 0) room = OUTPUT_BYTES;
       if (length > 0) yield memory.subarray(outputBytes, outputBytes + length);
     }
   }
