@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { Ledger } from "../../src/ledger/ledger.ts";
+import { Detail } from "../../src/model/events.ts";
 import { CURRENT_TRAITS } from "../../src/model/origin.ts";
 import {
   abort,
@@ -10,6 +12,7 @@ import {
   context,
   count,
   end,
+  feed,
   header,
   input,
   messageOf,
@@ -37,6 +40,30 @@ test("a clock that steps back changes nothing within a turn, but a new turn star
   expect(threadOf([oldChat([100, 10]), -20, oldChat([300, 30], [200, 20])]).turns.map(timesOf)).toEqual([
     [1, 4],
     [-16, -13],
+  ]);
+});
+
+test("a clock that steps back changes nothing within a turn that has no start record either", () => {
+  const [{ requests }] = threadOf([prompt(), 5, context(), -3, answer]).turns;
+  expect(timesOf(requests[0])).toEqual([6, 6]);
+});
+
+test("the least detail keeps no history and no lines, but still follows calls", () => {
+  const read = (detail) => feed(new Ledger(detail), [open(), callWithId("c1"), spawn, count([100, 10])]).thread();
+  const spawn = {
+    kind: "agent-contact",
+    call: { callId: "c1", inScript: false },
+    agent: { address: "x", spawned: true },
+  };
+  const kept = ({ history, counter, spawned, turns }) => [
+    history.length > 0,
+    counter.counts.length,
+    spawned.length,
+    turns[0].requests[0].toolCalls.length,
+  ];
+  expect([kept(read(Detail.usage)), kept(read(Detail.turns))]).toEqual([
+    [false, 0, 1, 1],
+    [true, 1, 1, 1],
   ]);
 });
 

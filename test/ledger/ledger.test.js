@@ -81,6 +81,7 @@ test("a header behind the thread's own is no parent's if it is newer, or if it h
   };
   const at = (seconds) => ({ kind: "header", header: header({}, seconds) });
   expect([threadsAfter(at(0)), threadsAfter(at(200)), threadsAfter(-100, at(0))]).toEqual([1, 2, 2]);
+  expect(threadsAfter(FIRST, at(0))).toBe(2);
 });
 
 test("damage before the header is its thread's", () => {

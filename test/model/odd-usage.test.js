@@ -23,3 +23,9 @@ test("sound usage is given back as it is", () => {
   const sound = usage([700, 50, 700, 50]);
   expect(soundUsage(sound)).toBe(sound);
 });
+
+test("cache writes are put inside the input too, and never exceed what is not cached", () => {
+  const written = (total) => ({ ...usage([700, 50, 300, 0, total]), cacheWriteInput: 500 });
+  expect(soundUsage(written(1550))).toMatchObject({ input: 1500, cacheWriteInput: 500 });
+  expect(soundUsage(written(740))).toMatchObject({ input: 690, cacheWriteInput: 390 });
+});

@@ -109,3 +109,7 @@ test("a remote compaction goes to the turn whose total its estimate holds", () =
     [440],
   ]);
 });
+
+test("a completed turn keeps a request that another turn's total goes on from", () => {
+  expect(tokens(open("b"), answer, A1, end("b"), answer, A2, end("a"))).toEqual([[275], [220]]);
+});
