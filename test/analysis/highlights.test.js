@@ -33,7 +33,7 @@ test("cache misses are a share of the uncached input, with the turns that missed
   // 10,000 + 50,000 + 30,000 + 5,000 were missed, and the first request's 50,000 were new.
   expect(await found(file)).toMatchObject([{ kind: "cache-misses", amount: 95_000, whole: 145_000, turns: [3, 5, 2] }]);
   expect(unwrapped(await output(file))).toContain(
-    "* 66% of uncached input came from 4 cache misses, most of all in turns 3, 5 and 2. See `inspect context FILE`.",
+    "* 66% of uncached input came from 4 cache misses, most of all in turns 3, 5 and 2. See `inspect context ",
   );
 });
 

@@ -1,5 +1,4 @@
 import { Detail } from "../../model/events.ts";
-import type { Thread } from "../../model/thread.ts";
 import { findingsOf } from "../../model/totals.ts";
 import { forPosting } from "../../views/kit/posting.ts";
 import { reportDocument } from "../../views/report/document.ts";
@@ -11,7 +10,7 @@ import { type CostFlags, type FormatFlags, formatOf, type SessionFlags } from ".
 import { pricerOf } from "../prices.ts";
 import { render, warnOf } from "../render.ts";
 import { chosenTurn, openSession } from "../session.ts";
-import { sessionArgument } from "./argument.ts";
+import { sessionArguments } from "./argument.ts";
 
 interface Flags extends SessionFlags, FormatFlags, CostFlags {
   turn?: number;
@@ -29,7 +28,7 @@ export async function run(io: Io, [name]: string[], flags: Flags): Promise<Exit>
   const opened = await openSession(io, name, flags, detailFor(flags));
   const session = formatOf(flags) === "markdown" ? forPosting(opened, options.content) : opened;
   const only = flags.turn === undefined ? null : chosenTurn(session, flags.turn);
-  const argumentFor = (thread: Thread) => sessionArgument(io, thread);
+  const argumentFor = sessionArguments(io, name, session);
   const setting = { screen: screenOf(io, io.stdout), price: options.price, argumentFor };
   if (flags.html !== undefined) {
     await (await import("../page/write.ts")).writePage(io, flags.html, session, options);

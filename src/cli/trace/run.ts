@@ -8,7 +8,7 @@ import { waterfall } from "../../views/trace/waterfall.ts";
 import { Exit, type Io, print, screenOf } from "../io.ts";
 import type { SessionFlags } from "../options.ts";
 import { warnOf } from "../render.ts";
-import { sessionArgument } from "../report/argument.ts";
+import { sessionArguments } from "../report/argument.ts";
 import { chosenTurn, openSession } from "../session.ts";
 
 interface Flags extends SessionFlags {
@@ -33,7 +33,7 @@ export async function run(io: Io, [name]: string[], flags: Flags): Promise<Exit>
   if (flags.json) {
     await printSpans(io, session, only, flags.content ?? false);
   } else {
-    const argument = threads[0] ? sessionArgument(io, threads[0]) : "SESSION";
+    const argument = threads[0] ? sessionArguments(io, name, session)(threads[0]) : "SESSION";
     await print(io.stdout, waterfall(screenOf(io, io.stdout), threads, timelinesOf(threads, only?.[0]), argument));
   }
   await warnOf(io, findingsOf(session));
