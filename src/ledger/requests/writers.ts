@@ -66,7 +66,8 @@ export class Writers {
         response.moveTo(to);
       }
     }
-    for (const { turn, isOpen } of tangled) if (isOpen) dropUnrecorded(turn, ending.turn);
+    const paid = during.flatMap(({ response }) => response?.request ?? []);
+    for (const { turn, isOpen } of tangled) if (isOpen) dropUnrecorded(turn, paid);
     return { tip: own?.tip };
   }
 
@@ -127,12 +128,12 @@ function branchesOf(during: readonly Total[]): Branch[] {
 
 /**
  * With two writers' lines interleaved, output without usage is most likely the other's, and proves no request. Its tool
- * calls go to the next request of the turn, or of the one that is ending if it has no other.
+ * calls go to the next request of the turn, or if it has none, to the next of those that were `paid` meanwhile.
  */
-function dropUnrecorded(turn: Turn, ending: Turn): void {
+function dropUnrecorded(turn: Turn, paid: readonly Request[]): void {
   const isProven = (request: Request) => request.usage !== null || request.phase === "compact";
   const kept = turn.requests.filter(isProven);
-  const heirs = kept.length > 0 ? kept : ending.requests.filter(isProven);
+  const heirs = kept.length > 0 ? kept : paid;
   if (heirs.length === 0) return;
   for (const { source, toolCalls } of turn.requests.filter((request) => !isProven(request))) {
     const heir = heirs.find((request) => request.source.line > source.line) ?? heirs.at(-1);
