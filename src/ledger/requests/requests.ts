@@ -169,7 +169,7 @@ export class Requests {
 
   /** Takes usage that only a `token_count` gives. */
   payByCount(usage: Usage, tracked: TrackedTurn, now: Moment): Response {
-    const response = this.unpaid ?? this.begin(tracked, now);
+    const response = this.unpaid ?? this.beginAtUsage(tracked, now);
     // What was still streaming when a turn completed is another writer's response.
     if (response.turn.isCompleted) response.moveTo(tracked);
     this.pay(response, usage, now);
@@ -200,6 +200,16 @@ export class Requests {
     if (model !== null && model !== settings.model && (tracked.isPrepared || settings.model === null))
       request.settings = { ...settings, model };
     if (response.hasOutput && request.usage) this.context = usage.total;
+    return response;
+  }
+
+  /** Begins a request whose usage is its first trace. If only a long silence lies before that, its start is unknown. */
+  private beginAtUsage(tracked: TrackedTurn, now: Moment): Response {
+    const followsSilence =
+      this.clock.readyAt === this.payment?.at && !this.clock.isAsking && this.clock.hasStalled(now);
+    if (followsSilence) this.clock.busyUntil(now.at);
+    const response = this.begin(tracked, now);
+    if (followsSilence) response.request.timing = "unknown";
     return response;
   }
 

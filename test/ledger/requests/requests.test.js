@@ -136,6 +136,13 @@ describe("a request's time", () => {
     expect(timesOf(latest.request)).toEqual([5, 9]);
   });
 
+  test("is unknown if only a long silence stands between the last usage and its own", () => {
+    const last = (script) => play(script).turn.requests.map((one) => `${timesOf(one).join("-")} ${one.timing}`)[1];
+    expect(
+      ["count count@9000", "count count@9", "count context count@9000", "count result@1 count@9000"].map(last),
+    ).toEqual(["9000-9000 unknown", "1-9 inferred", "2-9000 inferred", "1-9000 inferred"]);
+  });
+
   test("items that follow their usage do not lengthen it", () => {
     expect(play("prompt count@5 call@30", { hasStartRecord: false }).times).toEqual([[1, 5]]);
   });
