@@ -8,6 +8,7 @@ import { isBounded } from "../../model/period.ts";
 import type { Thread } from "../../model/thread.ts";
 import { findingsOf } from "../../model/totals.ts";
 import { wholeSession } from "../../session/selection.ts";
+import { keepHeapSmall } from "../../session/tuning.ts";
 import { ContextDocument } from "../../views/context/document.ts";
 import { categoriesOf, categoriesSheet, type ThreadCategories } from "../../views/context/sheet.ts";
 import { contextReport } from "../../views/context/table.ts";
@@ -113,6 +114,7 @@ async function printSheet(io: Io, families: Families, format: "csv" | "markdown"
 
 export async function run(io: Io, names: string[], flags: Flags): Promise<Exit> {
   const { content = false, limit = ROWS } = flags;
+  keepHeapSmall();
   const format = formatOf(flags);
   const price = await pricerOf(flags);
   // Labels are short and are always kept, so the longer texts of `--content` need not be.

@@ -2,21 +2,7 @@ import type { CallKind, Category, ItemEntry, ItemList, ItemSize } from "../../mo
 import type { Request } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
 import type { Turn } from "../../model/turn.ts";
-
-/** What many items in a row have in common. */
-interface Stretch {
-  file: string;
-  turn: Turn | null;
-}
-
-/** The places of an item's numbers in its row. */
-const [LINE, WEIGHT, CEILING, CALL_LINE, NUMBERS] = [0, 1, 2, 3, 4];
-
-/** The places of its other values. */
-const [CATEGORY, NAME_OR_CALL, LABEL, REQUEST, STRETCH, VALUES] = [0, 1, 2, 3, 4, 5];
-
-/** Rows are kept in pages, so that the list grows without being copied. */
-const PAGE_ROWS = 1024;
+import { entryOf } from "../../support/collections.ts";
 
 export interface ItemOrigin {
   source: Source;
@@ -28,67 +14,109 @@ export interface ItemOrigin {
   label: string | null;
 }
 
-/** A gigabyte of rollout holds half a million items. As rows in shared arrays they take a third of the memory of objects. */
+/** The columns of an item's row. From `CATEGORY` on they hold places in the page's `values`, and the last in its labels. */
+const [LINE, WEIGHT, CEILING, CALL_LINE, CATEGORY, NAME_OR_CALL, FILE, TURN, REQUEST, LABEL, COLUMNS] = [
+  0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
+];
+
+const PAGE_ROWS = 1024;
+
+type Value = string | CallKind | Turn | Request | null;
+
+/** Lists each value once, in the order of their first use. */
+class Distinct<T> {
+  readonly values: T[] = [];
+  private readonly places = new Map<T, number>();
+
+  placeOf(value: T): number {
+    return entryOf(this.places, value, () => this.values.push(value) - 1);
+  }
+}
+
+interface Page {
+  rows: ArrayLike<number>;
+  values: readonly Value[];
+  labels: readonly (string | null)[];
+}
+
+const emptyPage = () => ({
+  rows: [] as number[],
+  values: new Distinct<Value>(),
+  labels: new Distinct<string | null>(),
+});
+
+/**
+ * A gigabyte of rollout holds half a million items, which as objects took 200 MB. Here each is a row of numbers, and the
+ * labels of a full page are kept as UTF-8 until the page is read.
+ */
 export class PackedItems implements ItemList {
   length = 0;
-  private readonly pages: { numbers: Int32Array; values: unknown[] }[] = [];
-  private open: { numbers: number[]; values: unknown[] } = { numbers: [], values: [] };
-  private stretch: Stretch = { file: "", turn: null };
+  private readonly full: { rows: Int32Array; values: Value[]; labels: Buffer }[] = [];
+  private open = emptyPage();
+  private lastRead: { place: number; page: Page } | null = null;
 
   add(
     { category, weight, ceiling, name }: ItemSize,
     { source, turn, request, call, callLine, label }: ItemOrigin,
   ): void {
-    const { numbers, values } = this.open;
-    numbers.push(source.line, weight, ceiling, callLine);
-    values.push(category, call ?? name, label, request, this.stretchOf(source.file, turn));
-    if (++this.length % PAGE_ROWS === 0) this.turnPage();
+    if (this.open.rows.length === PAGE_ROWS * COLUMNS) this.turnPage();
+    const { rows, values, labels } = this.open;
+    rows.push(source.line, weight, ceiling, callLine, values.placeOf(category), values.placeOf(call ?? name));
+    rows.push(values.placeOf(source.file), values.placeOf(turn), values.placeOf(request), labels.placeOf(label));
+    this.length++;
   }
 
   at(index: number): ItemEntry {
-    const { numbers, values } = this.pageOf(index);
-    const row = index % PAGE_ROWS;
-    const { file, turn } = values[row * VALUES + STRETCH] as Stretch;
-    const request = values[row * VALUES + REQUEST] as Request | null;
-    const nameOrCall = values[row * VALUES + NAME_OR_CALL] as string | CallKind | null;
-    const category = values[row * VALUES + CATEGORY] as Category;
+    const { rows, values, labels } = this.pageOf(index);
+    const number = (column: number) => rows[cellOf(index, column)] as number;
+    const category = values[number(CATEGORY)] as Category;
+    const nameOrCall = values[number(NAME_OR_CALL)] as string | CallKind | null;
+    const request = values[number(REQUEST)] as Request | null;
     const isWritten = category !== "tool-output" && category !== "image";
     return {
       category,
-      weight: numbers[row * NUMBERS + WEIGHT] as number,
-      ceiling: numbers[row * NUMBERS + CEILING] as number,
+      weight: number(WEIGHT),
+      ceiling: number(CEILING),
       name: typeof nameOrCall === "string" ? nameOrCall : null,
-      label: values[row * VALUES + LABEL] as string | null,
-      source: { file, line: numbers[row * NUMBERS + LINE] as number },
-      turn,
+      label: labels[number(LABEL)] ?? null,
+      source: { file: values[number(FILE)] as string, line: number(LINE) },
+      turn: values[number(TURN)] as Turn | null,
       writtenBy: isWritten ? request : null,
       calledBy: isWritten ? null : request,
       call: typeof nameOrCall === "string" ? null : nameOrCall,
-      callLine: numbers[row * NUMBERS + CALL_LINE] as number,
+      callLine: number(CALL_LINE),
     };
   }
 
   weightAt(index: number): number {
-    return this.pageOf(index).numbers[(index % PAGE_ROWS) * NUMBERS + WEIGHT] as number;
+    return (this.full[placeOfPage(index)] ?? this.open).rows[cellOf(index, WEIGHT)] as number;
   }
 
   moveToTurn(index: number, turn: Turn): void {
-    const { values } = this.pageOf(index);
-    values[(index % PAGE_ROWS) * VALUES + STRETCH] = this.stretchOf(this.at(index).source.file, turn);
+    const page = this.full[placeOfPage(index)];
+    if (page) page.rows[cellOf(index, TURN)] = page.values.push(turn) - 1;
+    else this.open.rows[cellOf(index, TURN)] = this.open.values.placeOf(turn);
   }
 
-  private stretchOf(file: string, turn: Turn | null): Stretch {
-    if (this.stretch.file !== file || this.stretch.turn !== turn) this.stretch = { file, turn };
-    return this.stretch;
+  private pageOf(index: number): Page {
+    const place = placeOfPage(index);
+    const page = this.full[place];
+    if (!page) return { rows: this.open.rows, values: this.open.values.values, labels: this.open.labels.values };
+    if (this.lastRead?.place !== place)
+      this.lastRead = { place, page: { ...page, labels: JSON.parse(page.labels.toString()) } };
+    return this.lastRead.page;
   }
 
-  private pageOf(index: number) {
-    return this.pages[Math.floor(index / PAGE_ROWS)] ?? this.open;
-  }
-
-  /** The copies have no room to spare, as arrays that grew by `push` have. */
   private turnPage(): void {
-    this.pages.push({ numbers: Int32Array.from(this.open.numbers), values: this.open.values.slice() });
-    this.open = { numbers: [], values: [] };
+    const { rows, values, labels } = this.open;
+    this.full.push({
+      rows: new Int32Array(rows),
+      values: values.values.slice(),
+      labels: Buffer.from(JSON.stringify(labels.values)),
+    });
+    this.open = emptyPage();
   }
 }
+
+const placeOfPage = (index: number): number => Math.floor(index / PAGE_ROWS);
+const cellOf = (index: number, column: number): number => (index % PAGE_ROWS) * COLUMNS + column;

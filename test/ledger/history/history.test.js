@@ -38,10 +38,16 @@ test("an output has its call's label, line, request and outcome", () => {
 test("every part of a prompt that stands before its turn joins that turn", () => {
   const history = new History();
   const [first, second] = [{ index: 1 }, { index: 2 }];
+  // Its two parts then stand on two pages.
+  history.accept(item("input", ...Array(1022).fill(size("instructions"))), at(1), null);
   history.accept(item("input", size("environment")), at(1, { turn: first }), null);
   history.accept(item("input", size("user"), size("image")), at(2, { turn: first }), null);
   history.prompted(second);
-  expect(itemsOf(history).map(({ turn }) => turn.index)).toEqual([1, 2, 2]);
+  expect(
+    itemsOf(history)
+      .slice(-3)
+      .map(({ turn }) => turn.index),
+  ).toEqual([1, 2, 2]);
 });
 
 test("the thread's own work is marked before its first item that is no copy", () => {
