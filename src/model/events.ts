@@ -3,6 +3,7 @@ import type { ItemSize } from "./history.ts";
 import type { ItemEvent } from "./item-events.ts";
 import type { RateLimits } from "./limits.ts";
 import type { NoticeContent } from "./notice.ts";
+import type { Origin } from "./origin.ts";
 import type { Time } from "./source.ts";
 import type { Goal, Identity } from "./thread.ts";
 import type { ToolEvent } from "./tool-events.ts";
@@ -63,7 +64,8 @@ export type EventBody =
   /** A start that `codex migrate-rollouts` made up. It opens no turn, and shows that the file was migrated. */
   | { kind: "migrated-turn"; ordinal: number | null }
   | { kind: "turn-context"; model: string | null; effort: string | null; realtime: boolean }
-  | { kind: "service-tier"; serviceTier: string | null }
+  /** The settings that a price depends on. A thread can be resumed with another provider than its header names. */
+  | { kind: "service-tier"; serviceTier: string | null; provider: Pick<Origin, "provider" | "localProvider"> | null }
   /** Before 0.34, Codex wrote one after each batch of items. */
   | { kind: "checkpoint" }
   /** `migrated` marks a prompt that `codex migrate-rollouts` rewrote. */

@@ -10,12 +10,15 @@ const LOCAL_PROVIDERS = ["ollama", "lmstudio", "oss"];
 /** A remote's address can hold a token, as in `https://user:token@host/repository`. */
 const CREDENTIALS = /(?<=:\/\/)[^/]*@/;
 
+export function providerOf(name: unknown): Pick<Origin, "provider" | "localProvider"> {
+  const provider = asString(name);
+  return { provider, localProvider: provider !== null && LOCAL_PROVIDERS.includes(provider) };
+}
+
 function originOf(meta: JsonObject): Origin {
-  const provider = asString(meta.model_provider);
   const git = asObject(meta.git);
   return {
-    provider,
-    localProvider: provider !== null && LOCAL_PROVIDERS.includes(provider),
+    ...providerOf(meta.model_provider),
     originator: asString(meta.originator),
     gitBranch: asString(git.branch),
     gitRepository: asString(git.repository_url)?.replace(CREDENTIALS, "") ?? null,

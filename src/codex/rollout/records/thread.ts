@@ -1,14 +1,21 @@
 // Records about the thread as a whole: its header, its settings and its voice sessions.
-import { asNumber, asObject, asString, asStrings } from "../../json.ts";
+import type { EventBody } from "../../../model/events.ts";
+import { asNumber, asObject, asString, asStrings, type JsonObject } from "../../json.ts";
 import { always, type DecoderSet, forTurns } from "../decoder.ts";
 import { abridged, repeated } from "../fast/shortcuts.ts";
-import { headerEvent } from "../header.ts";
+import { headerEvent, providerOf } from "../header.ts";
 
 /** No file system has longer paths. The instructions, which are most of a header, are not needed. */
 const LONGEST_PATH_BYTES = 4096;
 
 /** `source.subagent.thread_spawn` is the deepest object that is read. */
 const HEADER_DEPTH = 5;
+
+function settingsApplied(event: JsonObject): EventBody {
+  const { service_tier, model_provider_id } = asObject(event.thread_settings);
+  const provider = typeof model_provider_id === "string" ? providerOf(model_provider_id) : null;
+  return { kind: "service-tier", serviceTier: asString(service_tier), provider };
+}
 
 export const THREAD_DECODERS: DecoderSet = {
   records: {
@@ -23,10 +30,7 @@ export const THREAD_DECODERS: DecoderSet = {
     ),
   },
   events: {
-    thread_settings_applied: always(
-      (event) => ({ kind: "service-tier", serviceTier: asString(asObject(event.thread_settings).service_tier) }),
-      repeated,
-    ),
+    thread_settings_applied: always(settingsApplied, repeated),
     thread_rolled_back: always((event) => ({ kind: "rollback", turns: asNumber(event.num_turns) ?? 0 })),
     safety_buffering: forTurns((event) => ({
       kind: "notice",
