@@ -55,20 +55,27 @@ export class Writers {
     if (isLatest && !addsNothing && branches.length <= 1 && !this.isAnothers(branches[0], ending)) return null;
 
     const own = addsNothing ? undefined : this.ownBranch(ending, branches, now);
-    const tangled = new Set(this.turns.open.filter(({ began }) => began.position >= start));
-    const ownTotals = new Set(own?.totals);
-    for (const total of own || addsNothing ? during : []) {
-      const to = ownTotals.has(total) ? ending : this.otherTurnAt(total, ending);
-      for (const response of [total.response, ...(this.compactionsAt.get(total) ?? [])]) {
-        if (!response || !to || (to !== ending && response.turn !== ending)) continue;
-        if (response === total.response && response.turn.isCompleted) continue;
-        tangled.add(response.turn).add(to);
-        response.moveTo(to);
-      }
-    }
+    const sorted = own || addsNothing ? this.sortOut(during, new Set(own?.totals), ending) : [];
+    const tangled = new Set([...this.turns.open.filter(({ began }) => began.position >= start), ...sorted]);
     const paid = during.flatMap(({ response }) => response?.request ?? []);
     for (const { turn, isOpen } of tangled) if (isOpen) dropUnrecorded(turn, paid);
     return { tip: own?.tip };
+  }
+
+  /** Moves the requests of its own totals to the ending turn, and the rest out of it. Gives the turns that this touched. */
+  private sortOut(during: readonly Total[], own: ReadonlySet<Total>, ending: TrackedTurn): TrackedTurn[] {
+    const touched: TrackedTurn[] = [];
+    for (const total of during) {
+      const to = own.has(total) ? ending : this.otherTurnAt(total, ending);
+      // A completed turn has taken its own branch, but it cannot have known that a compaction was another's.
+      const paid = total.response && !total.response.turn.isCompleted ? [total.response] : [];
+      for (const response of [...paid, ...(this.compactionsAt.get(total) ?? [])]) {
+        if (!to || (to !== ending && response.turn !== ending)) continue;
+        touched.push(response.turn, to);
+        response.moveTo(to);
+      }
+    }
+    return touched;
   }
 
   /** Whether the branch goes on from a total that another turn, which is still open, has reached or opened from. */
