@@ -2,7 +2,6 @@ import { costOf, type Pricer } from "../../analysis/cost/cost.ts";
 import { contextLeft } from "../../model/context-window.ts";
 import { type PlacedTurn, placedTurns } from "../../model/family.ts";
 import type { Session } from "../../model/session.ts";
-import { toolName } from "../../model/tool-call.ts";
 import { durationMs, modelsOf, totalsOf } from "../../model/totals.ts";
 import { isoTime, type ReportOptions } from "../kit/document.ts";
 import { costFields, type Sheet, sheet, tokenFields, usageFields } from "../kit/sheet.ts";
@@ -51,7 +50,7 @@ export function requestsSheet(turns: readonly PlacedTurn[], price: Pricer | null
     line: ({ request }) => request.source.line,
     duration_ms: ({ request }) => durationMs(request),
     ...tokenFields(),
-    tool_calls: ({ request }) => request.toolCalls.map((call) => toolName(call)).join(" "),
+    tool_calls: ({ request }) => request.toolCalls.map((call) => call.name).join(" "),
     ...costFields(price !== null),
   });
 }
