@@ -2,7 +2,8 @@
 import { Detail, type EventBody } from "../../../model/events.ts";
 import type { Approver, CallReference, Failure } from "../../../model/tool-events.ts";
 import { asArray, asNumber, asObject, asString, asTime, type JsonObject } from "../../json.ts";
-import { always, type DecoderSet, forTools, forTurns } from "../decoder.ts";
+import { always, applied, type DecoderSet, forTools, forTurns } from "../decoder.ts";
+import { standsAt } from "../fast/scanned.ts";
 import { abridged, repeated } from "../fast/shortcuts.ts";
 import { POLL_TOOL, SPAWN_TOOL } from "./call.ts";
 import { DECLINED, exitFailure, FAILED } from "./failures.ts";
@@ -46,6 +47,22 @@ const toolEnded = forTools((record, _, outer) => {
   };
 }, withoutOutput);
 
+const ENDS_COMPLETED = Buffer.from('"status":"completed"}}');
+
+/**
+ * `exec_command_end` is among the longest records, and says `completed` only for exit code 0. `Detail.items` wants no
+ * times, so there such a record has nothing to say.
+ */
+const commandEnded = forTools(
+  (record, options, outer) =>
+    options.detail === Detail.items && record.status === "completed" ? null : toolEnded.decode(record, options, outer),
+  (options, decode) => {
+    const rule = withoutOutput(options, decode);
+    if (options.detail !== Detail.items) return rule;
+    return (line) => (standsAt(line, line.end - ENDS_COMPLETED.length, ENDS_COMPLETED) ? null : applied(rule, line));
+  },
+);
+
 const hostedToolEnded = forTools((record, _, outer) => {
   const callId = idOf(record);
   if (callId === null || isScriptsCall(callId)) return null;
@@ -78,7 +95,7 @@ export const TOOL_DECODERS: DecoderSet = {
     ),
   },
   events: {
-    exec_command_end: toolEnded,
+    exec_command_end: commandEnded,
     patch_apply_end: toolEnded,
     mcp_tool_call_end: toolEnded,
     web_search_end: hostedToolEnded,
