@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { type Destination, resolveDestination } from "../trace/delivery/destination.ts";
 import { routeTo } from "../trace/delivery/route.ts";
 import { Sender } from "../trace/delivery/sender.ts";
@@ -8,6 +9,15 @@ import { type Io, say } from "./io.ts";
 
 const WITHHELD_HEADERS =
   "The headers in OTEL_EXPORTER_OTLP_HEADERS are for another host and are not sent; --header sends one.";
+
+/** An export makes garbage many times the session's size, and by default V8 lets the heap triple before it collects. */
+export function keepHeapSmall(): void {
+  setFlagsFromString("--heap-growing-percent=15");
+  // The young generation stays as small as it is at the start, which saves 25 MB for a twentieth more time.
+  setFlagsFromString("--semi-space-growth-factor=1");
+  // The session's objects live long, and V8 would conclude that those of the spans do too.
+  setFlagsFromString("--no-allocation-site-pretenuring");
+}
 
 export const planFor = (io: Io, flags: DeliveryFlags): PlanOptions => ({
   ...DEFAULT_PLAN,

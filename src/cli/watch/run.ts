@@ -48,7 +48,8 @@ class Warnings {
 }
 
 async function exportSetup(io: Io, flags: Flags, period: Period): Promise<LiveExportSetup> {
-  const { planFor, receiverFor } = await import("../delivery-setup.ts");
+  const { keepHeapSmall, planFor, receiverFor } = await import("../delivery-setup.ts");
+  keepHeapSmall();
   const options = planFor(io, flags);
   const { destination, sender } = await receiverFor(io, flags, options);
   const warnings = new Warnings(io);

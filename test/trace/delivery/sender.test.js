@@ -37,6 +37,9 @@ test("a long export goes in bounded batches, and all of it arrives through passi
     0, 6001, 6001,
   ]);
   expect(receiver.requests.every(({ spans, bytes }) => spans <= 512 && bytes < 1_300_000)).toBe(true);
+  expect(Math.max(...receiver.requests.map(({ spans }) => spans)), "long outputs fill a batch sooner").toBeLessThan(
+    512,
+  );
   expect(unwrapped(stderr)).toMatch(
     /separate copy.*--content.*Tempo's limit of 5 MB.*leave out --content.*try --shift-to now/,
   );
@@ -74,7 +77,11 @@ describe("exit 1, with the count and the cause", () => {
       },
       /5 of 5 .*timed out after 0.5 s/,
     ],
-    ["steady overload", replying(503, ""), /5 of 5 .*kept answering HTTP 503/],
+    ...[429, 502, 503, 504].map((status) => [
+      `a steady ${status}`,
+      replying(status, ""),
+      `kept answering HTTP ${status}`,
+    ]),
     ["silence", () => true, /5 of 5 .*timed out after 0.5 s/],
   ])("%s", async (_, answer, message) => {
     expect(await failure((await receiving(answer)).address)).toMatch(message);
