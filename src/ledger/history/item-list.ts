@@ -2,7 +2,6 @@ import type { CallKind, Category, ItemEntry, ItemList, ItemSize } from "../../mo
 import type { Request } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
 import type { Turn } from "../../model/turn.ts";
-import { entryOf } from "../../support/collections.ts";
 
 export interface ItemOrigin {
   source: Source;
@@ -29,7 +28,10 @@ class Distinct<T> {
   private readonly places = new Map<T, number>();
 
   placeOf(value: T): number {
-    return entryOf(this.places, value, () => this.values.push(value) - 1);
+    const known = this.places.get(value);
+    if (known !== undefined) return known;
+    this.places.set(value, this.values.length);
+    return this.values.push(value) - 1;
   }
 }
 

@@ -53,7 +53,10 @@ const LONGEST_RUN = 30;
 const SETBACK = 12;
 const ROW = KINDS.length;
 const END = KINDS.indexOf("end");
-const UNIT = 1 / 256;
+export const STATES = KINDS.length * LONGEST_RUN;
+
+/** The table counts in whole numbers of this part of a token. */
+export const UNIT = 1 / 256;
 
 const rowOf = (kind: Kind, length: number): number => (KINDS.indexOf(kind) * LONGEST_RUN + length - 1) * ROW;
 
@@ -66,58 +69,38 @@ function cellFor(kind: Kind, length: number, next: Kind): number {
   return cell(rowOf(run, shorter), runTokens(run, length + 1, "end") - runTokens(run, shorter, "end"));
 }
 
-function makeTables() {
+/** V8 treats the tables of a closure as constants, which makes the loop much faster. */
+function makeGuesser() {
   const lengths = Array.from({ length: LONGEST_RUN }, (_, index) => index + 1);
-  const cells = KINDS.flatMap((kind) => lengths.flatMap((length) => KINDS.map((next) => cellFor(kind, length, next))));
+  const table = Int32Array.from(
+    KINDS.flatMap((kind) => lengths.flatMap((length) => KINDS.map((next) => cellFor(kind, length, next)))),
+  );
   const columns = Uint8Array.from({ length: NOT_ASCII + 1 }, (_, code) => KINDS.indexOf(kindOf(code)));
-  return { table: Int32Array.from(cells), columns };
+  const cellAt = (row: number, code: number) => table[row + (columns[Math.min(code, NOT_ASCII)] as number)] as number;
+  const lastCell = (row: number) => table[row + END] as number;
+  function guess(text: string): number {
+    let row = 0;
+    let units = 0;
+    for (let at = 0; at < text.length; at++) {
+      const cell = cellAt(row, text.charCodeAt(at));
+      row = cell & 0xffff;
+      units += cell >> 16;
+    }
+    return (units + (lastCell(row) >> 16)) * UNIT;
+  }
+  return { guess, cellAt, lastCell };
 }
 
-let made: ReturnType<typeof makeTables> | undefined;
+let guesser: ReturnType<typeof makeGuesser> | undefined;
 
 export function guessTokens(text: string): number {
-  made ??= makeTables();
-  const { table, columns } = made;
-  let row = 0;
-  let units = 0;
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    const cell = table[row + (columns[Math.min(code, NOT_ASCII)] as number)] as number;
-    row = cell & 0xffff;
-    units += cell >> 16;
-  }
-  return (units + ((table[row + END] as number) >> 16)) * UNIT;
+  guesser ??= makeGuesser();
+  return guesser.guess(text);
 }
 
-const [QUOTE, BACKSLASH, LOWER_N, LOWER_T, LOWER_U] = [0x22, 0x5c, 0x6e, 0x74, 0x75];
-const [LF, TAB] = [0x0a, 0x09];
-
-/** The same for a JSON string in valid UTF-8 that has not been decoded. `from` is the place after its opening quote. */
-export function guessTokensInJson(bytes: Buffer, from: number, end: number): number {
-  made ??= makeTables();
-  const { table, columns } = made;
-  let row = 0;
-  let units = 0;
-  for (let at = from; at < end; at++) {
-    let code = bytes[at] as number;
-    if (code === QUOTE) break;
-    if (code === BACKSLASH) {
-      // Every other escape stands for a symbol, as the backslash itself is one.
-      const escaped = bytes[++at];
-      if (escaped === LOWER_N) code = LF;
-      else if (escaped === LOWER_T) code = TAB;
-      else if (escaped === LOWER_U) {
-        code = Math.min(Number.parseInt(bytes.toString("latin1", at + 1, at + 5), 16) || 0, NOT_ASCII);
-        at += 4;
-      }
-    } else if (code >= NOT_ASCII) {
-      // A character of four bytes is two in a string, and so is taken in two halves.
-      at += code >= 0xe0 && code < 0xf0 ? 2 : 1;
-      code = NOT_ASCII;
-    }
-    const cell = table[row + (columns[code] as number)] as number;
-    row = cell & 0xffff;
-    units += cell >> 16;
-  }
-  return (units + ((table[row + END] as number) >> 16)) * UNIT;
+/** The same guess a character at a time, to build other tables from. A state is a number below `STATES`, at first 0. */
+export function step(state: number, code: number | "end"): { state: number; units: number } {
+  guesser ??= makeGuesser();
+  const cell = code === "end" ? guesser.lastCell(state * ROW) : guesser.cellAt(state * ROW, code);
+  return { state: (cell & 0xffff) / ROW, units: cell >> 16 };
 }

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { guessTokens, guessTokensInJson } from "../../../../src/codex/rollout/items/tokens.ts";
+import { guessTokensInJson } from "../../../../src/codex/rollout/items/json-tokens.ts";
+import { guessTokens } from "../../../../src/codex/rollout/items/tokens.ts";
 
 test.each([
   ["", 0],
@@ -19,13 +20,25 @@ test.each([
   expect(guessTokens(text)).toBeCloseTo(tokens, 0);
 });
 
-test("the guess is the same from a text and from its JSON, however that is escaped", () => {
-  const text = fc.string({ unit: fc.constantFrom(...'antuZ09  "\\/\n\t\r\u001bé日😀'), maxLength: 200, size: "max" });
-  const inAscii = (json) => json.replace(/[^ -~]|Z/g, (one) => `\\u${one.charCodeAt(0).toString(16).padStart(4, "0")}`);
+test("the guess is the same from a text and from its JSON, whatever follows it", () => {
+  const text = fc.string({
+    unit: fc.constantFrom(...'antuZ09  "\\/\n\t\ré日😀', "=".repeat(40)),
+    maxLength: 200,
+    size: "max",
+  });
   fc.assert(
-    fc.property(text, fc.constantFrom(String, inAscii), (value, rewritten) => {
-      const bytes = Buffer.from(`${rewritten(JSON.stringify(value))},"more":"text"}`);
-      expect(guessTokensInJson(bytes, 1, bytes.length)).toBe(guessTokens(value));
+    fc.property(text, text, (value, more) => {
+      const bytes = Buffer.from(JSON.stringify([value, more]));
+      expect(guessTokensInJson(bytes, 2, bytes.length)).toBe(guessTokens(value));
     }),
+    { numRuns: 500 },
   );
 });
+
+test.each(["\u001b[0m one two three four", "one two three four \u001b[0m"])(
+  "there is no guess from JSON with a character's number: %j",
+  (text) => {
+    const bytes = Buffer.from(JSON.stringify(text));
+    expect(guessTokensInJson(bytes, 1, bytes.length)).toBeNull();
+  },
+);
