@@ -83,6 +83,7 @@ export class Fold implements EventSink {
         requests.prepareNext(now);
         return turns.prepared(event, now);
       case "service-tier":
+        settings.setProvider(event);
         return settings.setTier(event, turns.current);
       case "checkpoint":
         marks.checkpoint(requests.latest !== null, now);

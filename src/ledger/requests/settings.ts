@@ -3,7 +3,7 @@ import type { Origin } from "../../model/origin.ts";
 import { type Settings, UNKNOWN_SETTINGS } from "../../model/request.ts";
 import type { TrackedTurn } from "../turns/tracked-turn.ts";
 
-/** Follows the model, effort and service tier that the next request is sent with. */
+/** Follows the provider, model, effort and service tier that the next request is sent with. */
 export class RequestSettings {
   private settings: Settings;
   /** Codex writes a change of tier at once, but the turn that is under way keeps the tier that it began with. */
@@ -21,6 +21,12 @@ export class RequestSettings {
   setModel({ model, effort }: Body<"turn-context">): void {
     const { settings } = this;
     if (model !== settings.model || effort !== settings.effort) this.settings = { ...settings, model, effort };
+  }
+
+  /** A thread can be resumed with another provider than its header names. */
+  setProvider({ provider: named }: Body<"service-tier">): void {
+    if (named && named.provider !== this.settings.provider)
+      this.settings = { ...this.settings, provider: named.provider, local: named.localProvider };
   }
 
   setTier({ serviceTier }: Body<"service-tier">, current: TrackedTurn | undefined): void {

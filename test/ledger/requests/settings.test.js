@@ -18,7 +18,7 @@ import {
   threadOf,
 } from "../events.js";
 
-const tier = (serviceTier) => ({ kind: "service-tier", serviceTier });
+const tier = (serviceTier, provider = null) => ({ kind: "service-tier", serviceTier, provider });
 const settingsOf = (events, head) => requestsOf(threadOf(events, head).turns).map(({ settings }) => settings);
 const tiersOf = (events) => settingsOf(events).map(({ serviceTier }) => serviceTier);
 
@@ -53,6 +53,14 @@ test("requests share their settings until something changes, and name the provid
   const [first, second, third] = settingsOf(events, header({ origin }));
   expect(second).toBe(first);
   expect(third).toEqual({ model: "m", effort: "high", serviceTier: null, provider: "ollama", local: true });
+});
+
+test("a thread that is resumed with another provider follows it", () => {
+  const resumed = tier(null, { provider: "ollama", localProvider: true });
+  expect(settingsOf([chat([100, 10]), resumed, open(), answer])).toMatchObject([
+    { provider: null, local: false },
+    { provider: "ollama", local: true },
+  ]);
 });
 
 test("a record's model holds, but a compaction before a change of model went to the old one", () => {
