@@ -11,9 +11,9 @@ export function tuneForLongRead(): void {
   setFlagsFromString("--semi-space-growth-factor=16");
 }
 
-/** An export makes garbage many times the session's size, and by default V8 lets the heap triple before it collects. */
+/** For a command that makes garbage many times a session's size. By default V8 lets the heap triple before it collects. */
 export function keepHeapSmall(): void {
   setFlagsFromString("--heap-growing-percent=15");
-  // The session's objects live long, and V8 would conclude that those of the spans do too.
+  // The session's objects live long, and V8 would conclude that the short-lived ones do too.
   setFlagsFromString("--no-allocation-site-pretenuring");
 }
