@@ -48,8 +48,6 @@ export function cacheUse(
   return { misses, uncached };
 }
 
-export const uncachedAccount = (thread: Thread): UncachedAccount => cacheUse(thread, () => true).uncached;
-
 export function addAccounts(accounts: readonly UncachedAccount[]): UncachedAccount {
   const total = (field: keyof UncachedAccount) => sum(accounts, (account) => account[field]);
   return {

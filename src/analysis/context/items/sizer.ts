@@ -1,13 +1,11 @@
 import type { InstallEntry, ItemEntry, ItemSize, RequestEntry } from "../../../model/history.ts";
 import type { Turn } from "../../../model/turn.ts";
 import { sum } from "../../../model/usage.ts";
-import { apportion } from "./apportion.ts";
+import { Group } from "./group.ts";
+import { isReasoning, size, sizeWritten, tokensOf, weightOf } from "./sizing.ts";
 import { inherit, type Slot, slotFor, unseenSlot } from "./slot.ts";
 import type { Window } from "./window.ts";
 
-const weightOf = (slot: Slot): number => slot.size.weight;
-const tokensOf = (slot: Slot): number => slot.tokens;
-const isReasoning = (slot: Slot): boolean => slot.size.category === "reasoning";
 const isSummary = (slot: Slot): boolean => slot.size.category === "summary";
 const isPrompt = ({ size }: Slot): boolean => size.category === "user" || size.category === "agent-message";
 
@@ -18,28 +16,6 @@ const SEARCH_RESULTS: ItemSize = {
   name: "web search results",
   label: null,
 };
-
-/** Slots that tend to leave the context together, with the tokens that they had when they entered it. */
-class Group {
-  private slots: Slot[] = [];
-  tokens = 0;
-
-  add(slot: Slot): void {
-    this.slots.push(slot);
-    this.tokens += slot.tokens;
-  }
-
-  removeFrom(window: Window): void {
-    for (const slot of this.slots) window.remove(slot);
-    this.slots = [];
-    this.tokens = 0;
-  }
-
-  /** Forgets the newest slots if they have left the context. */
-  prune(): void {
-    while (this.slots.at(-1)?.paidUpTo === null) this.tokens -= this.slots.pop()?.item.tokens ?? 0;
-  }
-}
 
 /** Gives each new item its size, so that the items in the context always add up to the input that was recorded. */
 export class Sizer {
@@ -55,6 +31,7 @@ export class Sizer {
   private afterInstall = false;
 
   /**
+   * @param window The context that the items enter.
    * @param refersToParent Whether the first request holds a parent's history, which is in another file.
    * @param leastInput The smallest input of any request, which the instructions cannot exceed.
    */
@@ -197,29 +174,5 @@ export class Sizer {
       else window.remove(remainders.pop() ?? slot);
     }
     if (excess() <= fresh / 2) size(fresh - excess(), entering, tokensOf);
-  }
-}
-
-/** Gives slots that are not yet in the context their shares of some tokens. */
-function size(total: number, slots: readonly Slot[], weigh: (slot: Slot) => number): void {
-  const shares = slots.length > 1 ? apportion(total, slots.map(weigh)) : null;
-  slots.forEach((slot, index) => {
-    slot.tokens = shares?.[index] ?? total;
-  });
-}
-
-/** The model's own items cost, as input, what they cost as output. Those of one response stand together. */
-function sizeWritten(slots: readonly Slot[]): void {
-  for (let first = 0, end = 0; first < slots.length; first = end) {
-    const request = slots[first]?.writtenBy;
-    while (slots[end]?.writtenBy === request) end++;
-    const response = slots.slice(first, end);
-    const { output = 0, reasoningOutput = 0 } = request?.usage ?? {};
-    size(reasoningOutput, response.filter(isReasoning), weightOf);
-    size(
-      Math.max(0, output - reasoningOutput),
-      response.filter((slot) => !isReasoning(slot)),
-      weightOf,
-    );
   }
 }
