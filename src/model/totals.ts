@@ -16,7 +16,12 @@ export const NO_TOTALS: Totals = { usage: NO_USAGE, recordedRequests: 0, unrecor
 
 /** The one place where requests are added up. */
 export function totalsOf(requests: readonly Pick<Request, "usage">[]): Totals {
-  let [input, cachedInput, cacheWriteInput, output, reasoningOutput, recordedRequests] = [0, 0, 0, 0, 0, 0];
+  let input = 0;
+  let cachedInput = 0;
+  let cacheWriteInput = 0;
+  let output = 0;
+  let reasoningOutput = 0;
+  let recordedRequests = 0;
   for (const { usage } of requests) {
     if (!usage) continue;
     input += usage.input;
