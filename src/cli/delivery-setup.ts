@@ -1,4 +1,5 @@
 import { setFlagsFromString } from "node:v8";
+import { keepHeapSmall } from "../session/tuning.ts";
 import { type Destination, resolveDestination } from "../trace/delivery/destination.ts";
 import { routeTo } from "../trace/delivery/route.ts";
 import { Sender } from "../trace/delivery/sender.ts";
@@ -10,13 +11,10 @@ import { type Io, say } from "./io.ts";
 const WITHHELD_HEADERS =
   "The headers in OTEL_EXPORTER_OTLP_HEADERS are for another host and are not sent; --header sends one.";
 
-/** An export makes garbage many times the session's size, and by default V8 lets the heap triple before it collects. */
-export function keepHeapSmall(): void {
-  setFlagsFromString("--heap-growing-percent=15");
-  // The young generation stays as small as it is at the start, which saves 25 MB for a twentieth more time.
+/** The young generation also stays as small as it is at the start, which saves 25 MB for a twentieth more time. */
+export function tuneForExport(): void {
+  keepHeapSmall();
   setFlagsFromString("--semi-space-growth-factor=1");
-  // The session's objects live long, and V8 would conclude that those of the spans do too.
-  setFlagsFromString("--no-allocation-site-pretenuring");
 }
 
 export const planFor = (io: Io, flags: DeliveryFlags): PlanOptions => ({

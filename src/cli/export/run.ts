@@ -15,7 +15,7 @@ import { traceLinks, uiFor } from "../../views/export/links.ts";
 import { exportNotes, spansInTraces } from "../../views/export/summary.ts";
 import { escapeControls } from "../../views/kit/json.ts";
 import type { DeliveryFlags } from "../delivery.ts";
-import { keepHeapSmall, planFor, receiverFor } from "../delivery-setup.ts";
+import { planFor, receiverFor, tuneForExport } from "../delivery-setup.ts";
 import { writeOutput } from "../files.ts";
 import { Exit, type Io, print, say, screenOf, UsageError, write } from "../io.ts";
 import type { SessionFlags } from "../options.ts";
@@ -75,7 +75,7 @@ export async function run(io: Io, names: string[], flags: Flags): Promise<Exit> 
   const shiftTo = shiftTarget(flags);
   const selector = selectorOf(flags);
   const receiver = flags.out === undefined ? await receiverFor(io, flags, options) : null;
-  keepHeapSmall();
+  tuneForExport();
   const open = () => openSelection(io, names, flags, Detail.tools, selector);
   const selection = open();
   // Over several sessions, the bar for reading already shows how far the export is.

@@ -48,8 +48,8 @@ class Warnings {
 }
 
 async function exportSetup(io: Io, flags: Flags, period: Period): Promise<LiveExportSetup> {
-  const { keepHeapSmall, planFor, receiverFor } = await import("../delivery-setup.ts");
-  keepHeapSmall();
+  const { tuneForExport, planFor, receiverFor } = await import("../delivery-setup.ts");
+  tuneForExport();
   const options = planFor(io, flags);
   const { destination, sender } = await receiverFor(io, flags, options);
   const warnings = new Warnings(io);
