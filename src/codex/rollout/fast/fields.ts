@@ -37,6 +37,18 @@ function usageAt(line: ScannedLine, first: number): Usage {
   };
 }
 
+/** A running total can pass 2^31. With `total` first it has the layout of a sum: see `combine` in the model's usage. */
+function runningTotalAt(line: ScannedLine, first: number): Usage {
+  return {
+    total: field(line, first + 5),
+    input: field(line, first),
+    cachedInput: field(line, first + 1),
+    cacheWriteInput: field(line, first + 2),
+    output: field(line, first + 3),
+    reasoningOutput: field(line, first + 4),
+  };
+}
+
 function textAt(line: ScannedLine, place: number): string {
   const { bytes } = line;
   return bytes.toString("utf8", field(line, place) - bytes.byteOffset, field(line, place + 1) - bytes.byteOffset);
@@ -111,7 +123,7 @@ export function scannedCount(decodeLimits: (limits: unknown, readAt: Time) => Ra
   return () => (line) => {
     const limits = limitsAt.on(line);
     if (limits === "parse") return limits;
-    const total = usageAt(line, TOTAL_USAGE);
+    const total = runningTotalAt(line, TOTAL_USAGE);
     return { kind: "count", total, last: usageAt(line, LAST_USAGE), window: field(line, WINDOW), limits };
   };
 }

@@ -1,5 +1,6 @@
 // The two records that hold usage. Their numbers are passed on as they were written, however odd.
 import type { EventBody } from "../../../model/events.ts";
+import { NO_USAGE, plus } from "../../../model/usage.ts";
 import { asNumber, asString, asTime, isObject, type JsonObject } from "../../json.ts";
 import { rolloutUsage } from "../../usage.ts";
 import { always, type DecoderSet } from "../decoder.ts";
@@ -18,7 +19,8 @@ function count({ info, rate_limits }: JsonObject, record: JsonObject): EventBody
   const total = rolloutUsage(info.total_token_usage);
   const last = rolloutUsage(info.last_token_usage);
   if (!total || !last) return INVALID_USAGE;
-  return { kind: "count", total, last, window: asNumber(info.model_context_window), limits };
+  // A running total can pass 2^31, so it gets the layout of a sum: see `combine` in the model's usage.
+  return { kind: "count", total: plus(NO_USAGE, total), last, window: asNumber(info.model_context_window), limits };
 }
 
 function usageRecord(record: JsonObject): EventBody {
