@@ -1,5 +1,3 @@
-import { setFlagsFromString } from "node:v8";
-import { keepHeapSmall } from "../session/tuning.ts";
 import { type Destination, resolveDestination } from "../trace/delivery/destination.ts";
 import { routeTo } from "../trace/delivery/route.ts";
 import { Sender } from "../trace/delivery/sender.ts";
@@ -10,12 +8,6 @@ import { type Io, say } from "./io.ts";
 
 const WITHHELD_HEADERS =
   "The headers in OTEL_EXPORTER_OTLP_HEADERS are for another host and are not sent; --header sends one.";
-
-/** The young generation also stays as small as it is at the start, which saves 25 MB for a twentieth more time. */
-export function tuneForExport(): void {
-  keepHeapSmall();
-  setFlagsFromString("--semi-space-growth-factor=1");
-}
 
 export const planFor = (io: Io, flags: DeliveryFlags): PlanOptions => ({
   ...DEFAULT_PLAN,

@@ -15,7 +15,7 @@ import { traceLinks, uiFor } from "../../views/export/links.ts";
 import { exportNotes, spansInTraces } from "../../views/export/summary.ts";
 import { escapeControls } from "../../views/kit/json.ts";
 import type { DeliveryFlags } from "../delivery.ts";
-import { planFor, receiverFor, tuneForExport } from "../delivery-setup.ts";
+import { planFor, receiverFor } from "../delivery-setup.ts";
 import { writeOutput } from "../files.ts";
 import { Exit, type Io, print, say, screenOf, UsageError, write } from "../io.ts";
 import type { SessionFlags } from "../options.ts";
@@ -23,6 +23,7 @@ import { progressOf } from "../progress.ts";
 import { warnOf } from "../render.ts";
 import { isSelecting, type SelectorFlags, selectorOf } from "../selector.ts";
 import { openSelection } from "../session.ts";
+import { holdHeap, releaseHeapIfSmall } from "./heap.ts";
 import { send } from "./send.ts";
 
 interface Flags extends SessionFlags, SelectorFlags, DeliveryFlags {
@@ -75,12 +76,13 @@ export async function run(io: Io, names: string[], flags: Flags): Promise<Exit> 
   const shiftTo = shiftTarget(flags);
   const selector = selectorOf(flags);
   const receiver = flags.out === undefined ? await receiverFor(io, flags, options) : null;
-  tuneForExport();
+  holdHeap();
   const open = () => openSelection(io, names, flags, Detail.tools, selector);
   const selection = open();
   // Over several sessions, the bar for reading already shows how far the export is.
   const progress = receiver && !selection.folders ? progressOf(io, "Sending") : undefined;
   const findings: Finding[] = [];
+  const tally = new Tally();
   let hasCaptures = false;
 
   async function* plans(): AsyncGenerator<Iterable<SpanGroup>> {
@@ -89,6 +91,7 @@ export async function run(io: Io, names: string[], flags: Flags): Promise<Exit> 
     if (shiftTo !== null && selection.folders)
       for await (const { threads } of open().sessions()) end = Math.max(end, endOf(threads));
     for await (const session of selection.sessions()) {
+      if (tally.spans === 0) releaseHeapIfSmall();
       const shiftMs = shiftTo === null ? 0 : shiftTo - Math.max(end, endOf(session.threads));
       for (const finding of findingsOf(session)) findings.push(finding);
       hasCaptures ||= session.captures.some(({ kind }) => kind === "watch");
@@ -97,7 +100,6 @@ export async function run(io: Io, names: string[], flags: Flags): Promise<Exit> 
     }
   }
 
-  const tally = new Tally();
   if (receiver) await send(io, receiver, tally, plans(), progress);
   else if (flags.out === "-")
     for await (const line of jsonRequests(tally.batches(plans()), options)) await write(io.stdout, line);

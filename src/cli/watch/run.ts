@@ -48,8 +48,7 @@ class Warnings {
 }
 
 async function exportSetup(io: Io, flags: Flags, period: Period): Promise<LiveExportSetup> {
-  const { tuneForExport, planFor, receiverFor } = await import("../delivery-setup.ts");
-  tuneForExport();
+  const { planFor, receiverFor } = await import("../delivery-setup.ts");
   const options = planFor(io, flags);
   const { destination, sender } = await receiverFor(io, flags, options);
   const warnings = new Warnings(io);
