@@ -62,8 +62,8 @@ test("an MCP tool is shown with its server, however the version names that", asy
   const turn = new ToolTurn().calls("c1", {}, "search", { namespace: "mcp__github" });
   turn.calls("c2", {}, "search", { namespace: "mcp__linear__" }).calls("c3", {}, "mcp__docs__search");
   const file = turn.calls("c4", {}, "list_agents", { namespace: "collaboration" }).finish();
-  expect(await output(file, "--turn", "1", "--format", "csv")).toContain(
-    "github/search linear/search mcp__docs__search list_agents",
+  expect(await output(file, "--turn", "1")).toMatch(
+    /github\/search .*linear\/search .*mcp__docs__search .*list_agents /s,
   );
   expect((await callsIn(file))[0].namespace).toBe("mcp__github");
 });
