@@ -30,6 +30,7 @@ export interface SessionOptions {
 function load(session: string | undefined, options: SessionOptions): Promise<Session> {
   return loadSession(session, {
     detail: Detail.tools,
+    countLines: true,
     content: options.content ?? false,
     home: options.codexHome ?? codexHome(process.env),
     with: options.with ?? [],

@@ -24,7 +24,7 @@ export interface OpenSelection extends Selection {
 export function openSelection(
   io: Io,
   names: readonly string[],
-  flags: SessionFlags & SelectorFlags & Pick<ReadOptions, "thorough">,
+  flags: SessionFlags & SelectorFlags & Pick<ReadOptions, "thorough" | "countLines">,
   detail: Detail,
   selector: Selector = selectorOf(flags),
 ): OpenSelection {
@@ -36,6 +36,7 @@ export function openSelection(
     detail,
     content: flags.content ?? false,
     thorough: flags.thorough,
+    countLines: flags.countLines,
     with: flags.with ?? [],
     stateFolder: flags.captures ? stateFolder(io.env) : null,
     stdin: named[0] === "-" ? io.stdin() : undefined,
@@ -60,8 +61,12 @@ export function openSelection(
 }
 
 /** What the user called SESSION, all at once. */
-export const openSession = (io: Io, name: string | undefined, flags: SessionFlags, detail: Detail): Promise<Session> =>
-  wholeSession(openSelection(io, name === undefined ? [] : [name], flags, detail));
+export const openSession = (
+  io: Io,
+  name: string | undefined,
+  flags: SessionFlags & Pick<ReadOptions, "countLines">,
+  detail: Detail,
+): Promise<Session> => wholeSession(openSelection(io, name === undefined ? [] : [name], flags, detail));
 
 /** A turn of the first thread, then the child turns under it. */
 export function chosenTurn({ threads }: Session, index: number): [PlacedTurn, ...PlacedTurn[]] {

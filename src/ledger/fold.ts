@@ -1,4 +1,4 @@
-import { type Body, Detail, type EventBody, type EventSink, type Header } from "../model/events.ts";
+import { type Body, Detail, type EventBody, type EventSink, type Header, type Keeping } from "../model/events.ts";
 import type { Finding } from "../model/findings.ts";
 import { UNKNOWN_SUMMARY } from "../model/history.ts";
 import type { Request } from "../model/request.ts";
@@ -27,9 +27,9 @@ export class Fold implements EventSink {
 
   constructor(
     private readonly header: Header,
-    private readonly detail: Detail,
+    private readonly keeping: Keeping,
   ) {
-    this.parts = createParts(header, detail);
+    this.parts = createParts(header, keeping);
   }
 
   /** Begins the thread's first rollout, or the next. `from` is the point in an earlier one that it goes on from. */
@@ -56,7 +56,7 @@ export class Fold implements EventSink {
     const now = { source: { file: this.file, line }, at: this.at, position: this.position++, rollout: this.rollout };
     const writtenBy = event.kind === "item" ? this.item(event, now) : null;
     this.route(event, now);
-    if (this.detail > Detail.usage || mayNameAgent(event)) this.passOn(event, now, writtenBy);
+    if (this.keeping.detail > Detail.usage || mayNameAgent(event)) this.passOn(event, now, writtenBy);
   }
 
   private route(event: EventBody, now: Moment): unknown {

@@ -1,4 +1,4 @@
-import { Detail, type Header } from "../model/events.ts";
+import { Detail, type Header, type Keeping } from "../model/events.ts";
 import { Counter } from "./counter/counter.ts";
 import { CountLines } from "./counter/lines.ts";
 import { History } from "./history/history.ts";
@@ -13,7 +13,7 @@ import { ToolCalls } from "./tools/tool-calls.ts";
 import { Turns } from "./turns/turns.ts";
 
 /** The parts that follow one thread, each with a subject and a state of its own. A part knows only those above it. */
-export function createParts(header: Header, detail: Detail) {
+export function createParts(header: Header, { detail, countLines = false }: Keeping) {
   const history = detail >= Detail.turns ? new History() : null;
   const turns = new Turns(header.createdAt);
   const counter = new Counter();
@@ -28,7 +28,7 @@ export function createParts(header: Header, detail: Detail) {
     compactions: new Compactions(turns, requests),
     uncounted: new UncountedRequests(turns, requests),
     writers: new Writers(turns, counter.totals),
-    lines: new CountLines(header.traits.screen, detail >= Detail.turns),
+    lines: new CountLines(header.traits.screen, countLines),
     readings: new Readings(),
     marks: new CopyMarks(header),
     tools: new ToolCalls(detail),

@@ -1,4 +1,4 @@
-import type { Detail, Header } from "../model/events.ts";
+import type { Header, Keeping } from "../model/events.ts";
 import { type Finding, isDamage } from "../model/findings.ts";
 import { NO_ITEMS } from "../model/history.ts";
 import type { Source } from "../model/source.ts";
@@ -21,9 +21,9 @@ export class ThreadLedger {
   constructor(
     readonly header: Header,
     readonly source: Source,
-    detail: Detail,
+    keeping: Keeping,
   ) {
-    this.fold = new Fold(header, detail);
+    this.fold = new Fold(header, keeping);
   }
 
   get parentId(): string | null {

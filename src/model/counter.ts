@@ -54,6 +54,6 @@ export interface CounterReading {
   context: ContextSize;
   sumOfLast: number;
   steps: CounterStep[];
-  /** Every `token_count` that holds usage, with repeats and copied history. Empty below `Detail.turns`. */
+  /** Every `token_count` that holds usage, with repeats and copied history. Empty without `ReadOptions.countLines`. */
   counts: readonly CountLine[];
 }

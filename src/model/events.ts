@@ -29,7 +29,12 @@ export interface ReadOptions {
   wholePrompts?: boolean;
   /** Parse every line in full. It is several times slower, and also finds damage that leaves a line's brackets whole. */
   thorough?: boolean;
+  /** Keep every `token_count` as it was written. Only explanations need them, and in a long thread they take much room. */
+  countLines?: boolean;
 }
+
+/** The options that decide what the ledger keeps. */
+export type Keeping = Pick<ReadOptions, "detail" | "countLines">;
 
 export interface Header extends Identity {
   forkedFromId: string | null;

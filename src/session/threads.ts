@@ -56,7 +56,7 @@ async function partsOf([first, ...others]: Copies): Promise<RolloutFile[]> {
   if (differing.length === 0) return [rolloutFile(first)];
   const copies: { path: string; requests: PlacedRequest[]; joinsOthers: boolean }[] = [];
   for (const path of [first, ...differing]) {
-    const [ledger, ...joined] = (await feed(new Ledger(Detail.usage), rolloutFile(path), USAGE_ONLY)).threads.values();
+    const [ledger, ...joined] = (await feed(new Ledger(USAGE_ONLY), rolloutFile(path), USAGE_ONLY)).threads.values();
     const requests = ledger ? recordedRequestsOf(ledger.thread(null)) : [];
     copies.push({ path, requests, joinsOthers: joined.length > 0 });
   }
@@ -88,7 +88,7 @@ export class ThreadReader {
    */
   async read(files: readonly Listed[], named?: string): Promise<Thread[]> {
     const rollouts = rolloutsOf(files, named);
-    const ledger = new Ledger(this.options.detail);
+    const ledger = new Ledger(this.options);
     const unused = new Set(rollouts.flat());
     for (const copies of rollouts) {
       for (const part of copies[0] === named ? [rolloutFile(named)] : await partsOf(copies)) {
@@ -102,7 +102,7 @@ export class ThreadReader {
   }
 
   async readStream(name: string, chunks: Chunks): Promise<Thread[]> {
-    const ledger = new Ledger(this.options.detail);
+    const ledger = new Ledger(this.options);
     return this.resolve(await feed(ledger, rolloutFile(name), this.options, (reader) => reader.read(chunks)));
   }
 
@@ -151,7 +151,7 @@ export class ThreadReader {
 /** A relative's usage, or null if its files cannot be read. The fault is reported where that thread itself is read. */
 export async function ledgerOf(id: string, files: readonly Listed[]): Promise<ThreadLedger | null> {
   if (!files.some(({ identity }) => identity)) return null;
-  const ledger = new Ledger(Detail.usage);
+  const ledger = new Ledger(USAGE_ONLY);
   try {
     for (const copies of rolloutsOf(files))
       for (const part of await partsOf(copies)) await feed(ledger, part, USAGE_ONLY);

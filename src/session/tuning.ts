@@ -7,7 +7,9 @@ import { setFlagsFromString } from "node:v8";
 export function tuneForLongRead(): void {
   setFlagsFromString("--max-inlined-bytecode-size-cumulative=100");
   // Later versions have no such flag, and say so on standard error.
-  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=200000");
+  if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=70000");
+  // The processors are busy with reading, so threads that help with collecting would only wait for them.
+  setFlagsFromString("--no-parallel-scavenge");
   setFlagsFromString("--semi-space-growth-factor=16");
 }
 

@@ -128,7 +128,7 @@ export function feed(ledger, events, head = header(), file = {}) {
   return ledger.threads.get(head.id);
 }
 
-export const newLedger = () => new Ledger(Detail.tools);
+export const newLedger = () => new Ledger({ detail: Detail.tools, countLines: true });
 export const ledgerOf = (events, head) => feed(newLedger(), events, head);
 export const threadOf = (events, head) => ledgerOf(events, head).thread();
 

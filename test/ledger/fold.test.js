@@ -49,7 +49,7 @@ test("a clock that steps back changes nothing within a turn that has no start re
 });
 
 test("the least detail keeps no history and no lines, but still follows calls", () => {
-  const read = (detail) => feed(new Ledger(detail), [open(), callWithId("c1"), spawn, count([100, 10])]).thread();
+  const read = (keeping) => feed(new Ledger(keeping), [open(), callWithId("c1"), spawn, count([100, 10])]).thread();
   const spawn = {
     kind: "agent-contact",
     call: { callId: "c1", inScript: false },
@@ -61,7 +61,7 @@ test("the least detail keeps no history and no lines, but still follows calls", 
     spawned.length,
     turns[0].requests[0].toolCalls.length,
   ];
-  expect([kept(read(Detail.usage)), kept(read(Detail.turns))]).toEqual([
+  expect([kept(read({ detail: Detail.usage })), kept(read({ detail: Detail.turns, countLines: true }))]).toEqual([
     [false, 0, 1, 1],
     [true, 1, 1, 1],
   ]);

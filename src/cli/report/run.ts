@@ -25,7 +25,7 @@ function detailFor(flags: Flags): Detail {
 
 export async function run(io: Io, [name]: string[], flags: Flags): Promise<Exit> {
   const options = { content: flags.content ?? false, price: await pricerOf(flags) };
-  const opened = await openSession(io, name, flags, detailFor(flags));
+  const opened = await openSession(io, name, { ...flags, countLines: flags.html !== undefined }, detailFor(flags));
   const session = formatOf(flags) === "markdown" ? forPosting(opened, options.content) : opened;
   const only = flags.turn === undefined ? null : chosenTurn(session, flags.turn);
   const argumentFor = sessionArguments(io, name, session);

@@ -8,7 +8,7 @@ import { traitsOf } from "../version.ts";
 const LOCAL_PROVIDERS = ["ollama", "lmstudio", "oss"];
 
 /** A remote's address can hold a token, as in `https://user:token@host/repository`. */
-const CREDENTIALS = /(?<=:\/\/)[^/]*@/;
+const CREDENTIALS = /:\/\/[^/]*@/;
 
 export function providerOf(name: unknown): Pick<Origin, "provider" | "localProvider"> {
   const provider = asString(name);
@@ -21,7 +21,7 @@ function originOf(meta: JsonObject): Origin {
     ...providerOf(meta.model_provider),
     originator: asString(meta.originator),
     gitBranch: asString(git.branch),
-    gitRepository: asString(git.repository_url)?.replace(CREDENTIALS, "") ?? null,
+    gitRepository: asString(git.repository_url)?.replace(CREDENTIALS, "://") ?? null,
   };
 }
 

@@ -27,7 +27,7 @@ export function threadsFromCapture(capture: Capture): Thread[] {
   const mentions = [...capture.turns, ...capture.responses, ...capture.notices.filter((notice) => !notice.dropped)];
   return [...groupBy(mentions, ({ threadId }) => threadId)].map(([threadId, inThread]) => {
     const header = unknownHeader(threadId ?? UNNAMED);
-    const ledger = new ThreadLedger(header, { file: capture.file, line: 1 }, Detail.usage);
+    const ledger = new ThreadLedger(header, { file: capture.file, line: 1 }, { detail: Detail.usage });
     ledger.openRollout(header, null, ledger.source);
     for (const [turnId, [first]] of groupBy(inThread, (mention) => mention.turnId)) {
       const inTurn = (other: { threadId: string | null; turnId: string | null }) =>

@@ -28,7 +28,7 @@ function comparable(event, { detail }) {
 }
 
 async function threadsOf(text, options) {
-  const ledger = new Ledger(options.detail);
+  const ledger = new Ledger({ ...options, countLines: true });
   const sink = ledger.open(rolloutFile("rollout"));
   await new RolloutReader("rollout", options, sink).read([Buffer.from(text)]);
   return [...ledger.threads.values()].map((thread) => thread.thread());
