@@ -1,4 +1,4 @@
-import { InspectError } from "../../support/errors.ts";
+import { errorMessage, InspectError } from "../../support/errors.ts";
 import { listed } from "../../support/words.ts";
 import type { Price, Rates } from "./cost.ts";
 
@@ -53,10 +53,10 @@ export function parsePriceList(text: string, file: string): PriceList {
   let list: unknown;
   try {
     list = JSON.parse(text);
-  } catch {
-    list = null;
+  } catch (error) {
+    throw new InspectError(`${file} is not valid JSON: ${errorMessage(error)}. A price list looks like ${EXAMPLE}`);
   }
-  if (!isObject(list)) throw new InspectError(`${file} is no JSON price list such as ${EXAMPLE}`);
+  if (!isObject(list)) throw new InspectError(`${file} is not a price list, which looks like ${EXAMPLE}`);
   for (const [model, rates] of Object.entries(list)) {
     const [fault] = faultsIn(rates, "model", model);
     if (fault) throw new InspectError(`${file}: ${fault}`);

@@ -116,7 +116,9 @@ describe("a price list", () => {
   });
 
   test.each([
-    ["gpt-99,10", "is no JSON price list"],
+    ["gpt-99,10", "is not valid JSON"],
+    ['{"gpt-99": {"input": 1, "output": 1},}', "at position 37"],
+    ["[]", "is not a price list"],
     ['{"m": {"input": 1}}', "m needs input and output"],
     ['{"m": {"input": "10", "output": 1}}', "m.input must be a number"],
     ['{"m": {"input": 1, "output": -1}}', "m.output must be a number"],
