@@ -44,12 +44,14 @@ export function contextReport(view: ContextView, { root, scope }: ContextHeading
   if (totals.recordedRequests === 0)
     return paragraphs(heading, wrap(screen, scope ? `${scope}, no usage was recorded.` : "No usage recorded."));
   const next =
-    "`inspect context THREAD` narrows this to one thread and those under it, and `inspect show THREAD LINE` prints a line.";
+    threadCount > 1
+      ? "`inspect context THREAD` narrows this to one thread and those under it, and `inspect show THREAD LINE` prints a line."
+      : "`inspect show SESSION LINE` prints the record on a line.";
   return paragraphs(
     heading,
     wrap(screen, summary(view, scope)),
     ...SECTIONS.map((section) => section(view)),
     cost ? wrap(screen, `Input and output together: ${costCell(cost)}. ${costNote(cost)}`) : [],
-    threadCount > 1 ? wrap(screen, next).map((line) => paint(screen, "dim", line)) : [],
+    wrap(screen, next).map((line) => paint(screen, "dim", line)),
   );
 }
