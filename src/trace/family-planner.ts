@@ -94,6 +94,7 @@ export class FamilyPlanner {
     const id = digest([this.salt, place.traceId, place.parentSpanId, place.links, unusedInstall, guests, bodies]);
     const root = rootOf(id, place.traceId);
 
+    let latestRequest = root;
     const spans = bodies.map((body, position): PlannedSpan => {
       const subject = subjects[position];
       const context = nthSpan(root, position);
@@ -107,7 +108,10 @@ export class FamilyPlanner {
       }
       const { name, kind, startMs, endMs, attributes, events, error } = body;
       const { traceId, spanId } = context;
-      const parentSpanId = position === 0 ? place.parentSpanId : root.spanId;
+      if (subject?.of === "request") latestRequest = context;
+      // The provider runs a hosted tool inside the request. Every other tool runs between requests.
+      const parent = subject?.of === "tool" && subject.call.hosted ? latestRequest : root;
+      const parentSpanId = position === 0 ? place.parentSpanId : parent.spanId;
       return { traceId, spanId, parentSpanId, name, kind, startMs, endMs, attributes, events, error, links };
     });
     this.placement.planned.set(turn, { root, provisional, unusedInstall });
