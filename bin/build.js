@@ -35,6 +35,9 @@ const command = () =>
     ...forNode,
     entryPoints: { cli: "src/cli/main.ts", worker: "src/session/worker.ts", observer: "src/watch/observer/worker.ts" },
     format: "cjs",
+    // Node scans the whole file at every start. The names stay, so that a stack trace can be read.
+    minifyWhitespace: true,
+    lineLimit: 200,
     external: Object.keys(dependencies).filter((name) => !BUILT_IN.includes(name)),
     outExtension: { ".js": ".cjs" },
     define: { "import.meta.url": "moduleUrl" },

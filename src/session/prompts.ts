@@ -1,7 +1,7 @@
 // Prompts are looked up in the files when they are needed. The model keeps only their starts, and the cache nothing of them.
 import { fileChunks } from "../codex/files/bytes.ts";
 import { RolloutReader } from "../codex/rollout/reader.ts";
-import type { EventSink, ReadOptions } from "../model/events.ts";
+import type { ReadOptions } from "../model/events.ts";
 import type { Source } from "../model/source.ts";
 import { InspectError } from "../support/errors.ts";
 import { USAGE_ONLY } from "./threads.ts";
@@ -23,16 +23,15 @@ async function findPrompt(
   if (!firstTurn) return null;
   let found: string | null = null;
   for (const file of files.slice(files.indexOf(firstTurn.file))) {
-    const sink: EventSink = {
+    const reader = new RolloutReader(file, options, {
       accept(event, line) {
         const isOwn = file !== firstTurn.file || line >= firstTurn.line;
-        if (event.kind === "prompt" && found === null && isOwn && matches(event.text)) found = event.text;
+        if (event.kind !== "prompt" || found !== null || !isOwn || !matches(event.text)) return;
+        found = event.text;
+        reader.stop();
       },
-    };
-    await new RolloutReader(file, options, sink).read(
-      fileChunks(file, { chunkBytes: STEP_BYTES }),
-      () => found !== null,
-    );
+    });
+    await reader.read(fileChunks(file, { chunkBytes: STEP_BYTES }));
     if (found !== null) break;
   }
   return found;

@@ -17,8 +17,10 @@ export function providerOf(name: unknown): Pick<Origin, "provider" | "localProvi
 
 function originOf(meta: JsonObject): Origin {
   const git = asObject(meta.git);
+  const { provider, localProvider } = providerOf(meta.model_provider);
   return {
-    ...providerOf(meta.model_provider),
+    provider,
+    localProvider,
     originator: asString(meta.originator),
     gitBranch: asString(git.branch),
     gitRepository: asString(git.repository_url)?.replace(CREDENTIALS, "://") ?? null,

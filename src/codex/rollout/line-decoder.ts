@@ -26,6 +26,8 @@ const MOST_UNKNOWN_PLACES = 10;
 export class LineDecoder {
   /** Whether any line so far was a record of Codex's. */
   recognised = false;
+  /** Once this is set, the lines that are left in the chunk are passed over. */
+  stopped = false;
   private readonly skimmer: Skimmer;
   private readonly strangeLines: string[] = [];
   private readonly unknownUsage = new Set<string>();
@@ -41,6 +43,7 @@ export class LineDecoder {
 
   /** Takes the fast path if the line allows it. */
   line(line: ScannedLine): void {
+    if (this.stopped) return;
     const skimmed = this.skimmer.skim(line);
     const at = timeOf(line);
     if (skimmed === "parse") {

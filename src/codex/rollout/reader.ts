@@ -5,12 +5,6 @@ import { LineSplitter, type Splitter } from "../files/lines.ts";
 import { ScanningSplitter } from "./fast/splitter.ts";
 import { LineDecoder } from "./line-decoder.ts";
 
-interface FileOptions {
-  /** Reading stops as soon as this holds. */
-  enough?: () => boolean;
-  chunkBytes?: number;
-}
-
 /** Turns the bytes of one file into events. It can be fed again and again as the file grows. */
 export class RolloutReader {
   private readonly decoder: LineDecoder;
@@ -32,19 +26,24 @@ export class RolloutReader {
     this.splitter.push(chunk);
   }
 
+  /** Says that no more events are wanted. */
+  stop(): void {
+    this.decoder.stopped = true;
+  }
+
   /** Reads the file. A plain one, as nearly all are, goes from the disk to the scanner without a copy. */
-  async readFile(onBytes: (bytes: number) => void, { enough, chunkBytes }: FileOptions = {}): Promise<void> {
+  async readFile(onBytes: (bytes: number) => void, chunkBytes?: number): Promise<void> {
     let direct = this.scanning;
     const chunks = fileChunks(this.file, { chunkBytes, onBytes, into: () => direct?.space() });
     try {
       let next = chunks.next();
       if (!next.done && !(direct && isPlain(next.value))) {
         direct = null;
-        return await this.unpack(resumed(Buffer.from(next.value), chunks), enough);
+        return await this.unpack(resumed(Buffer.from(next.value), chunks));
       }
       for (; !next.done; next = chunks.next()) {
         direct?.scan(next.value.length);
-        if (enough?.()) return;
+        if (this.decoder.stopped) return;
       }
       this.end();
     } finally {
@@ -53,20 +52,20 @@ export class RolloutReader {
     }
   }
 
-  /** Reads a whole stream, compressed or not, or as much of it as it takes for `enough` to hold. */
-  async read(chunks: Chunks, enough?: () => boolean): Promise<void> {
+  /** Reads a whole stream, compressed or not. */
+  async read(chunks: Chunks): Promise<void> {
     try {
-      await this.unpack(chunks, enough);
+      await this.unpack(chunks);
     } finally {
       this.splitter.close();
     }
   }
 
-  private async unpack(chunks: Chunks, enough?: () => boolean): Promise<void> {
+  private async unpack(chunks: Chunks): Promise<void> {
     try {
       for await (const chunk of unpacked(chunks)) {
         this.push(chunk);
-        if (enough?.()) return;
+        if (this.decoder.stopped) return;
       }
     } catch (error) {
       if (!(error instanceof ArchiveError)) throw error;
@@ -96,8 +95,13 @@ const HEADER_OPTIONS: ReadOptions = { detail: Detail.usage, content: false };
 /** The header of a file, compressed or not. Null if its first record is something else. */
 export async function readHeader(file: string): Promise<Header | null> {
   const events: EventBody[] = [];
-  const sink: EventSink = { accept: (event) => event.kind !== "damage" && events.push(event) };
-  const options = { enough: () => events.length > 0, chunkBytes: HEADER_CHUNK_BYTES };
-  await new RolloutReader(file, HEADER_OPTIONS, sink).readFile(() => {}, options);
+  const reader = new RolloutReader(file, HEADER_OPTIONS, {
+    accept(event) {
+      if (event.kind === "damage") return;
+      events.push(event);
+      reader.stop();
+    },
+  });
+  await reader.readFile(() => {}, HEADER_CHUNK_BYTES);
   return events[0]?.kind === "header" ? events[0].header : null;
 }

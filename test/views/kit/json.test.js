@@ -21,3 +21,8 @@ test("the controls that JSON allows and a terminal obeys are escaped, in keys to
   expect(printed(value)).not.toMatch(/[\u007f-\u009f]/);
   expect(JSON.parse(printed(value))).toEqual(value);
 });
+
+test.each([255, 256, 257, 512, 600])("a list of %i rows is written as JSON.stringify writes it", (length) => {
+  const document = { rows: Array.from({ length }, (_, n) => (n % 7 ? { n, source: { line: n } } : undefined)), end: 1 };
+  expect([...jsonLines(document)].join("\n")).toBe(JSON.stringify(document, null, 2));
+});
