@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { evidenceIn } from "../codex/files/evidence.ts";
-import { statOf } from "../codex/files/home.ts";
+import { ROLLOUT_FOLDERS, statOf } from "../codex/files/home.ts";
 import { codexHome } from "../session/folders.ts";
 import { fileError, InspectError } from "../support/errors.ts";
 import type { Io } from "./io.ts";
@@ -18,10 +18,9 @@ function realPath(file: string): string {
   return isLink ? realPath(path.resolve(folder, fs.readlinkSync(place))) : place;
 }
 
-export function refuseInsideHome(io: Io, target: string): void {
-  const home = codexHome(io.env);
+export function refuseInsideHome(home: string, target: string): void {
   // People move old sessions to another disk and leave a link.
-  const folders = [home, path.join(home, "sessions"), path.join(home, "archived_sessions")];
+  const folders = [home, ...ROLLOUT_FOLDERS.map((name) => path.join(home, name))];
   try {
     const place = realPath(target) + path.sep;
     if (!folders.some((folder) => place.startsWith(realPath(folder) + path.sep))) return;
@@ -56,7 +55,7 @@ const isStream = (file: string): boolean =>
 
 /** Writes a result to a file: whole or not at all, and never over a rollout, a capture or a bundle's file. */
 export async function writeOutput(io: Io, file: string, pieces: Pieces): Promise<void> {
-  if (statOf(file)?.isFile() ?? true) refuseInsideHome(io, file);
+  if (statOf(file)?.isFile() ?? true) refuseInsideHome(codexHome(io.env), file);
   await refuseEvidence(file);
   const signal = io.interruption();
   try {

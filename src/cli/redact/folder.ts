@@ -1,16 +1,16 @@
 import fs from "node:fs";
 import path from "node:path";
 import { scopeAround, statOf } from "../../codex/files/home.ts";
+import { codexHome } from "../../session/folders.ts";
 import { fileError, InspectError } from "../../support/errors.ts";
 import { refuseInsideHome } from "../files.ts";
 import type { Io } from "../io.ts";
 
 /** Makes the folder for a copy. It must hold nothing else, so that all of it can be sent without a second look. */
 export function makeEmptyFolder(io: Io, folder: string, originals: readonly string[]): void {
-  refuseInsideHome(io, folder);
+  refuseInsideHome(codexHome(io.env), folder);
   // The session may lie in a Codex home other than the user's own.
-  for (const { folder: home, deep } of originals.map(scopeAround))
-    if (deep) refuseInsideHome({ ...io, env: { CODEX_HOME: home } }, folder);
+  for (const { folder: home, deep } of originals.map(scopeAround)) if (deep) refuseInsideHome(home, folder);
   if (statOf(folder)?.isDirectory() === false) throw new InspectError(`will not write to ${folder}: it is no folder`);
   try {
     fs.mkdirSync(folder, { recursive: true });

@@ -23,7 +23,7 @@ function usableCacheFolder(io: Io, folders: readonly string[]): string | null {
   const folder = cacheFolder(io.env);
   const homes = new Set([codexHome(io.env), ...folders.filter((one) => rolloutFoldersOf(one).length > 0)]);
   try {
-    for (const home of homes) refuseInsideHome({ ...io, env: { CODEX_HOME: home } }, folder);
+    for (const home of homes) refuseInsideHome(home, folder);
     return folder;
   } catch (error) {
     if (error instanceof InspectError) return null;

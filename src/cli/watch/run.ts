@@ -73,7 +73,7 @@ export async function run(io: Io, _: string[], flags: Flags): Promise<Exit> {
   const daemon = daemonOf(io, flags);
   const selector = selectorOf(flags);
   const home = existingHome(codexHome(io.env));
-  refuseInsideHome(io, stateFolder(io.env));
+  refuseInsideHome(codexHome(io.env), stateFolder(io.env));
   const content = flags.content ?? false;
   const exporting = flags.export ? await exportSetup(io, flags, selector.period) : null;
   const screen = () => screenOf(io, io.stdout);

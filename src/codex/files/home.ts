@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { fileError, InspectError } from "../../support/errors.ts";
 
-const ROLLOUT_FOLDERS = ["sessions", "archived_sessions"];
+export const ROLLOUT_FOLDERS = ["sessions", "archived_sessions"];
 const MAY_BE_ROLLOUT = /(?:^|[\\/])rollout-[^\\/]*$|\.(?:jsonl|ndjson)(?:\.(?:zst|gz))?$/i;
 const NEVER_SEARCHED = new Set(["node_modules", ".git"]);
 

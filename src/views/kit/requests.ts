@@ -20,15 +20,6 @@ export function requestsInWords(totals: Totals): string {
 /** A request is known in every view by its turn and its place in that turn, from 1: `4.2`. */
 export const requestNumber = (turn: Turn, position: number): string => `${turn.index}.${position + 1}`;
 
-/** The number of each request of some turns. */
-export function requestNumbers(turns: readonly Turn[]): Map<Request, string> {
-  const numbers = new Map<Request, string>();
-  for (const turn of turns) {
-    for (const [position, request] of turn.requests.entries()) numbers.set(request, requestNumber(turn, position));
-  }
-  return numbers;
-}
-
 /** The three phases in a user's words. Their codes are the names in JSON and in spans. */
 export const PHASES = { sample: "model", compact: "compaction", install: "new history" } as const;
 
