@@ -24,7 +24,7 @@ export interface OpenSelection extends Selection {
 export function openSelection(
   io: Io,
   names: readonly string[],
-  flags: SessionFlags & SelectorFlags & Pick<ReadOptions, "thorough" | "countLines">,
+  flags: SessionFlags & SelectorFlags & Pick<ReadOptions, "thorough" | "countLines" | "spansOnly">,
   detail: Detail,
   selector: Selector = selectorOf(flags),
 ): OpenSelection {
@@ -37,6 +37,7 @@ export function openSelection(
     content: flags.content ?? false,
     thorough: flags.thorough,
     countLines: flags.countLines,
+    spansOnly: flags.spansOnly,
     with: flags.with ?? [],
     stateFolder: flags.captures ? stateFolder(io.env) : null,
     stdin: named[0] === "-" ? io.stdin() : undefined,

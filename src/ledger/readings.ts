@@ -8,6 +8,8 @@ export class Readings {
   readonly limits: LimitReading[] = [];
   readonly goals: GoalReading[] = [];
 
+  constructor(private readonly keepsLimits = true) {}
+
   /**
    * Takes the `rate_limits` of a `token_count`, and the requests that the line adds to the running total. A line that
    * adds none and shows the same percentages is no new reading: Codex wrote again what it had been told earlier.
@@ -15,6 +17,7 @@ export class Readings {
   seeLimits(limits: RateLimits | null, requests: readonly Request[], { source, at }: Moment): void {
     if (!limits) return;
     for (const request of requests) request.limitId = limits.limitId;
+    if (!this.keepsLimits) return;
     const previous = this.limits.at(-1)?.limits ?? null;
     const unchanged = sameLimits(limits, previous) ? previous : null;
     if (requests.length > 0 || !unchanged) this.limits.push({ limits: unchanged ?? limits, at, source });

@@ -31,10 +31,12 @@ export interface ReadOptions {
   thorough?: boolean;
   /** Keep every `token_count` as it was written. Only explanations need them, and in a long thread they take much room. */
   countLines?: boolean;
+  /** Leave out what no span holds: the program and the file that each call names, and the list of rate limits. */
+  spansOnly?: boolean;
 }
 
 /** The options that decide what the ledger keeps. */
-export type Keeping = Pick<ReadOptions, "detail" | "countLines">;
+export type Keeping = Pick<ReadOptions, "detail" | "countLines" | "spansOnly">;
 
 export interface Header extends Identity {
   forkedFromId: string | null;
