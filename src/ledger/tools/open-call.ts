@@ -61,7 +61,9 @@ export function newCall(detail: CallDetail, commands: readonly string[], source:
 
 /** Puts a call among those of its request, once. */
 export function list({ call, clock: { request } }: Open): void {
-  if (!request.toolCalls.includes(call)) request.toolCalls = request.toolCalls.concat(call);
+  const { toolCalls } = request;
+  // Unlike `push` and a spread, this leaves no spare room in the list.
+  if (!toolCalls.includes(call)) request.toolCalls = toolCalls.toSpliced(toolCalls.length, 0, call);
 }
 
 export function conclude(call: ToolCall, failure: Failure | null): void {

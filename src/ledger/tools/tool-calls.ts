@@ -9,6 +9,7 @@ import {
   LONG_GAP_MS,
   type ResultDetail,
 } from "../../model/tool-events.ts";
+import { entryOf } from "../../support/collections.ts";
 import type { Place } from "../place.ts";
 import { conclude, list, newCall, type Open, UNREAD_CALL } from "./open-call.ts";
 import { ResponseClock } from "./response-clock.ts";
@@ -21,6 +22,8 @@ export class ToolCalls {
   private script: Open | undefined;
   /** For each process or script that was left running: the program that it runs. */
   private readonly programs = new Map<string, string>();
+  /** One copy of each tool's name, which a long thread would otherwise hold for every call. */
+  private readonly names = new Map<string, string>();
   private clock: ResponseClock | null = null;
   private approver: Approver | null = null;
   private hostedEnd: Body<"hosted-tool-ended"> | null = null;
@@ -84,6 +87,7 @@ export class ToolCalls {
 
   private called(detail: CallDetail, clock: ResponseClock, source: Source, calledAt: Time): Open {
     const call = newCall(detail, this.commandsOf(detail), source, calledAt);
+    call.name = entryOf(this.names, call.name, () => call.name);
     const open = { call, detail, clock, ended: null, innerFailure: null };
     if (this.keepsEveryCall || detail.target !== null) list(open);
     if (detail.id !== null && !call.hosted) this.open.set(detail.id, open);

@@ -24,7 +24,7 @@ const ACCOUNT_CHARACTERS = 300;
 
 /** What a script prints when it passes on a command's whole result, as JSON. */
 const PRINTED_EXIT_CODE = /"wall_time_seconds": ?[\d.e-]+,\s*"exit_code": ?(-?[1-9]\d*)/;
-const PRINTED_SESSION = /(?:"session_id": ?|SESSION_ID=)(\d+)/g;
+const PRINTED_SESSION = /(?:"session_id": ?|SESSION_ID=)\d+/g;
 
 type Account = Pick<ResultDetail, "failure" | "durationMs" | "leftRunning">;
 
@@ -56,7 +56,7 @@ function accountInText(text: string): Account {
 function accountOfScript(text: string): Account {
   const lines = text.slice(0, ACCOUNT_CHARACTERS);
   const cell = SCRIPT_RUNNING.exec(lines)?.[1];
-  const sessions = Array.from(text.matchAll(PRINTED_SESSION), ([, id]) => processName(id));
+  const sessions = text.match(PRINTED_SESSION)?.map((printed) => processName(printed.replace(/\D+/, ""))) ?? NOTHING;
   return {
     failure: failureIn(lines) ?? exitFailure(Number(PRINTED_EXIT_CODE.exec(text)?.[1])),
     durationMs: wallTimeIn(lines),
