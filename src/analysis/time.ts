@@ -1,3 +1,4 @@
+import type { Request } from "../model/request.ts";
 import type { Time } from "../model/source.ts";
 import { personWaitMs } from "../model/tool-call.ts";
 import type { Turn } from "../model/turn.ts";
@@ -15,14 +16,43 @@ export interface TurnTime {
   otherMs: number;
 }
 
-type Stretch = readonly [from: Time, to: Time];
+/** Things overlap, and each moment counts once, for the first of these that was going on. A hosted tool runs inside a request. */
+const Rank = { hosted: 0, model: 1, tool: 2, wait: 3 } as const;
 
-/** The time within the turn that at least one of the stretches covers. */
-function coveredMs(stretches: readonly Stretch[], start: number, end: number): number {
-  const known = stretches.filter((one): one is readonly [number, number] => one[0] !== null && one[1] !== null);
+interface Stretch {
+  rank: number;
+  from: number;
+  to: number;
+}
+
+/** In the order in which they begin. */
+function stretchesOf(requests: readonly Request[]): Stretch[] {
+  const stretches: Stretch[] = [];
+  const add = (rank: number, from: Time, to: Time) =>
+    from !== null && to !== null && stretches.push({ rank, from, to });
+  for (const request of requests) {
+    add(Rank.model, request.startedAt, request.endedAt);
+    for (const call of request.toolCalls) {
+      let from = call.startedAt;
+      for (const [pausedAt, resumedAt] of call.pauses) {
+        add(Rank.tool, from, pausedAt);
+        add(Rank.wait, pausedAt, resumedAt);
+        from = resumedAt;
+      }
+      add(call.hosted ? Rank.hosted : Rank.tool, from, call.endedAt);
+      const waitMs = personWaitMs(call);
+      if (waitMs > 0 && call.startedAt !== null) add(Rank.wait, call.startedAt - waitMs, call.startedAt);
+    }
+  }
+  return stretches.sort((a, b) => a.from - b.from);
+}
+
+/** The time from `start` to `end` that at least one stretch up to this rank covers. */
+function coveredMs(stretches: readonly Stretch[], lastRank: number, start: number, end: number): number {
   let covered = 0;
   let reached = start;
-  for (const [from, to] of known.sort((a, b) => a[0] - b[0])) {
+  for (const { rank, from, to } of stretches) {
+    if (rank > lastRank) continue;
     const until = Math.min(to, end);
     covered += Math.max(0, until - Math.max(from, reached));
     reached = Math.max(reached, until);
@@ -30,36 +60,14 @@ function coveredMs(stretches: readonly Stretch[], start: number, end: number): n
   return covered;
 }
 
-/**
- * Divides a turn's time, or gives null if the file has no times. Things overlap, and each moment counts once, for the
- * first of these that was going on: a hosted tool (it runs inside a request), a request, another tool, a wait.
- * The turn must have been read with its tool calls, at `Detail.tools`.
- */
+/** Divides a turn's time, or gives null if the file has no times. The turn must have been read at `Detail.tools`. */
 export function turnTime({ startedAt, endedAt, requests }: Turn): TurnTime | null {
   if (startedAt === null || endedAt === null) return null;
-  const hosted: Stretch[] = [];
-  const model: Stretch[] = [];
-  const tools: Stretch[] = [];
-  const waits: Stretch[] = [];
-  for (const request of requests) {
-    model.push([request.startedAt, request.endedAt]);
-    for (const call of request.toolCalls) {
-      let from = call.startedAt;
-      for (const pause of call.pauses) {
-        tools.push([from, pause[0]]);
-        waits.push(pause);
-        from = pause[1];
-      }
-      (call.hosted ? hosted : tools).push([from, call.endedAt]);
-      const waitMs = personWaitMs(call);
-      if (waitMs > 0 && call.startedAt !== null) waits.push([call.startedAt - waitMs, call.startedAt]);
-    }
-  }
-  const covered = (...kinds: Stretch[][]) => coveredMs(kinds.flat(), startedAt, endedAt);
-  const inHosted = covered(hosted);
-  const inRequests = covered(hosted, model);
-  const working = covered(hosted, model, tools);
-  const known = waits.length > 0 ? covered(hosted, model, tools, waits) : working;
+  const stretches = stretchesOf(requests);
+  const inHosted = coveredMs(stretches, Rank.hosted, startedAt, endedAt);
+  const inRequests = coveredMs(stretches, Rank.model, startedAt, endedAt);
+  const working = coveredMs(stretches, Rank.tool, startedAt, endedAt);
+  const known = coveredMs(stretches, Rank.wait, startedAt, endedAt);
   return {
     modelMs: inRequests - inHosted,
     toolsMs: inHosted + working - inRequests,

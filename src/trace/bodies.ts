@@ -9,7 +9,7 @@ import type { Turn } from "../model/turn.ts";
 import { largest } from "../support/collections.ts";
 import { grouped } from "../support/words.ts";
 import type { Setting } from "./setting.ts";
-import { attributes, SHORTEST_MS, type SpanBody, type SpanEvent, type Subject } from "./span.ts";
+import { attributes, SHORTEST_MS, type SpanBody, type SpanEvent, type Subject, type Values } from "./span.ts";
 import {
   agentName,
   installValues,
@@ -18,7 +18,6 @@ import {
   sessionValues,
   toolValues,
   turnValues,
-  type Values,
 } from "./values.ts";
 
 const MAX_NAME_LENGTH = 200;
@@ -77,20 +76,22 @@ export class TurnSketcher {
     return (time ?? this.turn.startedAt ?? this.setting.thread.createdAt ?? 0) + this.setting.options.shiftMs;
   }
 
-  private body(name: string, what: Interval & { source: Source }, values: Values, error: string | null): SpanBody {
+  private body(name: string, what: Interval & { source: Source }, values: Values[], error: string | null): SpanBody {
     const startMs = this.time(what.startedAt);
-    values["gen_ai.conversation.id"] = this.setting.thread.id;
-    values["rollout.session.id"] = this.setting.sessionId;
-    values["rollout.turn.index"] = this.turn.index;
-    values["rollout.timing"] = what.timing;
-    values["rollout.source.line"] = what.source.line;
-    values["error.type"] = error;
+    const common = {
+      "gen_ai.conversation.id": this.setting.thread.id,
+      "rollout.session.id": this.setting.sessionId,
+      "rollout.turn.index": this.turn.index,
+      "rollout.timing": what.timing,
+      "rollout.source.line": what.source.line,
+      "error.type": error,
+    };
     return {
       name: name.slice(0, MAX_NAME_LENGTH),
       kind: "internal",
       startMs,
       endMs: Math.max(startMs + SHORTEST_MS, this.time(what.endedAt ?? what.startedAt)),
-      attributes: attributes(values),
+      attributes: attributes(...values, common),
       events: [],
       error,
     };
@@ -103,7 +104,7 @@ export class TurnSketcher {
     values: Values,
     error: string | null,
   ): SpanBody {
-    const body = this.body(name, phase, values, error);
+    const body = this.body(name, phase, [values], error);
     if (Math.floor(this.phaseEndMs) === body.startMs) body.startMs = this.phaseEndMs;
     body.endMs = Math.max(body.startMs + SHORTEST_MS, body.endMs);
     this.phaseEndMs = body.endMs;
@@ -160,7 +161,7 @@ export class TurnSketcher {
     const { startedAt, endedAt, source } = call;
     const timing = startedAt === null || endedAt === null ? "unknown" : call.timed ? "recorded" : "inferred";
     const values = toolValues(this.setting, call);
-    return this.body(`execute_tool ${call.name}`, { startedAt, endedAt, timing, source }, values, call.error);
+    return this.body(`execute_tool ${call.name}`, { startedAt, endedAt, timing, source }, [values], call.error);
   }
 
   private noticesOf(request: Request | null): Notice[] {

@@ -60,14 +60,24 @@ function clipped(text: string): string {
   return `${text.slice(0, encoder.encodeInto(text, room).read)}…`;
 }
 
-/** Leaves out what is unknown, and keeps every text within the limit. */
-export function attributes(values: Record<string, AttributeValue | null | undefined>): Attributes {
+/** What a span may say. Null and undefined stand for what is unknown. */
+export type Values = Record<string, AttributeValue | null | undefined>;
+
+/** V8 makes a hash table of an object that is assigned more computed keys than this, and that is slow to serialise. */
+const MOST_ASSIGNED_KEYS = 19;
+
+/** Joins the parts, leaves out what is unknown, and keeps every text within the limit. */
+export function attributes(...parts: Values[]): Attributes {
   const known: Attributes = {};
-  for (const key in values) {
-    const value = values[key];
-    if (typeof value === "string") known[key] = clipped(value);
-    else if (Array.isArray(value)) known[key] = value.map(clipped);
-    else if (value !== null && value !== undefined) known[key] = value;
+  let keys = 0;
+  for (const values of parts) {
+    for (const key in values) {
+      const given = values[key];
+      if (given === null || given === undefined) continue;
+      const value = typeof given === "string" ? clipped(given) : Array.isArray(given) ? given.map(clipped) : given;
+      if (++keys <= MOST_ASSIGNED_KEYS) known[key] = value;
+      else Object.defineProperty(known, key, { value, enumerable: true, writable: true, configurable: true });
+    }
   }
   return known;
 }

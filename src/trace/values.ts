@@ -1,3 +1,5 @@
+// The attributes of each kind of span, as docs/traces.md lists them. Only what a finished turn already knows may go in:
+// whether it is later rolled back, or what the next request reads, would change a span that has been sent.
 import { isRebuild } from "../analysis/context/cache/misses.ts";
 import { type TurnTime, turnTime } from "../analysis/time.ts";
 import type { RateLimits } from "../model/limits.ts";
@@ -9,13 +11,7 @@ import { type Totals, totalsOf } from "../model/totals.ts";
 import type { Turn } from "../model/turn.ts";
 import { sum } from "../model/usage.ts";
 import type { Setting } from "./setting.ts";
-import { type AttributeValue, MAX_ATTRIBUTE_BYTES } from "./span.ts";
-
-/**
- * The attributes of each kind of span, as docs/traces.md lists them. Only what a finished turn already knows may go in:
- * whether it is later rolled back, or what the next request reads, would change a span that has been sent.
- */
-export type Values = Record<string, AttributeValue | null | undefined>;
+import { MAX_ATTRIBUTE_BYTES, type Values } from "./span.ts";
 
 /** OpenTelemetry's conventions have names of their own for these. Any other goes out as the user's configuration has it. */
 const CONVENTIONAL_PROVIDERS = new Map([
@@ -40,30 +36,29 @@ function messages(role: "user" | "assistant", text: string | null): string | nul
   return fits >= 1 ? json : messages(role, `${text.slice(0, Math.max(0, Math.floor(text.length * fits) - 8))}…`);
 }
 
-/** Made once: a name that is put together anew for every turn is slow to use as a key. */
-const usageNames = (prefix: string) => ({
-  requests: `${prefix}.requests`,
-  unrecorded: `${prefix}.unrecorded_requests`,
-  tokens: [
+/** A turn and a session have these under names of their own. They are made once, as a new name is slow to use as a key. */
+function usageValuesUnder(prefix: string): (totals: Totals) => Values {
+  const requests = `${prefix}.requests`;
+  const unrecorded = `${prefix}.unrecorded_requests`;
+  const tokens = [
     ["input", `${prefix}.usage.input_tokens`],
     ["cachedInput", `${prefix}.usage.cached_input_tokens`],
     ["cacheWriteInput", `${prefix}.usage.cache_write_input_tokens`],
     ["output", `${prefix}.usage.output_tokens`],
     ["reasoningOutput", `${prefix}.usage.reasoning_output_tokens`],
     ["total", `${prefix}.usage.total_tokens`],
-  ] as const,
-});
-const TURN_USAGE = usageNames("rollout.turn");
-const SESSION_USAGE = usageNames("rollout.session");
-
-function usageValues(names: typeof TURN_USAGE, { usage, recordedRequests, unrecordedRequests }: Totals): Values {
-  const values: Values = {
-    [names.requests]: recordedRequests + unrecordedRequests,
-    [names.unrecorded]: unrecordedRequests,
+  ] as const;
+  return ({ usage, recordedRequests, unrecordedRequests }) => {
+    const values: Values = {};
+    values[requests] = recordedRequests + unrecordedRequests;
+    values[unrecorded] = unrecordedRequests;
+    if (recordedRequests > 0) for (const [part, name] of tokens) values[name] = usage[part];
+    return values;
   };
-  if (recordedRequests > 0) for (const [part, name] of names.tokens) values[name] = usage[part];
-  return values;
 }
+
+const turnUsageValues = usageValuesUnder("rollout.turn");
+const sessionUsageValues = usageValuesUnder("rollout.session");
 
 const originValues = ({ thread, project, options }: Setting): Values => ({
   "rollout.codex.version": thread.codexVersion,
@@ -73,18 +68,19 @@ const originValues = ({ thread, project, options }: Setting): Values => ({
 });
 
 /** Jaeger can search a tag only for equality, so the largest part is named too. */
-function timeValues(time: TurnTime | null): Values {
-  if (!time) return {};
-  const parts = { model: time.modelMs, tools: time.toolsMs, waiting: time.waitingMs, other: time.otherMs };
-  const longestMs = Math.max(...Object.values(parts));
-  return {
-    "rollout.turn.time.model_ms": parts.model,
-    "rollout.turn.time.tools_ms": parts.tools,
-    "rollout.turn.time.waiting_ms": parts.waiting,
-    "rollout.turn.time.other_ms": parts.other,
-    "rollout.turn.time.mostly": Object.entries(parts).find(([, ms]) => ms > 0 && ms === longestMs)?.[0],
-  };
+function largestPart({ modelMs, toolsMs, waitingMs, otherMs }: TurnTime): string | null {
+  const ms = Math.max(modelMs, toolsMs, waitingMs, otherMs);
+  if (ms <= 0) return null;
+  return ms === modelMs ? "model" : ms === toolsMs ? "tools" : ms === waitingMs ? "waiting" : "other";
 }
+
+const timeValues = (time: TurnTime | null): Values => ({
+  "rollout.turn.time.model_ms": time?.modelMs,
+  "rollout.turn.time.tools_ms": time?.toolsMs,
+  "rollout.turn.time.waiting_ms": time?.waitingMs,
+  "rollout.turn.time.other_ms": time?.otherMs,
+  "rollout.turn.time.mostly": time && largestPart(time),
+});
 
 /** A window is named by its length, because which of them Codex calls `primary` has changed between versions. */
 function limitValues(limits: RateLimits | null): Values {
@@ -101,13 +97,14 @@ export const sessionValues = (setting: Setting, totals: Totals): Values => ({
   "gen_ai.conversation.id": setting.thread.id,
   "rollout.session.id": setting.thread.id,
   ...originValues(setting),
-  ...usageValues(SESSION_USAGE, totals),
+  ...sessionUsageValues(totals),
 });
 
-export function turnValues(setting: Setting, turn: Turn): Values {
+export function turnValues(setting: Setting, turn: Turn): Values[] {
   const { thread, options } = setting;
   const misses = turn.requests
-    .flatMap((request) => setting.misses.get(request) ?? [])
+    .map((request) => setting.misses.get(request))
+    .filter((miss) => miss !== undefined)
     .filter((miss) => !isRebuild(miss));
   const values: Values = {
     "gen_ai.operation.name": "invoke_agent",
@@ -126,8 +123,8 @@ export function turnValues(setting: Setting, turn: Turn): Values {
     "gen_ai.input.messages": options.content ? messages("user", turn.prompt) : null,
     "gen_ai.output.messages": options.content ? messages("assistant", turn.answer) : null,
   };
-  const usage = usageValues(TURN_USAGE, totalsOf(turn.requests));
-  return Object.assign(values, originValues(setting), usage, timeValues(turnTime(turn)), limitValues(turn.limits));
+  const usage = turnUsageValues(totalsOf(turn.requests));
+  return [values, originValues(setting), usage, timeValues(turnTime(turn)), limitValues(turn.limits)];
 }
 
 export interface RequestFacts {
