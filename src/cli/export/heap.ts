@@ -1,19 +1,28 @@
+// An export should stay within 250 MB. V8's defaults are faster, so they are given up only as far as a session needs it.
 import { getHeapStatistics, setFlagsFromString } from "node:v8";
 import { keepHeapSmall } from "../../session/tuning.ts";
 
-/** With more than this in the heap, as a thread of a gigabyte has, the export would pass 250 MB. */
-const LARGE_HEAP_BYTES = 80 * 1024 * 1024;
+const MB = 1024 * 1024;
 
-const V8_DEFAULT_GROWTH = 2;
+/** With more than this in the heap, as a thread of a gigabyte has, there is no room to give. */
+const LARGE_HEAP_BYTES = 90 * MB;
 
-/** A young generation that may grow costs 25 MB and makes sending faster. It never shrinks again, so it starts out held. */
+/** What a session and the garbage of its spans may fill together. */
+const HEAP_BUDGET_BYTES = 120 * MB;
+
+const MOST_GROWTH_PERCENT = 100;
+
+/** Call it before a session is read, when its size is unknown. The young generation costs 25 MB more if it may grow. */
 export function holdHeap(): void {
   keepHeapSmall();
   setFlagsFromString("--semi-space-growth-factor=1");
 }
 
-/** Call it once the first session has been read. */
+/** Call it when a session has been read. Collecting less often makes its spans go out faster. */
 export function releaseHeapIfSmall(): void {
-  if (getHeapStatistics().used_heap_size < LARGE_HEAP_BYTES)
-    setFlagsFromString(`--semi-space-growth-factor=${V8_DEFAULT_GROWTH}`);
+  const used = getHeapStatistics().used_heap_size;
+  if (used >= LARGE_HEAP_BYTES) return;
+  const percent = Math.min(MOST_GROWTH_PERCENT, Math.round(100 * (HEAP_BUDGET_BYTES / used - 1)));
+  setFlagsFromString(`--heap-growing-percent=${percent}`);
+  setFlagsFromString("--semi-space-growth-factor=16");
 }

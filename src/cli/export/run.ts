@@ -77,7 +77,7 @@ export async function run(io: Io, names: string[], flags: Flags): Promise<Exit> 
   const selector = selectorOf(flags);
   const receiver = flags.out === undefined ? await receiverFor(io, flags, options) : null;
   holdHeap();
-  const open = () => openSelection(io, names, flags, Detail.tools, selector);
+  const open = () => openSelection(io, names, { ...flags, spansOnly: true }, Detail.tools, selector);
   const selection = open();
   // Over several sessions, the bar for reading already shows how far the export is.
   const progress = receiver && !selection.folders ? progressOf(io, "Sending") : undefined;
@@ -91,12 +91,13 @@ export async function run(io: Io, names: string[], flags: Flags): Promise<Exit> 
     if (shiftTo !== null && selection.folders)
       for await (const { threads } of open().sessions()) end = Math.max(end, endOf(threads));
     for await (const session of selection.sessions()) {
-      if (tally.spans === 0) releaseHeapIfSmall();
+      releaseHeapIfSmall();
       const shiftMs = shiftTo === null ? 0 : shiftTo - Math.max(end, endOf(session.threads));
       for (const finding of findingsOf(session)) findings.push(finding);
       hasCaptures ||= session.captures.some(({ kind }) => kind === "watch");
       progress?.expect(spansIn(session));
       yield planSpans(session, { ...options, shiftMs }, scopeOfPeriod(session, selector.period));
+      holdHeap();
     }
   }
 
