@@ -36,7 +36,10 @@ export interface ReadOptions {
 }
 
 /** The options that decide what the ledger keeps. */
-export type Keeping = Pick<ReadOptions, "detail" | "countLines" | "spansOnly">;
+export type Keeping = Pick<ReadOptions, "detail" | "countLines" | "spansOnly"> & {
+  /** For one who asks for a thread at every turn, and shows no findings. Finding them takes a pass over all its requests. */
+  withoutFindings?: boolean;
+};
 
 export interface Header extends Identity {
   forkedFromId: string | null;
