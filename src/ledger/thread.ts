@@ -21,7 +21,7 @@ export class ThreadLedger {
   constructor(
     readonly header: Header,
     readonly source: Source,
-    keeping: Keeping,
+    private readonly keeping: Keeping,
   ) {
     this.fold = new Fold(header, keeping);
   }
@@ -83,10 +83,12 @@ export class ThreadLedger {
 
     const boundary = findBoundary(this.untrimmed(), relatives);
     const isCopied = this.copiedBefore(boundary);
-    const isOwn = ({ source }: { source: Source }) => !isCopied(source);
+    const ownOf = <T extends { source: Source }>(all: T[]) =>
+      boundary ? all.filter(({ source }) => !isCopied(source)) : all;
     const allTurns = parts.turns.all.map(({ turn }) => turn);
-    const { copied, own } = splitTurns(allTurns, isCopied);
-    for (const [position, turn] of own.entries()) turn.index = position + 1;
+    const { copied, own } = boundary ? splitTurns(allTurns, isCopied) : { copied: [], own: allTurns };
+    let index = 0;
+    for (const turn of own) turn.index = ++index;
     const reading = parts.lines.reading(parts.counter.steps, parts.counter.totals.current.usage);
     const evidence = header.base ? "reference" : boundary?.evidence;
 
@@ -108,12 +110,12 @@ export class ThreadLedger {
       counter: reading && boundary ? inheritCounter(reading, copied, parts.counter.repeats, isCopied) : reading,
       history: parts.history?.entries(boundary ? isCopied : null) ?? [],
       items: parts.history?.items ?? NO_ITEMS,
-      spawned: parts.tools.spawned.filter(isOwn),
-      limits: parts.readings.limits.filter(isOwn),
-      goals: parts.readings.goals.filter(isOwn),
+      spawned: ownOf(parts.tools.spawned),
+      limits: ownOf(parts.readings.limits),
+      goals: ownOf(parts.readings.goals),
       findings: [...fold.findings, ...this.fileFindings, ...parts.uncounted.findings],
     };
-    thread.findings = thread.findings.concat(findingsIn(thread));
+    if (!this.keeping.withoutFindings) thread.findings = thread.findings.concat(findingsIn(thread));
     return thread;
   }
 

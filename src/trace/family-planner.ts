@@ -1,7 +1,7 @@
-import { type Family, type PlacedTurn, placedTurns, turnsByOrigin, withDescendants } from "../model/family.ts";
+import { type Family, type PlacedTurn, placedTurns, withDescendants } from "../model/family.ts";
 import type { Thread } from "../model/thread.ts";
 import type { Turn } from "../model/turn.ts";
-import { entryOf } from "../support/collections.ts";
+import { entryOf, groupBy } from "../support/collections.ts";
 import { sessionBody, TurnSketcher } from "./bodies.ts";
 import { digest, nthSpan, rootOf } from "./ids.ts";
 import type { PlanOptions, PlanScope, SpanGroup } from "./options.ts";
@@ -9,6 +9,14 @@ import { type Place, Placement, under } from "./placement.ts";
 import { type Setting, settingOf } from "./setting.ts";
 import type { PlannedSpan, SpanBody, Subject } from "./span.ts";
 import { subjectsOf } from "./subjects.ts";
+
+/** Leaves out the turns at the top of a family that were planned before, unless a child's turn stands under them. */
+function turnsToWalk([thread, ...children]: Family, fresh: readonly PlacedTurn[]): PlacedTurn[] {
+  const guests = placedTurns(children);
+  const needed = new Set([...fresh.map(({ turn }) => turn), ...guests.flatMap(({ turn }) => turn.origin?.turn ?? [])]);
+  const own = [...needed].filter((turn) => thread.turns[turn.index - 1] === turn).sort((a, b) => a.index - b.index);
+  return [...own.map((turn) => ({ thread, turn })), ...guests];
+}
 
 /** Backends append and never replace, so a turn's ids are a digest of all that its spans say. No id gets two bodies. */
 export class FamilyPlanner {
@@ -21,38 +29,47 @@ export class FamilyPlanner {
     private readonly family: Family,
     private readonly options: PlanOptions,
     attachments: unknown[],
+    private readonly scope: PlanScope,
   ) {
     const { content, parent, resource, shiftMs } = options;
-    this.byOrigin = turnsByOrigin(family);
-    this.placement = new Placement(parent, attachments.length > 0);
+    const { growth } = scope;
+    const walk = growth ? turnsToWalk(family, growth.fresh) : placedTurns(family);
+    this.byOrigin = groupBy(walk, ({ turn }) => turn.origin?.turn);
+    // A turn of the walk is known only once the walk has reached it, as it would be without a memory.
+    const walked = new Set(growth && walk.map(({ turn }) => turn));
+    const recall = (turn: Turn) => (walked.has(turn) ? undefined : growth?.memory.turns.get(turn));
+    this.placement = new Placement(parent, attachments.length > 0, recall);
     this.salt = digest([content, parent, Object.entries(resource).sort(), shiftMs, attachments]);
   }
 
-  *groups({ isWanted = () => true, memory }: PlanScope): Generator<SpanGroup> {
+  *groups(): Generator<SpanGroup> {
+    const { isWanted = () => true, growth } = this.scope;
     const { placement } = this;
     const session = this.options.tracePer === "session" && !this.options.parent ? this.sessionGroup() : null;
     if (session) yield session;
     for (const top of this.byOrigin.get(undefined) ?? []) {
       for (const placed of withDescendants(top, this.byOrigin)) {
         const wanted = session !== null || isWanted(placed);
-        const recalled = wanted ? undefined : memory?.recall(placed);
+        const recalled = wanted ? undefined : growth?.memory.turns.get(placed.turn);
         if (recalled) {
-          placement.planned.set(placed.turn, recalled);
+          placement.add(placed.turn, recalled);
           continue;
         }
         const place = session
           ? under(placement.promptingSpan(placed.turn) ?? session.spans[0], session.provisional)
           : placement.placeOf(placed);
         const group = this.planTurn(placed, place);
-        const planned = placement.planned.get(placed.turn);
-        if (planned && !planned.provisional) memory?.keep(placed, planned);
+        const planned = placement.planned(placed.turn);
+        if (planned && !planned.provisional) growth?.memory.turns.set(placed.turn, planned);
         if (wanted) yield group;
       }
     }
   }
 
   private settingOf(thread: Thread): Setting {
-    return entryOf(this.settings, thread, () => settingOf(thread, this.family[0], this.options));
+    return entryOf(this.settings, thread, () =>
+      settingOf(thread, this.family[0], this.options, this.scope.growth?.memory.misses),
+    );
   }
 
   private bodiesOf({ thread, turn }: PlacedTurn, subjects: readonly Subject[] = subjectsOf(turn)): SpanBody[] {
@@ -86,7 +103,7 @@ export class FamilyPlanner {
     const subjects = subjectsOf(turn);
     const bodies = this.bodiesOf(placed, subjects);
     const previous = thread.turns[turn.index - 2];
-    const before = previous && this.placement.planned.get(previous);
+    const before = previous && this.placement.planned(previous);
     let unusedInstall = before && (provisional || !before.provisional) ? before.unusedInstall : null;
     // Unfinished subagents' turns join an unfinished turn's trace, so its id must change whenever they do.
     const guests =
@@ -114,7 +131,7 @@ export class FamilyPlanner {
       const parentSpanId = position === 0 ? place.parentSpanId : parent.spanId;
       return { traceId, spanId, parentSpanId, name, kind, startMs, endMs, attributes, events, error, links };
     });
-    this.placement.planned.set(turn, { root, provisional, unusedInstall });
+    this.placement.add(turn, { root, provisional, unusedInstall });
     return { thread, turn, spans, subjects, provisional };
   }
 }

@@ -23,7 +23,8 @@ export interface PlanOptions {
 export interface PlanScope {
   /** A trace of a whole session always has all its turns. */
   isWanted?: (placed: PlacedTurn) => boolean;
-  memory?: PlanMemory;
+  /** For a session that is planned again as it grows. `fresh` are all its turns that the memory may lack. */
+  growth?: { memory: PlanMemory; fresh: readonly PlacedTurn[] };
 }
 
 /** The spans of one turn, or the one span of a session. */

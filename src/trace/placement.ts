@@ -37,7 +37,7 @@ function findBefore(turns: readonly Turn[], turn: Turn, matches: (other: Turn) =
  * if it can no longer change. Otherwise a second export would put its requests into that trace twice.
  */
 export class Placement {
-  readonly planned = new Map<Turn, PlannedTurn>();
+  private readonly turns = new Map<Turn, PlannedTurn>();
   private readonly callPositions = new Map<Turn, Map<ToolCall, number>>();
 
   constructor(
@@ -45,11 +45,21 @@ export class Placement {
     private readonly parent: SpanContext | null,
     /** Whether `--with` was given, which makes every trace a copy of its own. */
     private readonly hasAttachments: boolean,
+    /** Gives a turn that an earlier plan placed, and that this one passes over. */
+    private readonly recall: (turn: Turn) => PlannedTurn | undefined,
   ) {}
+
+  add(turn: Turn, planned: PlannedTurn): void {
+    this.turns.set(turn, planned);
+  }
+
+  planned(turn: Turn): PlannedTurn | undefined {
+    return this.turns.get(turn) ?? this.recall(turn);
+  }
 
   /** For a child thread's turn: the span of the call that prompted it, or else of the parent's turn. */
   promptingSpan({ origin }: Turn): SpanContext | undefined {
-    const host = origin?.prompted ? this.planned.get(origin.turn) : undefined;
+    const host = origin?.prompted ? this.planned(origin.turn) : undefined;
     if (!host || !origin?.call) return host?.root;
     const positions = entryOf(this.callPositions, origin.turn, () => {
       const subjects = subjectsOf(origin.turn);
@@ -61,7 +71,7 @@ export class Placement {
   placeOf(placed: PlacedTurn): Place {
     const { turn } = placed;
     const prompting = this.promptingSpan(turn);
-    const host = turn.origin && this.planned.get(turn.origin.turn);
+    const host = turn.origin && this.planned(turn.origin.turn);
     if (!prompting || !host || !turn.origin) return this.placeOfUnprompted(placed);
     if (host.provisional || this.mayJoin(turn, turn.origin.turn)) return under(prompting, host.provisional);
     return { traceId: null, parentSpanId: null, links: [prompting], provisional: !turn.settled };
@@ -75,11 +85,11 @@ export class Placement {
   private placeOfUnprompted({ thread, turn }: PlacedTurn): Place {
     // Only a turn that had ended when this one began is sure to keep its ids, and so can be linked to.
     const endedBefore = (other: Turn) =>
-      other.settled && (other.endedAt ?? 0) <= (turn.startedAt ?? 0) && this.planned.get(other)?.provisional === false;
+      other.settled && (other.endedAt ?? 0) <= (turn.startedAt ?? 0) && this.planned(other)?.provisional === false;
     const spawn = isChild(thread) && turn.origin ? thread.turns[0] : undefined;
     const before = spawn ? undefined : findBefore(thread.turns, turn, endedBefore);
     const spawnSpan = spawn?.origin && endedBefore(spawn.origin.turn) ? this.promptingSpan(spawn) : undefined;
-    const previous = before && this.planned.get(before);
+    const previous = before && this.planned(before);
     const links = [spawnSpan ?? previous?.root].filter((link) => link !== undefined);
     const { parent } = this;
     if (parent && turn.settled) return under(parent, false, links);

@@ -1,5 +1,5 @@
-import type { PlacedTurn } from "../model/family.ts";
-import { RecentThreads } from "./recent-threads.ts";
+import { GrowingMisses } from "../analysis/context/cache/growing.ts";
+import type { Turn } from "../model/turn.ts";
 import type { SpanContext } from "./span.ts";
 
 /** What later turns need to know of a turn that has been planned. */
@@ -11,21 +11,11 @@ export interface PlannedTurn {
 }
 
 /**
- * A turn's ids depend on those of the turn before it. Whoever plans a growing thread again and again keeps them here,
- * so that a new turn does not cost a pass over all the old ones. Use one memory for one set of options.
+ * A turn's spans depend on the turns before it. Whoever plans a growing thread again and again keeps what they need
+ * here, so that a new turn does not cost a pass over all the old ones. Use one memory for one set of options.
  */
 export class PlanMemory {
-  private readonly threads = new RecentThreads<{ id: string | null; endedAt: number | null; planned: PlannedTurn }[]>();
-
-  recall({ thread, turn }: PlacedTurn): PlannedTurn | undefined {
-    const known = this.threads.get(thread.id)?.[turn.index];
-    // The file may have been rewritten since.
-    return known?.id === turn.id && known.endedAt === turn.endedAt ? known.planned : undefined;
-  }
-
-  keep({ thread, turn }: PlacedTurn, planned: PlannedTurn): void {
-    const turns = this.threads.get(thread.id) ?? [];
-    turns[turn.index] = { id: turn.id, endedAt: turn.endedAt, planned };
-    this.threads.set(thread.id, turns);
-  }
+  /** The turns whose ids are final. Whoever changes a turn gives the planner a new object for it. */
+  readonly turns = new WeakMap<Turn, PlannedTurn>();
+  readonly misses = new GrowingMisses();
 }

@@ -29,5 +29,5 @@ function attachmentsOf({ captures, bundles }: Session): unknown[] {
 export function* planSpans(session: Session, options: PlanOptions, scope: PlanScope = {}): Generator<SpanGroup> {
   const attachments = attachmentsOf(session);
   for (const family of familiesOf(session.threads))
-    yield* new FamilyPlanner(family, options, attachments).groups(scope);
+    yield* new FamilyPlanner(family, options, attachments, scope).groups();
 }

@@ -1,3 +1,4 @@
+import type { GrowingMisses } from "../analysis/context/cache/growing.ts";
 import { cacheMisses } from "../analysis/context/cache/misses.ts";
 import { repositoryName } from "../analysis/sessions/projects.ts";
 import type { CacheMiss } from "../model/history.ts";
@@ -13,7 +14,7 @@ export interface Setting {
   sessionId: string;
   /** Null unless the user has asked for it. */
   project: { name: string | null; branch: string | null } | null;
-  misses: Map<Request, CacheMiss>;
+  missOf(request: Request): CacheMiss | undefined;
   /** The index of the first turn that installed a history. */
   firstInstall: number;
 }
@@ -24,7 +25,12 @@ function projectOf({ origin, cwd }: Thread): Setting["project"] {
   return { name: place?.split(/[\\/]/).findLast(Boolean) ?? null, branch: origin.gitBranch };
 }
 
-export function settingOf(thread: Thread, top: Thread, options: PlanOptions): Setting {
+function missFinder(thread: Thread): Setting["missOf"] {
+  const misses = new Map(cacheMisses(thread).map((miss) => [miss.request, miss]));
+  return (request) => misses.get(request);
+}
+
+export function settingOf(thread: Thread, top: Thread, options: PlanOptions, misses?: GrowingMisses): Setting {
   const compacted = thread.turns.find(
     ({ compactions, newWindows }) => newWindows.length > 0 || compactions.some(({ install }) => install),
   );
@@ -33,7 +39,7 @@ export function settingOf(thread: Thread, top: Thread, options: PlanOptions): Se
     options,
     sessionId: top.id,
     project: options.tagProject ? projectOf(top) : null,
-    misses: new Map(cacheMisses(thread).map((miss) => [miss.request, miss])),
+    missOf: misses?.of(thread) ?? missFinder(thread),
     firstInstall: compacted?.index ?? Number.POSITIVE_INFINITY,
   };
 }

@@ -103,7 +103,7 @@ export const sessionValues = (setting: Setting, totals: Totals): Values => ({
 export function turnValues(setting: Setting, turn: Turn): Values[] {
   const { thread, options } = setting;
   const misses = turn.requests
-    .map((request) => setting.misses.get(request))
+    .map(setting.missOf)
     .filter((miss) => miss !== undefined)
     .filter((miss) => !isRebuild(miss));
   const values: Values = {
@@ -136,10 +136,10 @@ export interface RequestFacts {
   noticeWaitMs: number | null;
 }
 
-export function requestValues({ thread, misses }: Setting, request: Request, facts: RequestFacts): Values {
+export function requestValues({ thread, missOf }: Setting, request: Request, facts: RequestFacts): Values {
   const { usage, settings } = request;
   const { compaction } = facts;
-  const miss = misses.get(request);
+  const miss = missOf(request);
   return {
     "gen_ai.operation.name": "chat",
     "gen_ai.provider.name": providerName(thread, request),

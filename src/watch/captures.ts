@@ -4,13 +4,28 @@ import { fileChunks } from "../codex/files/bytes.ts";
 import { statOf } from "../codex/files/home.ts";
 import { parseObject } from "../codex/json.ts";
 import type { Capture } from "../model/capture.ts";
-import { RecentThreads } from "../trace/recent-threads.ts";
+import type { Turn } from "../model/turn.ts";
+import { smallest } from "../support/collections.ts";
+import { RecentThreads } from "./recent-threads.ts";
 
 interface Reading {
   stored: StoredCapture;
   inode: number;
   bytes: number;
   lines: number;
+}
+
+/** What a capture says about these turns of its thread. */
+export function captureOfTurns(capture: Capture, turns: readonly Turn[]): Capture {
+  const ids = new Set(turns.map(({ id }) => id));
+  const from = smallest(turns, ({ startedAt, requests }) =>
+    Math.min(startedAt ?? 0, requests[0]?.startedAt ?? Infinity),
+  );
+  return {
+    ...capture,
+    notices: capture.notices.filter(({ turnId }) => ids.has(turnId)),
+    periods: capture.periods.filter(({ to }) => to >= from),
+  };
 }
 
 /** The stored captures, each read only where it has grown. A long thread's has a line or two for every turn. */

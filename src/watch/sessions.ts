@@ -1,19 +1,24 @@
 import { idsInName } from "../codex/files/home.ts";
+import { linkThreads } from "../ledger/lineage/tree.ts";
 import type { ReadOptions } from "../model/events.ts";
-import type { PlacedTurn } from "../model/family.ts";
+import { type PlacedTurn, placedTurns } from "../model/family.ts";
 import type { Session } from "../model/session.ts";
-import { attach } from "../session/attachments.ts";
+import type { Turn } from "../model/turn.ts";
+import { attach, unattached } from "../session/attachments.ts";
 import { sessionOf } from "../session/load.ts";
 import { select } from "../session/selection.ts";
 import type { Selector } from "../session/selector.ts";
-import { largest } from "../support/collections.ts";
-import { GrowingCaptures } from "./captures.ts";
+import { groupBy, largest } from "../support/collections.ts";
+import { captureOfTurns, GrowingCaptures } from "./captures.ts";
+import type { TurnCopies } from "./export/copies.ts";
 import type { Follower } from "./follower/follower.ts";
 import type { ObserverThread } from "./observer/thread.ts";
 
 /** Some threads of one family, without their captures. */
 export interface Reading {
   session: Session;
+  /** The turns that may not have been sent. */
+  fresh: PlacedTurn[];
   /** How the threads' files stood before they were read. */
   stamps: Map<string, string>;
   /** False if it is one thread with only those that it works for. */
@@ -52,11 +57,20 @@ export class Sessions {
     return largest(this.follower.files.of(threadId), (file) => file.modifiedAt);
   }
 
-  async followed(threadId: string): Promise<Reading> {
+  /** These turns of a followed thread, as copies with their places in the parent and with their captures. */
+  async ended(threadId: string, turns: readonly Turn[]): Promise<PlacedTurn[]> {
+    const thread = linkThreads(this.follower.lineOf(threadId)).find(({ id }) => id === threadId);
+    const copies = thread ? turns.map((turn) => ({ thread, turn: { ...turn } })) : [];
+    await this.addCaptures(copies, copies);
+    return copies;
+  }
+
+  async followed(threadId: string, copies: TurnCopies): Promise<Reading> {
     await this.follower.betweenPolls();
-    const session = sessionOf({ threads: this.follower.lineOf(threadId), findings: [] });
+    const line = this.follower.lineOf(threadId).map((thread) => copies.of(thread));
+    const session = sessionOf({ threads: line.map(({ thread }) => thread), findings: [] });
     const stamps = new Map(session.threads.map(({ id }) => [id, this.follower.stampAsRead(id) ?? ""]));
-    return { session, stamps, isWhole: false };
+    return { session, fresh: line.flatMap(({ fresh }) => fresh), stamps, isWhole: false };
   }
 
   /** Reads these threads' families, one at a time. */
@@ -67,7 +81,7 @@ export class Sessions {
     const selection = select([home], { ...selector, threadIds: new Set(threadIds) }, loading);
     for await (const session of selection.sessions()) {
       const stamps = new Map(session.threads.map(({ id }) => [id, before.get(id) ?? ""]));
-      yield { session, stamps, isWhole: true };
+      yield { session, fresh: placedTurns(session.threads), stamps, isWhole: true };
     }
     for (const { source, message } of selection.findings) {
       const threadId = idsInName(source.file)?.threadId;
@@ -76,10 +90,17 @@ export class Sessions {
     }
   }
 
-  /** Waits until all that was heard of these finished turns has been kept, so their spans will never change. */
-  async addCaptures(session: Session, turns: readonly PlacedTurn[]): Promise<void> {
-    await this.observer?.tell({ to: "checkpoint", threadIds: [...new Set(turns.map(({ thread }) => thread.id))] });
-    const captures = session.threads.flatMap(({ id }) => this.captures.of(id) ?? []);
-    await attach(session, { captures, bundleFolders: [] });
+  /** Waits until all that was heard of the finished ones among the turns has been kept, so their spans will never change. */
+  async addCaptures(turns: readonly PlacedTurn[], finished: readonly PlacedTurn[]): Promise<void> {
+    await this.observer?.tell({ to: "checkpoint", threadIds: [...new Set(finished.map(({ thread }) => thread.id))] });
+    const threads = [...groupBy(turns, ({ thread }) => thread)].map(([thread, own]) => ({
+      ...thread,
+      turns: own.map(({ turn }) => turn),
+    }));
+    const captures = threads.flatMap(({ id, turns }) => {
+      const capture = this.captures.of(id);
+      return capture ? captureOfTurns(capture, turns) : [];
+    });
+    await attach(unattached(threads), { captures, bundleFolders: [] });
   }
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { DaemonAddress } from "../codex/daemon/address.ts";
 import type { ObserverEvent } from "../model/capture.ts";
-import { type PlacedTurn, placedTurns } from "../model/family.ts";
+import type { PlacedTurn } from "../model/family.ts";
 import { LiveExport, type LiveExportSetup } from "./export/live.ts";
 import { Follower } from "./follower/follower.ts";
 import { detachWhileSuspended } from "./observer/suspension.ts";
@@ -36,14 +36,8 @@ export async function watch(options: WatchOptions, events: WatchEvents, signal: 
   const live = exporting && new LiveExport(sessions, exporting);
 
   async function newTurnsOf(threadId: string): Promise<PlacedTurn[]> {
-    const indexes = new Set(follower.takeNewTurns(threadId).map(({ index }) => index));
-    if (indexes.size === 0) return [];
-    const { session } = await sessions.followed(threadId);
-    const own = session.threads.filter(({ id }) => id === threadId);
-    const threads = own.map((thread) => ({ ...thread, turns: thread.turns.filter(({ index }) => indexes.has(index)) }));
-    const turns = placedTurns(threads);
-    await sessions.addCaptures({ ...session, threads }, turns);
-    return turns;
+    const turns = follower.takeNewTurns(threadId);
+    return turns.length > 0 ? sessions.ended(threadId, turns) : [];
   }
 
   async function poll(everywhere: boolean): Promise<void> {

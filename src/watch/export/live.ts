@@ -1,7 +1,6 @@
 import { setImmediate as breathe, setTimeout as sleep } from "node:timers/promises";
-import { type PlacedTurn, placedTurns } from "../../model/family.ts";
+import type { PlacedTurn } from "../../model/family.ts";
 import { type Period, turnInPeriod } from "../../model/period.ts";
-import type { Session } from "../../model/session.ts";
 import { groupBy, largest } from "../../support/collections.ts";
 import { shortId } from "../../support/words.ts";
 import { MAX_BATCH_SPANS } from "../../trace/delivery/batches.ts";
@@ -11,6 +10,7 @@ import { PlanMemory } from "../../trace/plan-memory.ts";
 import { turnKey } from "../follower/follower.ts";
 import type { Reading, Sessions } from "../sessions.ts";
 import { Backlog } from "./backlog.ts";
+import { TurnCopies } from "./copies.ts";
 import { Courier } from "./courier.ts";
 import type { ExportProgress } from "./progress.ts";
 
@@ -41,6 +41,9 @@ export class LiveExport {
   private readonly backlog: Backlog;
   private readonly courier: Courier;
   private readonly memory = new PlanMemory();
+  private readonly copies = new TurnCopies(
+    (placed) => this.memory.turns.has(placed.turn) && !this.isUnsent(placed, false),
+  );
   /** Turns that the receiver refused, by thread id and key, and when each may be tried again. */
   private readonly refused = new Map<string, number>();
   private fromDisk: AsyncIterator<Reading> | null = null;
@@ -94,7 +97,8 @@ export class LiveExport {
   /** A turn that has just ended does not wait for old sessions to be sent. */
   private async nextReading(): Promise<Reading | null> {
     const followed = this.backlog.takeFollowed();
-    if (followed !== undefined && this.sessions.isFollowed(followed)) return this.sessions.followed(followed);
+    if (followed !== undefined && this.sessions.isFollowed(followed))
+      return this.sessions.followed(followed, this.copies);
     if (followed !== undefined) this.backlog.add(followed);
     if (!this.fromDisk && this.backlog.isEmpty) return null;
     this.fromDisk ??= this.sessions.fromDisk(this.backlog.takeAllOnDisk(), (id) => this.backlog.retry(id));
@@ -103,26 +107,24 @@ export class LiveExport {
     return next.done ? null : next.value;
   }
 
-  private async send({ session, stamps, isWhole }: Reading): Promise<void> {
-    const { progress, period } = this.setup;
+  private async send(reading: Reading): Promise<void> {
+    const { session, fresh, stamps, isWhole } = reading;
+    const { progress } = this.setup;
     const sessionId = session.threads[0]?.id ?? "";
     const abandonedAt = largest(session.threads, ({ id }) => this.sessions.modifiedAt(id)) + ABANDONED_MS;
     // The ids of an unfinished turn depend on all its subagents, so it is only ever sent from the whole family.
     const isAbandoned = isWhole && abandonedAt <= Date.now();
-    const isSent = (placed: PlacedTurn) =>
-      progress.has(placed.thread.id, keyOf(placed, false)) ||
-      (isAbandoned && progress.has(placed.thread.id, keyOf(placed, true)));
-    const unsent = placedTurns(session.threads).filter(
-      (placed) => !isSent(placed) && turnInPeriod(period, placed.turn, placed.thread),
-    );
+    const unsent = fresh.filter((placed) => this.isUnsent(placed, isAbandoned));
     const ready = unsent.filter((placed) => (placed.turn.settled || isAbandoned) && !this.isHeldBack(placed));
 
     const sentBefore = this.sentTurns;
-    if (ready.length > 0) await this.sendTurns(session, ready, isAbandoned);
+    if (ready.length > 0) await this.sendTurns(reading, ready, isAbandoned);
     if (this.sentTurns > sentBefore)
       this.backlog.bringBack((other, id) => other.sessionId === sessionId && !stamps.has(id));
 
-    const incomplete = new Set(unsent.filter((placed) => !isSent(placed)).map(({ thread }) => thread.id));
+    const incomplete = new Set(
+      unsent.filter((placed) => this.isUnsent(placed, isAbandoned)).map(({ thread }) => thread.id),
+    );
     for (const [threadId, stamp] of stamps) {
       if (!incomplete.has(threadId)) {
         progress.complete(threadId, stamp);
@@ -134,10 +136,15 @@ export class LiveExport {
   }
 
   /** A subagent's finished turn is provisional until the turn that prompted it has ended, whose trace it joins. */
-  private async sendTurns(session: Session, ready: PlacedTurn[], withProvisional: boolean): Promise<void> {
-    await this.sessions.addCaptures(session, ready);
+  private async sendTurns(
+    { session, fresh, isWhole }: Reading,
+    ready: PlacedTurn[],
+    withProvisional: boolean,
+  ): Promise<void> {
+    await this.sessions.addCaptures(fresh, ready);
     const turns = new Set(ready.map(({ turn }) => turn));
-    const scope = { isWanted: ({ turn }: PlacedTurn) => turns.has(turn), memory: this.memory };
+    const growth = isWhole ? undefined : { memory: this.memory, fresh };
+    const scope = { isWanted: ({ turn }: PlacedTurn) => turns.has(turn), growth };
     let load: SpanGroup[] = [];
     let spans = 0;
     for (const group of planSpans(session, this.setup.options, scope)) {
@@ -152,6 +159,12 @@ export class LiveExport {
       spans += group.spans.length;
     }
     await this.courier.carry(load);
+  }
+
+  private isUnsent(placed: PlacedTurn, isAbandoned: boolean): boolean {
+    const { progress, period } = this.setup;
+    const wasSent = (provisional: boolean) => progress.has(placed.thread.id, keyOf(placed, provisional));
+    return !wasSent(false) && !(isAbandoned && wasSent(true)) && turnInPeriod(period, placed.turn, placed.thread);
   }
 
   private isHeldBack({ thread, turn }: PlacedTurn): boolean {

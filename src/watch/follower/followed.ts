@@ -21,7 +21,7 @@ export class FollowedThread {
     home: HomeFiles,
     private readonly options: ReadOptions,
   ) {
-    this.ledger = new Ledger(options);
+    this.ledger = new Ledger({ ...options, withoutFindings: true });
     this.resolver = new ThreadReader(options, {
       ...NO_RELATIVES,
       filesOf: (id) => Promise.all(home.of(id).map(({ path }) => readEntry(path))),

@@ -5,6 +5,7 @@ import { isChild } from "../../model/family.ts";
 import type { Thread } from "../../model/thread.ts";
 import type { Turn } from "../../model/turn.ts";
 import { errorMessage, InspectError } from "../../support/errors.ts";
+import { PendingTurns } from "../pending.ts";
 import { FollowedThread } from "./followed.ts";
 import { HomeFiles, type SeenFile } from "./home-files.ts";
 
@@ -50,6 +51,7 @@ export class Follower {
   private readonly startedAt = Date.now();
   private readonly baselines = new Map<string, Baseline>();
   private readonly following = new Map<string, Following>();
+  private readonly pending = new PendingTurns();
   private polling: Promise<void> = Promise.resolve();
 
   constructor(
@@ -97,19 +99,21 @@ export class Follower {
   takeNewTurns(threadId: string): Turn[] {
     const following = this.following.get(threadId);
     if (!following) return [];
-    const turns = following.reading.threads.find(({ id }) => id === threadId)?.turns ?? [];
-    const fresh = turns.filter((turn) => turn.settled && !following.known.has(turnKey(turn)));
+    const thread = following.reading.threads.find(({ id }) => id === threadId);
+    const unknown = thread ? this.pending.of(thread, (turn) => following.known.has(turnKey(turn))) : [];
+    const fresh = unknown.filter(({ settled }) => settled);
     for (const turn of fresh) following.known.add(turnKey(turn));
     return fresh;
   }
 
-  /** A followed thread and those that it works for, as copies that a capture may be applied to. Else nothing. */
+  /** A followed thread and those that it works for, or else nothing. Their turns are the ledgers' own. */
   lineOf(threadId: string): Thread[] {
     const ids = new Set([threadId]);
     const threads: Thread[] = [];
     for (const id of ids) {
       for (const thread of this.following.get(id)?.reading.threads ?? []) {
-        threads.unshift({ ...thread, turns: thread.turns.map((turn) => ({ ...turn })) });
+        // Linking would warn of every subagent that is not in the line.
+        threads.unshift({ ...thread, spawned: [] });
         if (isChild(thread) && thread.parentId) ids.add(thread.parentId);
         // An old reviewer names no parent. Its parent is running too, so it is among those that are followed.
         if (isOrphan(thread)) for (const other of this.following.keys()) ids.add(other);

@@ -34,18 +34,26 @@ interface Sent {
 }
 
 /** Compares each request's cached tokens with what it sent again. It looks only back, so an answer never changes. */
-class CacheFollower {
+export class CacheFollower {
   between = nothingBetween();
-  private readonly prefixes: Prefixes;
+  private prefixes: Prefixes;
   private previous: Sent | null = null;
-  private readonly droppable = new Droppable();
+  private droppable = new Droppable();
   /** The model, once a cache that held past its reasoning has shown that it keeps it. */
   private keepsReasoning: string | null | undefined;
   private awaitsFork: boolean;
 
-  constructor({ inheritance }: Thread) {
+  constructor({ inheritance }: Pick<Thread, "inheritance">) {
     this.prefixes = new Prefixes(inheritance?.evidence === "reference");
     this.awaitsFork = inheritance !== null;
+  }
+
+  copy(): CacheFollower {
+    const copy = Object.assign(new CacheFollower({ inheritance: null }), this);
+    copy.between = { ...this.between };
+    copy.prefixes = this.prefixes.copy();
+    copy.droppable = Object.assign(new Droppable(), this.droppable);
+    return copy;
   }
 
   note(entry: HistoryEntry): void {
@@ -128,12 +136,18 @@ function pauseBetween({ endedAt }: Request, { startedAt }: Request): number | nu
   return startedAt === null || endedAt === null ? null : Math.max(0, startedAt - endedAt);
 }
 
-/** Calls `visit` for each of the thread's own recorded requests: with its miss, or with the few tokens that it missed. */
-export function followCache(thread: Thread, visit: (request: Request, missed: number | CacheMiss) => void): void {
+/**
+ * Calls `visit` for each of the thread's own recorded requests: with its miss, or with the few tokens that it missed.
+ * For the later part of a thread, give the follower that has been through the part before.
+ */
+export function followCache(
+  thread: Thread,
+  visit: (request: Request, missed: number | CacheMiss) => void,
+  follower = new CacheFollower(thread),
+): void {
   const turns = turnsByRequest(thread);
   const rewound = requestsAfterSteps(thread, ["counter-rewind"]);
   const resumed = requestsAfterSteps(thread, ["counter-restart", "second-writer"]);
-  const follower = new CacheFollower(thread);
   for (const entry of thread.history) {
     if (entry.kind !== "request") {
       follower.note(entry);
@@ -148,11 +162,11 @@ export function followCache(thread: Thread, visit: (request: Request, missed: nu
   }
 }
 
-/** The thread's cache misses, in order. They are the same at every detail from `Detail.turns` on. */
-export function cacheMisses(thread: Thread): CacheMiss[] {
+export function missesFoundBy(follower: CacheFollower, thread: Thread): CacheMiss[] {
   const misses: CacheMiss[] = [];
-  followCache(thread, (_, missed) => {
-    if (typeof missed !== "number") misses.push(missed);
-  });
+  followCache(thread, (_, missed) => typeof missed !== "number" && misses.push(missed), follower);
   return misses;
 }
+
+/** The thread's cache misses, in order. They are the same at every detail from `Detail.turns` on. */
+export const cacheMisses = (thread: Thread): CacheMiss[] => missesFoundBy(new CacheFollower(thread), thread);

@@ -30,6 +30,10 @@ export class Prefixes {
     this.opening = refersToParent ? 0 : null;
   }
 
+  copy(): Prefixes {
+    return Object.assign(new Prefixes(false), this, { stack: [...this.stack] });
+  }
+
   add(input: number, turn: Turn | null): void {
     this.opening ??= input;
     this.cutTo(input - 1);
