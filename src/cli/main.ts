@@ -1,3 +1,4 @@
+import { allowTuning } from "../session/tuning.ts";
 import { errorCode } from "../support/errors.ts";
 import { Exit } from "./io.ts";
 import { run } from "./run.ts";
@@ -19,6 +20,7 @@ process.stdout.on("error", (error) => {
 });
 process.stderr.on("error", () => {});
 
+allowTuning();
 const { stdout, stderr, env } = process;
 void run(process.argv.slice(2), { stdin: () => process.stdin, stdout, stderr, env, interruption }).then((status) => {
   process.exitCode = status;

@@ -28,14 +28,20 @@ export function secondsAsTime(value: unknown): Time {
   return seconds === null ? null : asTime(1000 * seconds);
 }
 
-export function parseObject(text: string): JsonObject | null {
+function parsed(json: string): unknown {
   try {
-    const value: unknown = JSON.parse(text);
-    return isObject(value) ? value : null;
+    return JSON.parse(json);
   } catch {
     return null;
   }
 }
+
+export function parseObject(json: string): JsonObject | null {
+  const value = parsed(json);
+  return isObject(value) ? value : null;
+}
+
+export const parseText = (json: string): string | null => asString(parsed(json));
 
 /** The start of a text, as a copy: a slice would keep the whole of a 60 MB string alive. */
 export function excerpt(text: string, length: number): string {

@@ -8,10 +8,6 @@ import type { Moment } from "./moment.ts";
 import { createParts, type Parts } from "./parts.ts";
 import { revert, rollBack } from "./turns/undo.ts";
 
-/** At the least detail there is no history, and tool calls are followed only to see which subagents were started. */
-const mayNameAgent = (event: EventBody): boolean =>
-  event.kind === "agent-contact" || (event.kind === "item" && event.detail !== null);
-
 /**
  * Routes each of a thread's events to the parts that it concerns, and carries one part's answer to the next. History
  * that was copied from a parent goes through like the rest, and is taken off afterwards.
@@ -50,13 +46,20 @@ export class Fold implements EventSink {
 
   accept(event: EventBody, line: number, at: Time): void {
     const { turns } = this.parts;
+    const { kind } = event;
     // Clocks step back. Within a turn, the order of the file wins.
-    const opensTurn = event.kind === "turn-started" || (event.kind === "prompt" && !turns.current?.hasStartRecord);
-    if (at !== null) this.at = opensTurn ? at : Math.max(at, this.at ?? at);
+    const opensTurn = kind === "turn-started" || (kind === "prompt" && !turns.current?.hasStartRecord);
+    if (at !== null && (opensTurn || this.at === null || at > this.at)) this.at = at;
     const now = { source: { file: this.file, line }, at: this.at, position: this.position++, rollout: this.rollout };
-    const writtenBy = event.kind === "item" ? this.item(event, now) : null;
-    this.route(event, now);
-    if (this.keeping.detail > Detail.usage || mayNameAgent(event)) this.passOn(event, now, writtenBy);
+    // At the least detail there is no history, and tool calls are followed only to see which subagents were started.
+    const followsAll = this.keeping.detail > Detail.usage;
+    if (kind === "item") {
+      const writtenBy = this.item(event, now);
+      if (followsAll || event.detail !== null) this.passOn(event, now, writtenBy);
+    } else {
+      this.route(event, now);
+      if (followsAll || kind === "agent-contact") this.passOn(event, now, null);
+    }
   }
 
   private route(event: EventBody, now: Moment): unknown {

@@ -77,9 +77,10 @@ class FileSink implements EventSink {
   ) {}
 
   accept(event: EventBody, line: number, at: Time): void {
-    if (event.kind === "header") {
+    const { kind } = event;
+    if (kind === "header") {
       this.header(event.header, line, at);
-    } else if (event.kind === "damage") {
+    } else if (kind === "damage") {
       if (this.rollout) this.rollout.ledger.fold.accept(event, line, at);
       else this.early.push([event, line]);
     } else if (line < (this.file.ownFromLine ?? 0)) {
@@ -91,7 +92,7 @@ class FileSink implements EventSink {
       if (this.file.ownFromLine === undefined) rollout.events++;
       rollout.ledger.fold.accept(event, line, at);
     }
-    this.afterHeader = event.kind === "header";
+    this.afterHeader = kind === "header";
   }
 
   /** An empty file is a thread of which nothing is known. */

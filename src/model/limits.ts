@@ -18,8 +18,15 @@ export interface RateLimits {
   limitId: string;
   limitName: string | null;
   planType: string | null;
-  /** Empty if the provider named a bucket and no percentage. */
+  /** At most two. Empty if the provider named a bucket and no percentage. */
   windows: readonly LimitWindow[];
+}
+
+/** Those of two windows that are there. `filter` would leave room for 17 in each array, and a home can hold a million. */
+export function bothWindows(first: LimitWindow | null, second: LimitWindow | null): LimitWindow[] {
+  if (first && second) return [first, second];
+  const only = first ?? second;
+  return only ? [only] : [];
 }
 
 export interface LimitReading {
@@ -28,12 +35,12 @@ export interface LimitReading {
   source: Source;
 }
 
-const sameWindow = (a: LimitWindow, b: LimitWindow | undefined): boolean =>
-  a.minutes === b?.minutes && a.usedPercent === b.usedPercent && a.resetsAt === b.resetsAt;
+const sameWindow = (a: LimitWindow | undefined, b: LimitWindow | undefined): boolean =>
+  a?.usedPercent === b?.usedPercent && a?.minutes === b?.minutes && a?.resetsAt === b?.resetsAt;
 
 /** The reader gives the same object again while the record's bytes stay the same, so this is usually one comparison. */
 export function sameLimits(a: RateLimits | null, b: RateLimits | null): boolean {
   if (a === b) return true;
   if (!a || !b || a.limitId !== b.limitId || a.limitName !== b.limitName || a.planType !== b.planType) return false;
-  return a.windows.length === b.windows.length && a.windows.every((window, i) => sameWindow(window, b.windows[i]));
+  return sameWindow(a.windows[0], b.windows[0]) && sameWindow(a.windows[1], b.windows[1]);
 }

@@ -14,6 +14,7 @@ import { groupBy, largest, smallest } from "../support/collections.ts";
 import { errorMessage } from "../support/errors.ts";
 import { shortId } from "../support/words.ts";
 import { CatalogRelatives } from "./relatives.ts";
+import { scoutFor } from "./scouting.ts";
 import { ledgerOf, type Progress, ThreadReader } from "./threads.ts";
 
 /** A child's id is made a moment before or after the parent writes of it. */
@@ -48,19 +49,55 @@ export class FamilyReader {
     this.reader = new ThreadReader(options, this.relatives, (bytes) => progress?.advance(bytes));
   }
 
+  /** Says whose families will be read next, in order, so that their files can be scanned ahead. Call `close` after. */
+  async expect(roots: readonly Listed[]): Promise<void> {
+    const { catalog } = this;
+    const files = new Set<Listed>();
+    for (const root of roots) {
+      // As `gather` goes: generation after generation.
+      const ids = new Set([root.threadId]);
+      for (const id of ids) {
+        for (const file of await catalog.filesOf(id)) files.add(file);
+        for (const { threadId } of catalog.childrenOf(id).toSorted(oldestFirst)) ids.add(threadId);
+      }
+    }
+    this.scanAhead([...files]);
+  }
+
+  close(): void {
+    this.scanAhead([]);
+  }
+
   /** The session that the user named, by its file if `byPath`. A fault in that thread's own files is an error. */
   async readNamed(file: Listed, byPath: boolean): Promise<Gathered> {
+    try {
+      return await this.gatherNamed(file, byPath);
+    } finally {
+      this.close();
+    }
+  }
+
+  private scanAhead(files: readonly Listed[]): void {
+    this.reader.scout?.dismiss();
+    this.reader.scout = scoutFor(this.catalog, files);
+  }
+
+  private async gatherNamed(file: Listed, byPath: boolean): Promise<Gathered> {
     const { catalog, progress } = this;
     const others = await catalog.filesOf(file.threadId);
     const files = [file, ...others.filter((other) => path.resolve(other.path) !== path.resolve(file.path))];
     progress?.expect(bytesOf(catalog, files));
+    this.scanAhead(files.toSorted(oldestFirst));
     const first = await this.reader.read(files, byPath ? file.path : undefined);
     const { threads, findings } = await this.gather(first, [], async (parents) => {
       const lastWrite = ({ files }: Thread) => largest(files, (one) => catalog.statOf(one)?.mtimeMs ?? 0);
       const end = largest(parents, (thread) => Math.max(lastRecordOf(thread), lastWrite(thread)));
       await catalog.readMadeBetween(smallest(parents, firstChildAt), end + CLOCK_SLACK_MS);
       const ids = await this.childrenOf(parents);
-      for (const id of ids) progress?.expect(bytesOf(catalog, await catalog.filesOf(id)));
+      const next: Listed[] = [];
+      for (const id of ids) next.push(...(await catalog.filesOf(id)));
+      progress?.expect(bytesOf(catalog, next));
+      this.scanAhead(next);
       return ids;
     });
     const ids = new Set<string | undefined>(threads.map(({ id }) => id));

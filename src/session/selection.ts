@@ -50,10 +50,15 @@ async function* selectedIn(folders: Folders, selector: Selector, options: LoadOp
     startId = threadId;
     return reader.read(threadId);
   }
-  for await (const family of walk(plan, read, findings)) {
-    if (!(await isSelected(selector, family))) continue;
-    const ids = new Set(family.map(({ id }) => id));
-    yield unattached(isChoosy ? (await detailed.read(startId)).threads.filter(({ id }) => ids.has(id)) : family);
+  await reader.expect(plan.roots);
+  try {
+    for await (const family of walk(plan, read, findings)) {
+      if (!(await isSelected(selector, family))) continue;
+      const ids = new Set(family.map(({ id }) => id));
+      yield unattached(isChoosy ? (await detailed.read(startId)).threads.filter(({ id }) => ids.has(id)) : family);
+    }
+  } finally {
+    reader.close();
   }
 }
 

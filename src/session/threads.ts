@@ -2,6 +2,7 @@ import type { Chunks } from "../codex/files/bytes.ts";
 import type { Listed } from "../codex/files/catalog.ts";
 import { idsInName } from "../codex/files/home.ts";
 import { RolloutReader } from "../codex/rollout/reader.ts";
+import type { Scout } from "../codex/rollout/scout/scout.ts";
 import { Ledger, type RolloutFile } from "../ledger/ledger.ts";
 import { parentNotFound } from "../ledger/lineage/absent.ts";
 import type { ThreadLedger } from "../ledger/thread.ts";
@@ -33,7 +34,7 @@ async function feed(
   ledger: Ledger,
   file: RolloutFile,
   options: ReadOptions,
-  read: (reader: RolloutReader) => Promise<void> = (reader) => reader.readFile(() => {}),
+  read: (reader: RolloutReader) => Promise<void> = (reader) => reader.readFile(),
 ): Promise<Ledger> {
   const sink = ledger.open(file);
   await read(new RolloutReader(file.path, options, sink));
@@ -73,6 +74,8 @@ async function partsOf([first, ...others]: Copies): Promise<RolloutFile[]> {
 
 /** Reads threads from their files, and a fork's parent or siblings where only they show what was copied. */
 export class ThreadReader {
+  /** Set while a second thread scans the files that are expected next. */
+  scout: Scout | null = null;
   private readonly parents = new Map<string, ThreadLedger | null>();
   private siblings: { parentId: string; ledgers: ThreadLedger[] } | null = null;
 
@@ -92,7 +95,9 @@ export class ThreadReader {
     const unused = new Set(rollouts.flat());
     for (const copies of rollouts) {
       for (const part of copies[0] === named ? [rolloutFile(named)] : await partsOf(copies)) {
-        await feed(ledger, part, this.options, (reader) => reader.readFile(this.onBytes));
+        await feed(ledger, part, this.options, (reader) =>
+          reader.readFile({ onBytes: this.onBytes, scout: this.scout }),
+        );
         unused.delete(part.path);
       }
     }

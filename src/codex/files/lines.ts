@@ -17,8 +17,6 @@ export interface LineSink<Kind extends Line = Line> {
 
 /** Cuts bytes into lines at the LF byte and at nothing else: raw U+2028 and broken UTF-8 both occur inside records. */
 export interface Splitter {
-  /** How many lines have been delivered. */
-  readonly lines: number;
   push(chunk: Buffer): void;
   /** Delivers a last line that has no LF. */
   flush(): void;
@@ -33,6 +31,7 @@ export function refuseLongLine(file: string, line: number, bytes: number): void 
 
 /** Gives each line exactly as it is written. */
 export class LineSplitter implements Splitter {
+  /** How many lines have been delivered. */
   lines = 0;
   /** The pieces of a line that began in an earlier chunk. */
   private open: Buffer[] = [];

@@ -13,14 +13,15 @@ declare const WebAssembly: {
 };
 
 /** Instances of one WebAssembly module. Each serves one stream at a time, and then the next. */
-export class WasmPool<Exports> {
+export class WasmPool<Exports, Instance = Exports> {
   private module: object | undefined;
-  private readonly idle: Exports[] = [];
+  private readonly idle: Instance[] = [];
   private exhausted = typeof WebAssembly === "undefined";
 
-  /** `name` is one of the `imports` of package.json. */
+  /** `name` is one of the `imports` of package.json. `prepare` is called once for each instance. */
   constructor(
     private readonly name: string,
+    private readonly prepare: (exports: Exports) => Instance,
     private readonly imports: object = {},
   ) {}
 
@@ -28,13 +29,13 @@ export class WasmPool<Exports> {
    * Null if there can be no further instance. V8 reserves 10 GB of address space for each, which `ulimit -v` on a
    * shared server may not allow. The caller then does the work in JavaScript.
    */
-  take(): Exports | null {
+  take(): Instance | null {
     const idle = this.idle.pop();
     if (idle || this.exhausted) return idle ?? null;
     const code = () => fs.readFileSync(createRequire(import.meta.url).resolve(this.name));
     try {
       this.module ??= new WebAssembly.Module(code());
-      return new WebAssembly.Instance(this.module, this.imports).exports as Exports;
+      return this.prepare(new WebAssembly.Instance(this.module, this.imports).exports as Exports);
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
       this.exhausted = true;
@@ -42,7 +43,7 @@ export class WasmPool<Exports> {
     }
   }
 
-  giveBack(instance: Exports): void {
+  giveBack(instance: Instance): void {
     this.idle.push(instance);
   }
 }

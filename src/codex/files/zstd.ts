@@ -44,7 +44,9 @@ interface Libzstd {
   ZSTD_decompressStream(context: number, output: number, input: number): number;
 }
 
-const libraries = new WasmPool<Libzstd>("#zstd.wasm", { env: { emscripten_notify_memory_growth() {} } });
+const libraries = new WasmPool("#zstd.wasm", (zstd: Libzstd) => zstd, {
+  env: { emscripten_notify_memory_growth() {} },
+});
 
 const INPUT_BYTES = 64 * 1024;
 

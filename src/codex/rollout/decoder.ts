@@ -1,6 +1,6 @@
 import { Detail, type EventBody, type ReadOptions } from "../../model/events.ts";
 import type { JsonObject } from "../json.ts";
-import type { ScannedLine } from "./fast/splitter.ts";
+import type { ScannedLine } from "./fast/scanned.ts";
 
 export type { ScannedLine };
 

@@ -3,9 +3,8 @@ import type { Time } from "../../model/source.ts";
 import { damageList, type Line, lineText } from "../files/lines.ts";
 import { asTime, type JsonObject, parseObject } from "../json.ts";
 import { decodeRecord, isEnvelope } from "./decode.ts";
-import { hasStrayTokenKeys } from "./fast/scanned.ts";
+import { hasStrayTokenKeys, type ScannedLine, timeOf } from "./fast/scanned.ts";
 import { Skimmer } from "./fast/skim.ts";
-import { abridgedText, type ScannedLine, timeOf } from "./fast/splitter.ts";
 import { NotARolloutError } from "./not-a-rollout.ts";
 import { recover } from "./recover.ts";
 import { USAGE_DEPTH, unknownUsageIn } from "./unknown-usage.ts";
@@ -26,8 +25,8 @@ const MOST_UNKNOWN_PLACES = 10;
 export class LineDecoder {
   /** Whether any line so far was a record of Codex's. */
   recognised = false;
-  /** Once this is set, the lines that are left in the chunk are passed over. */
-  stopped = false;
+  /** The number of the latest line. */
+  lines = 0;
   private readonly skimmer: Skimmer;
   private readonly strangeLines: string[] = [];
   private readonly unknownUsage = new Set<string>();
@@ -43,7 +42,7 @@ export class LineDecoder {
 
   /** Takes the fast path if the line allows it. */
   line(line: ScannedLine): void {
-    if (this.stopped) return;
+    this.lines = line.number;
     const skimmed = this.skimmer.skim(line);
     const at = timeOf(line);
     if (skimmed === "parse") {
@@ -54,12 +53,13 @@ export class LineDecoder {
     if (Array.isArray(skimmed)) for (const event of skimmed) this.sink.accept(event, line.number, at);
     else if (skimmed) this.sink.accept(skimmed, line.number, at);
     if (!hasStrayTokenKeys(line)) return;
-    const record = parseObject(abridgedText(line, LONGEST_NAME_BYTES, USAGE_DEPTH) ?? lineText(line));
+    const record = parseObject(line.abridge(LONGEST_NAME_BYTES, USAGE_DEPTH) ?? lineText(line));
     if (record) this.warnOfUnknownUsage(record, line.number);
   }
 
   /** The other parameters pass on what the scanner has already found out. */
   parse(line: Line, droppedBytes = 0, scannedTime: Time = null, mayHoldUsage = true): void {
+    this.lines = line.number;
     const text = lineText(line);
     if (text === "") return;
     const whole = parseObject(text);

@@ -1,15 +1,28 @@
 import { Detail, type EventBody, type EventSink, type Header, type ReadOptions } from "../../model/events.ts";
 import { InspectError } from "../../support/errors.ts";
-import { ArchiveError, type Chunks, fileChunks, isPlain, unpacked } from "../files/bytes.ts";
+import type { Chunks } from "../files/bytes.ts";
 import { LineSplitter, type Splitter } from "../files/lines.ts";
-import { ScanningSplitter } from "./fast/splitter.ts";
+import { ScannedLines } from "./fast/lines.ts";
+import { type Fault, feedChunks, feedFile } from "./feed.ts";
 import { LineDecoder } from "./line-decoder.ts";
+import type { Scout } from "./scout/scout.ts";
+
+export interface FileOptions {
+  /** Told how many more bytes of the file have been read. */
+  onBytes?: (bytes: number) => void;
+  chunkBytes?: number;
+  /** It may have scanned the file already. */
+  scout?: Scout | null;
+}
 
 /** Turns the bytes of one file into events. It can be fed again and again as the file grows. */
 export class RolloutReader {
   private readonly decoder: LineDecoder;
-  private readonly scanning: ScanningSplitter | null;
+  /** Null without the fast path. */
+  private readonly scanned: ScannedLines | null;
   private readonly splitter: Splitter;
+  private stopped = false;
+  private readonly isStopped = () => this.stopped;
 
   constructor(
     private readonly file: string,
@@ -17,9 +30,10 @@ export class RolloutReader {
     private readonly sink: EventSink,
   ) {
     const decoder = new LineDecoder(file, options, sink);
+    const scanned = options.thorough ? null : new ScannedLines(file, decoder);
     this.decoder = decoder;
-    this.scanning = options.thorough ? null : ScanningSplitter.create(file, decoder);
-    this.splitter = this.scanning ?? new LineSplitter(file, { line: (line) => decoder.parse(line) });
+    this.scanned = scanned?.splitter ? scanned : null;
+    this.splitter = scanned?.splitter ?? new LineSplitter(file, { line: (line) => decoder.parse(line) });
   }
 
   push(chunk: Buffer): void {
@@ -28,67 +42,41 @@ export class RolloutReader {
 
   /** Says that no more events are wanted. */
   stop(): void {
-    this.decoder.stopped = true;
+    this.stopped = true;
+    if (this.scanned) this.scanned.stopped = true;
   }
 
-  /** Reads the file. A plain one, as nearly all are, goes from the disk to the scanner without a copy. */
-  async readFile(onBytes: (bytes: number) => void, chunkBytes?: number): Promise<void> {
-    let direct = this.scanning;
-    const chunks = fileChunks(this.file, { chunkBytes, onBytes, into: () => direct?.space() });
+  async readFile({ onBytes, chunkBytes, scout }: FileOptions = {}): Promise<void> {
+    const { file, scanned, splitter, isStopped } = this;
     try {
-      let next = chunks.next();
-      if (!next.done && !(direct && isPlain(next.value))) {
-        direct = null;
-        return await this.unpack(resumed(Buffer.from(next.value), chunks));
-      }
-      for (; !next.done; next = chunks.next()) {
-        direct?.scan(next.value.length);
-        if (this.decoder.stopped) return;
-      }
-      this.end();
+      if (scanned && scout?.turnTo(file)) this.end(scout.deliver(scanned, onBytes));
+      else this.end(await feedFile(splitter, file, { isStopped, onBytes, chunkBytes }));
     } finally {
-      chunks.return();
-      this.splitter.close();
+      splitter.close();
     }
   }
 
   /** Reads a whole stream, compressed or not. */
   async read(chunks: Chunks): Promise<void> {
     try {
-      await this.unpack(chunks);
+      this.end(await feedChunks(this.splitter, chunks, { isStopped: this.isStopped }));
     } finally {
       this.splitter.close();
     }
   }
 
-  private async unpack(chunks: Chunks): Promise<void> {
-    try {
-      for await (const chunk of unpacked(chunks)) {
-        this.push(chunk);
-        if (this.decoder.stopped) return;
-      }
-    } catch (error) {
-      if (!(error instanceof ArchiveError)) throw error;
-      this.splitter.flush();
-      if (!this.decoder.recognised) throw new InspectError(`cannot read ${this.file}: ${error.message}`);
-      this.sink.accept({ kind: "damage", code: "cut-archive", message: error.message }, this.splitter.lines, null);
+  private end(fault: Fault): void {
+    const { decoder } = this;
+    if (fault !== null) {
+      if (!decoder.recognised) throw new InspectError(`cannot read ${this.file}: ${fault}`);
+      this.sink.accept({ kind: "damage", code: "cut-archive", message: fault }, decoder.lines, null);
     }
-    this.end();
-  }
-
-  private end(): void {
-    this.splitter.flush();
-    this.decoder.refuseUnlessRecognised();
+    decoder.refuseUnlessRecognised();
   }
 }
 
-function* resumed(first: Buffer, rest: Iterable<Buffer>): Generator<Buffer> {
-  yield first;
-  yield* rest;
-}
-
-/** Most headers end within one such chunk, and the lines behind them are scanned for nothing. */
-const HEADER_CHUNK_BYTES = 24 * 1024;
+/** Most headers end within one such chunk. */
+const HEADER_FILE: FileOptions = { chunkBytes: 24 * 1024 };
 
 const HEADER_OPTIONS: ReadOptions = { detail: Detail.usage, content: false };
 
@@ -102,6 +90,6 @@ export async function readHeader(file: string): Promise<Header | null> {
       reader.stop();
     },
   });
-  await reader.readFile(() => {}, HEADER_CHUNK_BYTES);
+  await reader.readFile(HEADER_FILE);
   return events[0]?.kind === "header" ? events[0].header : null;
 }

@@ -5,16 +5,15 @@ import { isCompressed } from "../../codex/files/home.ts";
 import { sum } from "../../model/usage.ts";
 import { largest } from "../../support/collections.ts";
 import { bytesOf } from "../family.ts";
+import { plainBytesOf } from "../scouting.ts";
 import type { Progress } from "../threads.ts";
-import { tuneForLongRead } from "../tuning.ts";
-import type { Digested } from "./digests.ts";
+import { type Digested, digestInTurn } from "./digests.ts";
 import { bytesRead, type Job, jobOf, type Results, work } from "./jobs.ts";
 
 /** A worker takes about as long to start as this much takes to read. */
 const BYTES_FOR_A_WORKER = 48 * 1024 * 1024;
 
-/** A byte of an archive takes about as long as this many plain ones, and each file as long as this many more. */
-const ARCHIVE_WEIGHT = 12;
+/** Each file takes about as long as this many more bytes. */
 const BYTES_FOR_A_FILE = 64 * 1024;
 
 /** Each costs some 40 MB, and past this many the disk is the limit. */
@@ -29,8 +28,17 @@ export interface Order {
   headers: Headers;
 }
 
-const weightOf = (catalog: Catalog, path: string): number =>
-  BYTES_FOR_A_FILE + (catalog.statOf(path)?.size ?? 0) * (isCompressed(path) ? ARCHIVE_WEIGHT : 1);
+const weightOf = (catalog: Catalog, path: string): number => BYTES_FOR_A_FILE + plainBytesOf(catalog, path);
+
+function workersFor(catalog: Catalog, paths: readonly string[]): number {
+  const weigh = (path: string) => weightOf(catalog, path);
+  const weight = sum(paths, weigh);
+  const spareProcessors = availableParallelism() - 1;
+  // A worker compiles the whole ledger for itself, so a single spare processor does more as a scout. Unpacking, though,
+  // is more work than the scout can keep up with.
+  if (spareProcessors === 1 && sum(paths.filter(isCompressed), weigh) < weight / 2) return 0;
+  return Math.min(MOST_WORKERS, spareProcessors, Math.floor((weight - largest(paths, weigh)) / BYTES_FOR_A_WORKER));
+}
 
 /** The main thread, and as many worker threads as pay for the files that are to be read. */
 export class Crew {
@@ -40,16 +48,11 @@ export class Crew {
     private readonly catalog: Catalog,
     paths: readonly string[],
   ) {
-    const weights = paths.map((path) => weightOf(catalog, path));
-    const weight = sum(weights, Number);
-    const worthwhile = Math.floor((weight - largest(weights, Number)) / BYTES_FOR_A_WORKER);
-    const length = Math.min(MOST_WORKERS, availableParallelism() - 1, worthwhile);
     const options = { workerData: catalog.paths, resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB } };
-    this.workers = Array.from({ length }, () => {
+    this.workers = Array.from({ length: workersFor(catalog, paths) }, () => {
       const { Worker } = process.getBuiltinModule("node:worker_threads");
       return new Worker(new URL("./worker.cjs", import.meta.url), options);
     });
-    if (length === 0 && weight > BYTES_FOR_A_WORKER) tuneForLongRead();
   }
 
   /** Reads the headers of some files, so that the catalog need not. */
@@ -58,14 +61,16 @@ export class Crew {
       if (header !== undefined) this.catalog.known.set(path, header);
   }
 
-  /** Digests the families of some root threads, the largest first, so that all finish at about the same time. */
+  /** Digests the families of some root threads. Workers take the largest first, so that all finish at about the same time. */
   digest(roots: readonly Listed[], progress?: Progress): Promise<Map<string, Digested>> {
     const { catalog } = this;
-    const families = roots.map((root) => {
-      const files = [root, ...catalog.childrenOf(root.threadId)];
-      progress?.expect(bytesOf(catalog, files));
-      return { id: root.threadId, weight: sum(files, ({ path }) => weightOf(catalog, path)) };
-    });
+    const filesOf = (root: Listed) => [root, ...catalog.childrenOf(root.threadId)];
+    progress?.expect(bytesOf(catalog, roots.flatMap(filesOf)));
+    if (this.workers.length === 0) return digestInTurn(catalog, roots, progress);
+    const families = roots.map((root) => ({
+      id: root.threadId,
+      weight: sum(filesOf(root), ({ path }) => weightOf(catalog, path)),
+    }));
     const ids = families.sort((a, b) => b.weight - a.weight).map(({ id }) => id);
     const job = jobOf("families", ids);
     let reported = 0;

@@ -1,21 +1,23 @@
 // Shortcuts that take their fields from the scanner's row, for the records that come with every request or turn.
-import type { EventBody } from "../../../model/events.ts";
-import type { RateLimits } from "../../../model/limits.ts";
+import type { EventBody, ReadOptions } from "../../../model/events.ts";
+import { bothWindows, type LimitWindow, type RateLimits } from "../../../model/limits.ts";
 import type { Time } from "../../../model/source.ts";
 import type { Usage } from "../../../model/usage.ts";
-import { isObject, type JsonObject, parseObject } from "../../json.ts";
+import { type JsonObject, parseObject, parseText } from "../../json.ts";
 import { applied, type Shortcut } from "../decoder.ts";
-import { field } from "./scanned.ts";
+import { bodyAt, bodyMayBegin, double, field, type ScannedLine, standsAt } from "./scanned.ts";
 import {
   AFTER_WINDOWS,
   BEFORE_WINDOWS,
   ENDED_WELL,
+  IS_USUAL_COMPACTION,
   LAST_USAGE,
   LIMITS,
   MODE,
   MODEL,
   ORDINAL,
   PRIMARY,
+  PROMPT_END,
   RESPONSE_ID,
   SECONDARY,
   STARTED_AT,
@@ -24,39 +26,38 @@ import {
   TURN_ID,
   WINDOW,
 } from "./scanner/row.ts";
-import type { ScannedLine, Scanner } from "./splitter.ts";
 
 function usageAt(line: ScannedLine, first: number): Usage {
   return {
-    input: field(line, first),
-    cachedInput: field(line, first + 1),
-    cacheWriteInput: field(line, first + 2),
-    output: field(line, first + 3),
-    reasoningOutput: field(line, first + 4),
-    total: field(line, first + 5),
+    input: double(line, first),
+    cachedInput: double(line, first + 2),
+    cacheWriteInput: double(line, first + 4),
+    output: double(line, first + 6),
+    reasoningOutput: double(line, first + 8),
+    total: double(line, first + 10),
   };
 }
 
 /** A running total can pass 2^31. With `total` first it has the layout of a sum: see `combine` in the model's usage. */
 function runningTotalAt(line: ScannedLine, first: number): Usage {
   return {
-    total: field(line, first + 5),
-    input: field(line, first),
-    cachedInput: field(line, first + 1),
-    cacheWriteInput: field(line, first + 2),
-    output: field(line, first + 3),
-    reasoningOutput: field(line, first + 4),
+    total: double(line, first + 10),
+    input: double(line, first),
+    cachedInput: double(line, first + 2),
+    cacheWriteInput: double(line, first + 4),
+    output: double(line, first + 6),
+    reasoningOutput: double(line, first + 8),
   };
 }
 
 function textAt(line: ScannedLine, place: number): string {
-  const { bytes } = line;
-  return bytes.toString("utf8", field(line, place) - bytes.byteOffset, field(line, place + 1) - bytes.byteOffset);
+  const { bytes, shift } = line;
+  return bytes.toString("utf8", field(line, place) + shift, field(line, place + 1) + shift);
 }
 
 /** A text of the row that is mostly what it was on the line before, and is converted again only when it has changed. */
 class Recurring<Value> {
-  private scanner: Scanner | null = null;
+  private scanner: object | null = null;
   private serial = 0;
   private value: Value | null = null;
 
@@ -85,40 +86,42 @@ const mode = new Recurring(MODE, textAt);
 /** The only shape of `rate_limits` whose meaning depends on the line's time, so that it cannot be kept for the next. */
 const RELATIVE_RESET = /"resets_in_seconds":(?!null)/;
 
-function windowAt(line: ScannedLine, first: number): JsonObject | null {
-  const used_percent = field(line, first);
-  return used_percent < 0
-    ? null
-    : { used_percent, window_minutes: field(line, first + 1), resets_at: field(line, first + 2) };
-}
-
 const beforeWindows = new Recurring(BEFORE_WINDOWS, textAt);
 const afterWindows = new Recurring(AFTER_WINDOWS, textAt);
-let aroundWindows = { before: "", after: "", limits: {} };
 
-/** The `rate_limits` of a line whose windows the scanner has read. The object is valid until the next call. */
-function withScannedWindows(line: ScannedLine): JsonObject | null {
-  const before = beforeWindows.on(line);
-  const after = before === null ? null : afterWindows.on(line);
-  if (before === null || after === null) return null;
-  if (before !== aroundWindows.before || after !== aroundWindows.after) {
-    const limits = parseObject(`{${before}null,"secondary":null${after}}`)?.rate_limits;
-    if (!isObject(limits)) return null;
-    aroundWindows = { before, after, limits };
-  }
-  const limits: Record<string, unknown> = aroundWindows.limits;
-  limits.primary = windowAt(line, PRIMARY);
-  limits.secondary = windowAt(line, SECONDARY);
-  return limits;
+/** The two decoders of `rate_limits`: that of all of it, and that of a window whose numbers are known. */
+export interface LimitDecoders {
+  decodeLimits(limits: unknown, readAt: Time): RateLimits | null;
+  limitWindow(usedPercent: number, minutes: number, resetSeconds: number): LimitWindow;
 }
 
-export function scannedCount(decodeLimits: (limits: unknown, readAt: Time) => RateLimits | null): Shortcut {
+/** Gives a reader of the `rate_limits` of lines whose windows the scanner has read. It gives null for other lines. */
+function withScannedWindows({ decodeLimits, limitWindow }: LimitDecoders): (line: ScannedLine) => RateLimits | null {
+  let around: { before: string; after: string; limits: RateLimits | null } | undefined;
+  const windowAt = (line: ScannedLine, first: number) =>
+    double(line, first) < 0 ? null : limitWindow(double(line, first), double(line, first + 2), double(line, first + 4));
+  return (line) => {
+    const before = beforeWindows.on(line);
+    const after = before === null ? null : afterWindows.on(line);
+    if (before === null || after === null) return null;
+    if (before !== around?.before || after !== around.after) {
+      const limits = decodeLimits(parseObject(`{${before}null,"secondary":null${after}}`)?.rate_limits, null);
+      around = { before, after, limits };
+    }
+    if (around.limits?.windows.length !== 0) return null;
+    const { limitId, limitName, planType } = around.limits;
+    return { limitId, limitName, planType, windows: bothWindows(windowAt(line, PRIMARY), windowAt(line, SECONDARY)) };
+  };
+}
+
+export function scannedCount(decoders: LimitDecoders): Shortcut {
+  const scannedLimits = withScannedWindows(decoders);
   const limitsAt = new Recurring(LIMITS, (line): RateLimits | null | "parse" => {
-    const scanned = withScannedWindows(line);
-    if (scanned) return decodeLimits(scanned, null);
+    const scanned = scannedLimits(line);
+    if (scanned) return scanned;
     const text = textAt(line, LIMITS);
     const rest = RELATIVE_RESET.test(text) ? null : parseObject(`{${text}}`);
-    return rest ? decodeLimits(rest.rate_limits, null) : "parse";
+    return rest ? decoders.decodeLimits(rest.rate_limits, null) : "parse";
   });
   return () => (line) => {
     const limits = limitsAt.on(line);
@@ -146,7 +149,7 @@ export interface TurnStartFields {
 }
 
 function numberOrNull(line: ScannedLine, place: number): number | null {
-  const value = field(line, place);
+  const value = double(line, place);
   return value < 0 ? null : value;
 }
 
@@ -167,3 +170,24 @@ export function scannedTurnEnd(eventOf: (event: JsonObject) => EventBody | null,
     return (line) => (field(line, ENDED_WELL) === 1 ? eventOf({ turn_id: turnId.on(line) }) : applied(rule, line));
   };
 }
+
+/** Nearly every prompt is one text and nothing else. */
+export const scannedPrompt =
+  (eventOf: (text: string, options: ReadOptions) => EventBody): Shortcut =>
+  (options) =>
+  (line) => {
+    const end = field(line, PROMPT_END);
+    const text = end === 0 ? null : parseText(line.bytes.toString("utf8", bodyAt(line), end + line.shift));
+    return text === null ? "parse" : eventOf(text, options);
+  };
+
+const isText = bodyMayBegin("");
+const EMPTY_TEXT = Buffer.from('""');
+
+/** Decodes a `compacted` record without its history, and with one letter for a summary of any length. */
+export const scannedCompaction: Shortcut = (_, decode) => (line) => {
+  if (field(line, IS_USUAL_COMPACTION) === 0) return "parse";
+  const message = isText(line) && !standsAt(line, bodyAt(line), EMPTY_TEXT) ? "a" : "";
+  const compaction_response_id = field(line, RESPONSE_ID) === 0 ? null : textAt(line, RESPONSE_ID);
+  return decode({ type: "compacted", payload: { message, compaction_response_id } });
+};

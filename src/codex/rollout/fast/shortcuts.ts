@@ -3,8 +3,7 @@ import type { EventBody } from "../../../model/events.ts";
 import { lineText } from "../../files/lines.ts";
 import { type JsonObject, parseObject } from "../../json.ts";
 import type { Decode, Shortcut, Skimmed } from "../decoder.ts";
-import { afterType, bodyAt, standsAt } from "./scanned.ts";
-import { abridgedText, type ScannedLine } from "./splitter.ts";
+import { afterType, bodyMayBegin, type ScannedLine } from "./scanned.ts";
 
 type DecodeRecord = (record: JsonObject) => EventBody | null;
 
@@ -28,7 +27,7 @@ export const abridged =
   ({ textBytes, depth = 1000 }: Needs): Shortcut =>
   (_, decode) =>
   (line) =>
-    decodeText(abridgedText(line, textBytes, depth), decode);
+    decodeText(line.abridge(textBytes, depth), decode);
 
 const HEAD_BYTES = 256;
 
@@ -62,9 +61,6 @@ export const repeated: Shortcut = (_, decode) => {
 
 /** For a decoder that gives nothing unless the record's body, as `bodyAt` finds it, is a text that begins with `start`. */
 export function onlyIfBodyBegins(start: string): Shortcut {
-  const wanted = Buffer.from(JSON.stringify(start).slice(0, -1));
-  return () => (line) => {
-    const at = bodyAt(line);
-    return at === -1 || standsAt(line, at, wanted) ? "parse" : null;
-  };
+  const mayBegin = bodyMayBegin(start);
+  return () => (line) => (mayBegin(line) ? "parse" : null);
 }

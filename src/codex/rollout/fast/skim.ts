@@ -23,6 +23,9 @@
 //      a decoder without a shortcut                  the line is parsed in full
 //      a decoder with a shortcut                     the shortcut gives the event, or asks for a full parse
 //
+// Steps 1 and 2 give batches of lines with their rows, which lines.ts walks through. On a long read they run on a second
+// thread, the scout (../scout/), and the batches come through shared memory.
+//
 // So a new type of record needs only a decoder. Give it a shortcut if a profile shows that its lines are common or long.
 // Those in shortcuts.ts run the decoder itself on less text, such as the line with its long strings cut short. Those in
 // fields.ts take the fields from the row, and hand them to the functions that the decoder uses. Neither kind says what
@@ -32,12 +35,10 @@
 // machine on which WebAssembly cannot run. differential.test.js holds the two ways to the same events: on every
 // recording, and on seeded edits and tears of their lines.
 import type { EventBody, ReadOptions } from "../../../model/events.ts";
-import { entryOf } from "../../../support/collections.ts";
 import { DECODERS, opened } from "../decode.ts";
 import { applied, type Decoder, type Rule, type Skimmed } from "../decoder.ts";
-import { field, nameCode } from "./scanned.ts";
+import { field, nameCode, type ScannedLine } from "./scanned.ts";
 import { KIND, UNUSUAL } from "./scanner/row.ts";
-import type { ScannedLine } from "./splitter.ts";
 
 /** A record that several subjects read gives an event for each. */
 type Answer = Skimmed | EventBody[];
@@ -74,13 +75,15 @@ function rulesFor(options: ReadOptions): Map<number, TypeRule> {
   return rules;
 }
 
-const madeRules = new Map<string, Map<number, TypeRule>>();
+/** A command reads all its files with one object of options. */
+const madeRules = new WeakMap<ReadOptions, Map<number, TypeRule>>();
 
 export class Skimmer {
   private readonly rules: Map<number, TypeRule>;
 
   constructor(options: ReadOptions) {
-    this.rules = entryOf(madeRules, JSON.stringify(options), () => rulesFor(options));
+    this.rules = madeRules.get(options) ?? rulesFor(options);
+    madeRules.set(options, this.rules);
   }
 
   skim(line: ScannedLine): Answer {

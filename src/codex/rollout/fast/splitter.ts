@@ -1,28 +1,57 @@
-import type { Time } from "../../../model/source.ts";
-import { type Line, type LineSink, refuseLongLine, type Splitter } from "../../files/lines.ts";
+import { refuseLongLine, type Splitter } from "../../files/lines.ts";
 import { type WasmMemory, WasmPool } from "../../files/wasm.ts";
-import { END, KIND, ROW_LENGTH, TIME, UNUSUAL } from "./scanner/row.ts";
 
 /** The exports of scanner/scan.ts. */
-export interface Scanner {
+interface Scanner {
   memory: WasmMemory;
   rows: { value: number };
   input: { value: number };
   abridgement: { value: number };
   reset(): void;
   scan(length: number): number;
+  lineCount(): number;
+  openLine(): number;
   keepOpenLine(length: number): number;
   abridge(start: number, end: number, textBytes: number, depth: number): number;
 }
 
-/** A line in the scanner's memory. Inline images in it may have been cut short. */
-export interface ScannedLine extends Line {
-  /** What the scanner made of it stands in `rows`, from `row` on. */
-  rows: Float64Array;
-  row: number;
-  /** How many bytes of inline images were left out. */
+/** One piece of memory, seen in three ways. */
+export interface Views {
+  bytes: Buffer;
+  rows: Int32Array;
+  doubles: Float64Array;
+}
+
+export const viewsOf = (memory: ArrayBufferLike): Views => ({
+  bytes: Buffer.from(memory),
+  rows: new Int32Array(memory),
+  doubles: new Float64Array(memory),
+});
+
+/** To or from shared memory, `copy` and `set` move one word at a time. `fill` is a plain `memcpy`. */
+export const copyInto = (target: Buffer, at: number, source: Buffer): Buffer =>
+  target.fill(source, at, at + source.length);
+
+/** Some whole lines, and their rows. It is valid only during the call that it is passed to. */
+export interface Batch {
+  views: Views;
+  /** The lines lie between these places in `bytes`, and the rows between those in `rows`. */
+  start: number;
+  end: number;
+  firstRow: number;
+  endRow: number;
+  /** Added to an address in a row, it gives a place in `bytes`. */
+  shift: number;
+  /** How many bytes of inline images were left out of the first line. No other line can have lost any. */
   dropped: number;
-  scanner: Scanner;
+  /** Stands for the scanner that wrote the rows. */
+  scanner: object;
+}
+
+export interface BatchSink {
+  /** Once this is set, the rest of the input is not scanned. */
+  readonly stopped: boolean;
+  take(batch: Batch): void;
 }
 
 const PAGE_BYTES = 65_536;
@@ -33,55 +62,69 @@ const STEP_BYTES = 256 * 1024;
 /** The scanner loads whole blocks, and so looks a little past the end of its input. */
 const READ_AHEAD_BYTES = 128;
 
-const scanners = new WasmPool<Scanner>("#scanner.wasm");
+/** An instance of the scanner, with what would be slow to ask it for each file. */
+interface Instance {
+  scanner: Scanner;
+  views: Views;
+  input: number;
+  firstRow: number;
+}
 
-/** Feeds the scanner, and delivers each line with the row that describes it. */
+const instances = new WasmPool(
+  "#scanner.wasm",
+  (scanner: Scanner): Instance => ({
+    scanner,
+    views: viewsOf(scanner.memory.buffer),
+    input: scanner.input.value,
+    firstRow: scanner.rows.value / 4,
+  }),
+);
+
+/** Feeds the scanner, and delivers the lines with the rows that describe them. */
 export class ScanningSplitter implements Splitter {
-  private readonly line: ScannedLine;
   /** The length of the line that is still open, as it stands at the start of the scanner's input. */
   private open = 0;
+  private dropped = 0;
 
   /** Null where WebAssembly cannot run. */
-  static create(file: string, sink: LineSink<ScannedLine>): ScanningSplitter | null {
-    const scanner = scanners.take();
-    return scanner && new ScanningSplitter(file, sink, scanner);
+  static create(file: string, sink: BatchSink): ScanningSplitter | null {
+    const instance = instances.take();
+    return instance && new ScanningSplitter(file, sink, instance);
   }
 
   private constructor(
     private readonly file: string,
-    private readonly sink: LineSink<ScannedLine>,
-    scanner: Scanner,
+    private readonly sink: BatchSink,
+    private readonly instance: Instance,
   ) {
-    scanner.reset();
-    const bytes = Buffer.from(scanner.memory.buffer, scanner.input.value);
-    const rows = new Float64Array(scanner.memory.buffer, scanner.rows.value);
-    this.line = { number: 0, bytes, start: 0, end: 0, rows, row: 0, dropped: 0, scanner };
-  }
-
-  get lines(): number {
-    return this.line.number;
+    instance.scanner.reset();
   }
 
   push(chunk: Buffer): void {
-    for (let at = 0; at < chunk.length; at += STEP_BYTES) this.scan(chunk.copy(this.space(), 0, at));
+    for (let at = 0; at < chunk.length && !this.sink.stopped; at += STEP_BYTES)
+      this.scan(chunk.copy(this.space(), 0, at));
   }
 
   /** Where the next bytes go. A file can be read straight into it, and `scan` is then told how many came. */
   space(): Buffer {
-    const needed = this.open + STEP_BYTES + READ_AHEAD_BYTES;
-    if (needed > this.line.bytes.length) this.makeRoom(needed);
-    return this.line.bytes.subarray(this.open, this.open + STEP_BYTES);
+    const start = this.instance.input + this.open;
+    return this.bytesUpTo(start + STEP_BYTES).subarray(start, start + STEP_BYTES);
   }
 
   scan(added: number): void {
-    const { line } = this;
-    const { scanner } = line;
+    const { scanner, views, input, firstRow } = this.instance;
     const length = this.open + added;
-    line.end = -1;
-    for (let rows = scanner.scan(length); rows > 0; rows = scanner.scan(length)) this.deliver(rows);
+    let start = input;
+    for (let places = scanner.scan(length); places > 0; places = scanner.scan(length)) {
+      const [end, dropped] = [scanner.openLine(), this.dropped];
+      this.sink.take({ views, start, end, firstRow, endRow: firstRow + places, shift: 0, dropped, scanner });
+      if (this.sink.stopped) return;
+      this.dropped = 0;
+      start = end;
+    }
     this.open = scanner.keepOpenLine(length);
-    line.dropped += length - (line.end + 1) - this.open;
-    refuseLongLine(this.file, line.number + 1, this.open + line.dropped);
+    this.dropped += input + length - start - this.open;
+    refuseLongLine(this.file, scanner.lineCount() + 1, this.open + this.dropped);
   }
 
   flush(): void {
@@ -89,38 +132,28 @@ export class ScanningSplitter implements Splitter {
   }
 
   close(): void {
-    scanners.giveBack(this.line.scanner);
+    instances.giveBack(this.instance);
   }
 
-  private deliver(rows: number): void {
-    const { line, sink } = this;
-    for (let row = 0; row < rows * ROW_LENGTH; row += ROW_LENGTH) {
-      line.number++;
-      line.row = row;
-      line.start = line.end + 1;
-      line.end = (line.rows[row + END] ?? 0) | 0;
-      sink.line(line);
-      line.dropped = 0;
+  /** See `ScannedLine.abridge`. A line from another scanner is copied into this one's input, which must be unused. */
+  abridge(bytes: Buffer, start: number, end: number, textBytes: number, depth: number): string | null {
+    if (end - start <= textBytes) return bytes.toString("utf8", start, end);
+    const { scanner, input, views } = this.instance;
+    const from = bytes === views.bytes ? start : input;
+    const own = this.bytesUpTo(from + end - start);
+    if (bytes !== views.bytes) copyInto(own, from, bytes.subarray(start, end));
+    const length = scanner.abridge(from, from + end - start, textBytes, depth);
+    const abridgement = scanner.abridgement.value;
+    return length < 0 ? null : own.toString("utf8", abridgement, abridgement + length);
+  }
+
+  /** The scanner's memory, grown if need be. A page takes memory only once it is written, so it grows generously. */
+  private bytesUpTo(end: number): Buffer {
+    const { instance } = this;
+    if (end + READ_AHEAD_BYTES > instance.views.bytes.length) {
+      instance.scanner.memory.grow(Math.ceil((end + STEP_BYTES) / PAGE_BYTES));
+      instance.views = viewsOf(instance.scanner.memory.buffer);
     }
-  }
-
-  /** A page takes memory only once it is written, so growing generously costs nothing. */
-  private makeRoom(bytes: number): void {
-    const { memory, input, rows } = this.line.scanner;
-    memory.grow(Math.ceil((bytes + STEP_BYTES) / PAGE_BYTES));
-    this.line.bytes = Buffer.from(memory.buffer, input.value);
-    this.line.rows = new Float64Array(memory.buffer, rows.value);
+    return instance.views.bytes;
   }
 }
-
-/** The line's JSON with every text cut to `textBytes`, and nothing deeper than `depth`. Null if that is still long. */
-export function abridgedText(line: ScannedLine, textBytes: number, depth: number): string | null {
-  const { bytes, start, end, scanner } = line;
-  if (end - start <= textBytes) return bytes.toString("utf8", start, end);
-  const length = scanner.abridge(bytes.byteOffset + start, bytes.byteOffset + end, textBytes, depth);
-  return length < 0 ? null : Buffer.from(bytes.buffer, scanner.abridgement.value, length).toString();
-}
-
-/** The time that the scanner read, if it knew the line's type. */
-export const timeOf = ({ rows, row }: ScannedLine): Time =>
-  rows[row + KIND] === UNUSUAL ? null : (rows[row + TIME] ?? null);

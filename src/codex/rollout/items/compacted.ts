@@ -5,7 +5,7 @@ import { sizesOf } from "./items.ts";
 import { textSize } from "./sizes.ts";
 
 /** With the feature `token_budget`, Codex tells the model the number of its context window in a part that begins so. */
-export const NEW_WINDOW_START = "<context_window>";
+const NEW_WINDOW_START = "<context_window>";
 
 /** Whether Codex began a new context window without asking the model for a summary. */
 function isNewWindow(history: readonly JsonObject[]): boolean {

@@ -1,6 +1,7 @@
 // The records that hold what the model read and wrote: prompts, items, and the history that a compaction installs.
 import { asString } from "../../json.ts";
 import { always, type Decode, type DecoderSet, forTurns } from "../decoder.ts";
+import { scannedPrompt } from "../fast/fields.ts";
 import { repeated } from "../fast/shortcuts.ts";
 import { decodeCompacted } from "./compacted.ts";
 import { contentText, decodeItem, ITEM_ROLES, promptEvent } from "./items.ts";
@@ -25,9 +26,9 @@ export const ITEM_DECODERS: DecoderSet = {
     user_message: always((event, options) => {
       const context = event.kind === "environment_context" || event.kind === "user_instructions";
       return context ? null : promptEvent(asString(event.message) ?? "", options);
-    }),
+    }, scannedPrompt(promptEvent)),
   },
-  completedItems: { UserMessage: always(userMessage) },
+  completedItems: { UserMessage: always(userMessage, scannedPrompt(promptEvent)) },
   responseItems: {
     ...Object.fromEntries(
       Object.entries(ITEM_ROLES).map(([type, role]) => [type, always(decodeItem, itemShortcut(type, role))]),

@@ -2,25 +2,17 @@
 import { Detail } from "../../../model/events.ts";
 import type { Item, ItemRole } from "../../../model/item-events.ts";
 import type { Rule, ScannedLine, Shortcut, Skimmed } from "../decoder.ts";
-import { bodyAt, isAnswer, standsAt } from "../fast/scanned.ts";
-import { abridged } from "../fast/shortcuts.ts";
+import { scannedCompaction } from "../fast/fields.ts";
+import { bodyAt, bodyMayBegin, isAnswer } from "../fast/scanned.ts";
 import { callsSpawnTool, mayBeNotableCall } from "../tools/shortcuts.ts";
-import { NEW_WINDOW_START } from "./compacted.ts";
 import { fingerprintOfBytes } from "./fingerprint.ts";
 import { SHELL_COMMAND_START } from "./messages.ts";
 import { outputShortcut } from "./output-shortcut.ts";
 
 const plain = (role: ItemRole): Item => ({ kind: "item", role, detail: null });
 
-const withoutHistory = abridged({ textBytes: 256, depth: 2 });
-
-const NEW_WINDOW_BYTES = Buffer.from(`"${NEW_WINDOW_START}`);
-
-export const compactedShortcut: Shortcut = (options, decode) => {
-  const skim = options.detail >= Detail.items ? "parse" : withoutHistory(options, decode);
-  if (typeof skim !== "function") return skim;
-  return (line) => (line.bytes.subarray(line.start, line.end).includes(NEW_WINDOW_BYTES) ? "parse" : skim(line));
-};
+export const compactedShortcut: Shortcut = (options, decode) =>
+  options.detail >= Detail.items ? "parse" : scannedCompaction(options, decode);
 
 const QUOTE = 0x22;
 
@@ -54,12 +46,7 @@ export function itemShortcut(type: string, role: ItemRole): Shortcut {
   };
 }
 
-const SHELL_COMMAND_BYTES = Buffer.from(SHELL_COMMAND_START);
-
-function mayBeShellCommand(line: ScannedLine): boolean {
-  const at = bodyAt(line);
-  return at === -1 || standsAt(line, at + 1, SHELL_COMMAND_BYTES);
-}
+const mayBeShellCommand = bodyMayBegin(SHELL_COMMAND_START);
 
 export const messageShortcut: Shortcut = ({ detail, content }) => {
   if (detail >= Detail.items) return "parse";

@@ -1,19 +1,19 @@
-import { GENERAL_LIMIT, type LimitWindow, type RateLimits } from "../../../model/limits.ts";
+import { bothWindows, GENERAL_LIMIT, type LimitWindow, type RateLimits } from "../../../model/limits.ts";
 import type { Time } from "../../../model/source.ts";
 import { asNumber, asString, asTime, isObject, type JsonObject, secondsAsTime } from "../../json.ts";
 
-function resetOf(window: JsonObject, readAt: Time): Time {
-  const secondsLeft = asNumber(window.resets_in_seconds);
-  return secondsLeft === null || readAt === null
-    ? secondsAsTime(window.resets_at)
-    : asTime(readAt + 1000 * secondsLeft);
+export function limitWindow(usedPercent: number, minutes: number | null, resetSeconds: unknown): LimitWindow {
+  return { minutes, usedPercent, resetsAt: secondsAsTime(resetSeconds) };
 }
 
 function windowOf(window: unknown, readAt: Time): LimitWindow | null {
   if (!isObject(window)) return null;
   const usedPercent = asNumber(window.used_percent);
   if (usedPercent === null) return null;
-  return { minutes: asNumber(window.window_minutes), usedPercent, resetsAt: resetOf(window, readAt) };
+  const read = limitWindow(usedPercent, asNumber(window.window_minutes), window.resets_at);
+  const secondsLeft = asNumber(window.resets_in_seconds);
+  if (secondsLeft !== null && readAt !== null) read.resetsAt = asTime(readAt + 1000 * secondsLeft);
+  return read;
 }
 
 /** Codex 0.40 writes `primary_used_percent` where later versions write `primary: { used_percent }`. */
@@ -25,10 +25,7 @@ function windowsOf(limits: JsonObject, readAt: Time): LimitWindow[] {
     limits.secondary ?? flat(limits.secondary_used_percent, limits.secondary_window_minutes),
     readAt,
   );
-  // `filter` would leave room for 17 entries in each array, and a home can hold a million of them.
-  if (first && second) return [first, second];
-  const only = first ?? second;
-  return only ? [only] : [];
+  return bothWindows(first, second);
 }
 
 /** Reads the `rate_limits` of a `token_count`. Shapes are told apart by their keys, since one file can hold several. */

@@ -5,7 +5,7 @@ import { asNumber, asString, asTime, isObject, type JsonObject } from "../../jso
 import { rolloutUsage } from "../../usage.ts";
 import { always, type DecoderSet } from "../decoder.ts";
 import { scannedCount, scannedUsageRecord } from "../fast/fields.ts";
-import { decodeLimits } from "./limits.ts";
+import { decodeLimits, limitWindow } from "./limits.ts";
 
 const INVALID_USAGE: EventBody = {
   kind: "damage",
@@ -38,5 +38,7 @@ function usageRecord(record: JsonObject): EventBody {
 
 export const USAGE_DECODERS: DecoderSet = {
   records: { token_usage_record: always(usageRecord, scannedUsageRecord) },
-  events: { token_count: always((event, _, record) => count(event, record), scannedCount(decodeLimits)) },
+  events: {
+    token_count: always((event, _, record) => count(event, record), scannedCount({ decodeLimits, limitWindow })),
+  },
 };

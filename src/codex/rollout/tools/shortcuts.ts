@@ -2,9 +2,8 @@
 import { Detail, type EventBody } from "../../../model/events.ts";
 import { LONG_GAP_MS } from "../../../model/tool-events.ts";
 import type { ScannedLine, Shortcut } from "../decoder.ts";
-import { bodyAt, callsOneOf, standsAt } from "../fast/scanned.ts";
+import { bodyAt, bodyMayBegin, callsOneOf, standsAt, timeOf } from "../fast/scanned.ts";
 import { upTo } from "../fast/shortcuts.ts";
-import { timeOf } from "../fast/splitter.ts";
 import { NOTABLE_TOOLS, POLL_TOOL, SPAWN_TOOL } from "./call.ts";
 import { END_OF_PREAMBLE, SPAWN_CHARACTERS } from "./result.ts";
 
@@ -36,13 +35,14 @@ const preambleOnly = upTo(JSON.stringify(END_OF_PREAMBLE).slice(1, -1), /,"call_
 
 /** How every result of the older shell tool begins. */
 const SHELL_RESULT = Buffer.from(String.raw`"{\"output\"`);
-const OPEN_BRACE = 0x7b;
+const mayBeJson = bodyMayBegin("{");
 
 function mayBeSpawnResult(line: ScannedLine): boolean {
+  if (!mayBeJson(line)) return false;
   const { bytes, end } = line;
   const quote = bodyAt(line);
   if (quote === -1) return true;
-  if (bytes[quote + 1] !== OPEN_BRACE || standsAt(line, quote, SHELL_RESULT)) return false;
+  if (standsAt(line, quote, SHELL_RESULT)) return false;
   // An escape takes up to six bytes for one character.
   return /agent_id|task_name/.test(bytes.toString("latin1", quote, Math.min(end, quote + 6 * SPAWN_CHARACTERS)));
 }

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { lineText } from "../../../../src/codex/files/lines.ts";
+import { ScannedLines } from "../../../../src/codex/rollout/fast/lines.ts";
 import { hasStrayTokenKeys } from "../../../../src/codex/rollout/fast/scanned.ts";
 import { Skimmer } from "../../../../src/codex/rollout/fast/skim.ts";
-import { ScanningSplitter } from "../../../../src/codex/rollout/fast/splitter.ts";
 import { Detail } from "../../../../src/model/events.ts";
 import { RECORDINGS, readText, rolloutsIn } from "../../../support/files.js";
 
@@ -15,7 +15,7 @@ test("no version's usage, turn starts or compactions need a full parse", () => {
   const slow = [];
   let common = 0;
   for (const file of RECORDINGS.flatMap(({ folder }) => rolloutsIn(folder))) {
-    const splitter = ScanningSplitter.create(file, {
+    const { splitter } = new ScannedLines(file, {
       line(line) {
         const text = lineText(line);
         if (!COMMON.test(text) || text.includes("<context_window>")) return;

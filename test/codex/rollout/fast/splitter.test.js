@@ -1,12 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { lineText } from "../../../../src/codex/files/lines.ts";
-import { abridgedText, ScanningSplitter, timeOf } from "../../../../src/codex/rollout/fast/splitter.ts";
+import { ScannedLines } from "../../../../src/codex/rollout/fast/lines.ts";
+import { timeOf } from "../../../../src/codex/rollout/fast/scanned.ts";
 import { chunksOf, record, TIMESTAMP } from "../../support.js";
 
 function scan(text, look, chunkBytes = 2 ** 20) {
   const seen = [];
-  const splitter = ScanningSplitter.create("rollout", { line: (line) => seen.push(look(line)) });
+  const { splitter } = new ScannedLines("rollout", { line: (line) => seen.push(look(line)) });
   for (const chunk of chunksOf(text, chunkBytes)) splitter.push(chunk);
   splitter.flush();
   splitter.close();
@@ -48,7 +49,7 @@ test("a time is read as Date reads it", () => {
 
 describe("an abridged line", () => {
   const abridge = (payload, textBytes, depth) =>
-    scan(record("a", payload), (line) => JSON.parse(abridgedText(line, textBytes, depth)).payload)[0];
+    scan(record("a", payload), (line) => JSON.parse(line.abridge(textBytes, depth)).payload)[0];
 
   test("has its long texts cut and its deep values emptied", () => {
     const payload = { long: "x".repeat(99), list: [{ deep: "}" }], object: { a: [1] }, number: 1 };

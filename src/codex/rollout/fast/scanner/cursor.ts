@@ -59,6 +59,10 @@ export function seek(literal: string): bool {
   return seekWithin(literal, NEARBY_BYTES);
 }
 
+export function seekToEnd(literal: string): bool {
+  return seekWithin(literal, end - at);
+}
+
 /** Steps past `literal` if it stands in the last `reach` bytes of the line. */
 export function seekAtEnd(literal: string, reach: usize): bool {
   if (end > at + reach) at = end - reach;

@@ -1,50 +1,65 @@
-// The places in the row of numbers that the scanner writes for each line. AssemblyScript and TypeScript both read this.
+// The places in the row of 32-bit numbers that the scanner writes for each line. AssemblyScript and TypeScript both read
+// this. A double takes two places, and begins at an even one.
 
-/** Where the line ends, counted from the start of the input. */
+/** The address of the line's LF. */
 export const END = 0;
+/** How many places the row takes: `SHORT_ROW`, or `LONG_ROW` if it holds a text. */
+export const LENGTH = 1;
 /** A hash of the record's full type, such as `event_msg/token_count`, or `UNUSUAL`. Only then is the rest filled in. */
-export const KIND = 1;
-export const TIME = 2;
-export const ORDINAL = 3;
+export const KIND = 2;
 /** How many keys that end in "tokens" stand outside of the usage that the scanner read. */
-export const STRAY_TOKEN_KEYS = 4;
+export const STRAY_TOKEN_KEYS = 3;
+/** A double. */
+export const TIME = 4;
 /** The address behind the `type` of an event or item. In another record, that behind the turn's ids. */
-export const AFTER_TYPE = 5;
+export const AFTER_TYPE = 6;
 /** The address of the value that a call, a result or a message is about, or 0. */
-export const BODY = 6;
+export const BODY = 7;
+/** The first four bytes of that value, which answer most questions about it without a look at the line. */
+export const BODY_HEAD = 8;
 
 // These belong to different types of record, so they share a place.
-export const CALL_NAME = 7;
-export const IS_ANSWER = 7;
-export const WINDOW = 7;
-export const STARTED_AT = 7;
-export const ENDED_WELL = 7;
+export const CALL_NAME = 9;
+export const IS_ANSWER = 9;
+export const WINDOW = 9;
+export const ENDED_WELL = 9;
+/** For a prompt: the address behind its text, which is the body. It is 0 if the record says more than usual. */
+export const PROMPT_END = 9;
+/** For a `compacted` record: 1 if its body is its `message`, and its `RESPONSE_ID` has been read. */
+export const IS_USUAL_COMPACTION = 9;
 
-// Six numbers each, in the order of `Usage`.
-export const LAST_USAGE = 8;
-export const TOTAL_USAGE = 14;
+export const SHORT_ROW = 10;
 
-// Three numbers each: `used_percent`, `window_minutes` and `resets_at`. The first is -1 if the window is null.
-export const PRIMARY = 20;
-export const SECONDARY = 23;
+// Doubles, of a turn's start. They are -1 if the record has none.
+export const ORDINAL = 10;
+export const STARTED_AT = 12;
+
+// Six doubles each, in the order of `Usage`.
+export const LAST_USAGE = 10;
+export const TOTAL_USAGE = 22;
+
+// Three doubles each: `used_percent`, `window_minutes` and `resets_at`. The first is -1 if the window is null.
+export const PRIMARY = 34;
+export const SECONDARY = 40;
 
 // Three numbers each: the addresses of a text's start and end, and a serial number that changes when the text does.
 // The start is 0 if the record has no such text.
-export const FIRST_TEXT = 26;
+export const FIRST_TEXT = 46;
 /** The fields of a `token_count` that follow `info`. */
-export const LIMITS = 26;
+export const LIMITS = 46;
 /** What stands there before and after the two windows, if those could be read. */
-export const BEFORE_WINDOWS = 29;
-export const AFTER_WINDOWS = 32;
-export const THREAD_ID = 35;
-export const TURN_ID = 38;
-export const RESPONSE_ID = 41;
-export const MODEL = 44;
-export const MODE = 47;
+export const BEFORE_WINDOWS = 49;
+export const AFTER_WINDOWS = 52;
+export const THREAD_ID = 55;
+export const TURN_ID = 58;
+export const RESPONSE_ID = 61;
+export const MODEL = 64;
+export const MODE = 67;
 
-export const ROW_LENGTH = 50;
+export const LONG_ROW = 70;
 
 /** The kind of a line that has to be parsed in full. */
 export const UNUSUAL = 0;
 
-export const MOST_ROWS = 64;
+/** The places that the rows of one batch can take. */
+export const MOST_PLACES = 8192;
