@@ -2,7 +2,7 @@
 const setFlagsFromString = (flag: string) => process.getBuiltinModule("node:v8").setFlagsFromString(flag);
 
 let mayTune = false;
-let isHeapKeptSmall = false;
+let youngGrowthFactor = 16;
 
 /** V8's flags hold for the whole process. So the command allows this, and a program that uses the library is left alone. */
 export function allowTuning(): void {
@@ -20,12 +20,18 @@ export function tuneForLongRead(): void {
   if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=70000");
   // The processors are busy with reading, so threads that help with collecting would only wait for them.
   setFlagsFromString("--no-parallel-scavenge");
-  if (!isHeapKeptSmall) setFlagsFromString("--semi-space-growth-factor=16");
+  // This is set again because starting a thread resets it.
+  growYoungGenerationBy(youngGrowthFactor);
+}
+
+/** A young generation that may grow ends up with 32 MB, and saves time. A factor of 1 keeps it as it is. */
+export function growYoungGenerationBy(factor: number): void {
+  youngGrowthFactor = factor;
+  setFlagsFromString(`--semi-space-growth-factor=${factor}`);
 }
 
 /** For a command that makes garbage many times a session's size. By default V8 lets the heap triple before it collects. */
 export function keepHeapSmall(): void {
-  isHeapKeptSmall = true;
   setFlagsFromString("--heap-growing-percent=15");
   // The session's objects live long, and V8 would conclude that the short-lived ones do too.
   setFlagsFromString("--no-allocation-site-pretenuring");

@@ -1,6 +1,6 @@
 // An export should stay within 250 MB. V8's defaults are faster, so they are given up only as far as a session needs it.
 import { getHeapStatistics, setFlagsFromString } from "node:v8";
-import { keepHeapSmall } from "../../session/tuning.ts";
+import { growYoungGenerationBy, keepHeapSmall } from "../../session/tuning.ts";
 
 const MB = 1024 * 1024;
 
@@ -12,10 +12,10 @@ const HEAP_BUDGET_BYTES = 120 * MB;
 
 const MOST_GROWTH_PERCENT = 100;
 
-/** Call it before a session is read, when its size is unknown. The young generation costs 25 MB more if it may grow. */
+/** Call it before a session is read, when its size is unknown. */
 export function holdHeap(): void {
   keepHeapSmall();
-  setFlagsFromString("--semi-space-growth-factor=1");
+  growYoungGenerationBy(1);
 }
 
 /** Call it when a session has been read. Collecting less often makes its spans go out faster. */
@@ -24,5 +24,5 @@ export function releaseHeapIfSmall(): void {
   if (used >= LARGE_HEAP_BYTES) return;
   const percent = Math.min(MOST_GROWTH_PERCENT, Math.round(100 * (HEAP_BUDGET_BYTES / used - 1)));
   setFlagsFromString(`--heap-growing-percent=${percent}`);
-  setFlagsFromString("--semi-space-growth-factor=16");
+  growYoungGenerationBy(16);
 }

@@ -35,8 +35,11 @@ export class Lane {
     private readonly route: Route,
   ) {}
 
-  /** The exporter itself tries up to six times within `timeoutMs`. The signal ends it at once, even in mid-reply. */
-  async send(spans: ReadableSpan[], timeoutMs: number, signal: AbortSignal): Promise<Answer> {
+  /**
+   * The exporter itself tries up to six times within `timeoutMs`. The signal ends it at once, even in mid-reply.
+   * `record` makes the SDK's spans only when they are encoded, so that they take no memory while the answer is awaited.
+   */
+  async send(record: () => ReadableSpan[], timeoutMs: number, signal: AbortSignal): Promise<Answer> {
     const agent = this.agent();
     let reply: Reply | null = null;
     const onResponse = (message: unknown) => {
@@ -49,7 +52,7 @@ export class Lane {
     diagnostics.subscribe(RESPONSES, onResponse);
     const error = await new Promise<Error | undefined>((resolve) => {
       signal.addEventListener("abort", () => resolve(undefined));
-      this.exporter(agent, timeoutMs, signal).export(spans, (result) => resolve(result.error));
+      this.exporter(agent, timeoutMs, signal).export(record(), (result) => resolve(result.error));
     });
     diagnostics.unsubscribe(RESPONSES, onResponse);
 

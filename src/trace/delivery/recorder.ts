@@ -29,7 +29,7 @@ const sampled = ({ traceId, spanId }: SpanContext) => ({ traceId, spanId, traceF
  */
 export class SpanRecorder {
   private readonly tracer: Tracer;
-  private ended: ReadableSpan[] = [];
+  private readonly ended: ReadableSpan[] = [];
   private next: SpanContext = { traceId: "", spanId: "" };
 
   constructor(resource: Readonly<Record<string, string>>) {
@@ -53,7 +53,6 @@ export class SpanRecorder {
   }
 
   record(batch: readonly PlannedSpan[]): ReadableSpan[] {
-    this.ended = [];
     for (const planned of batch) {
       const { traceId, parentSpanId: spanId, attributes } = planned;
       this.next = planned;
@@ -67,7 +66,7 @@ export class SpanRecorder {
       if (planned.error !== null) span.setStatus({ code: SpanStatusCode.ERROR, message: planned.error });
       span.end(hrTime(planned.endMs));
     }
-    return this.ended;
+    return this.ended.splice(0);
   }
 
   /** One OTLP request. */

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ReadableSpan } from "@opentelemetry/sdk-trace-node";
 import type { PlannedSpan } from "../span.ts";
 import { Allowance } from "./allowance.ts";
 import { type Answer, isSuccess, mayRetry, rejectionIn, retryAfterMs } from "./answer.ts";
@@ -62,7 +61,7 @@ export class Sender {
     const sendNext = async (lane: Lane): Promise<boolean> => {
       const next = goesOn(delivery) ? await batches.next() : null;
       if (!next || next.done) return false;
-      await this.send(this.recorder.record(next.value), lane, delivery, signal);
+      await this.send(next.value, lane, delivery, signal);
       onSent(next.value.length);
       return true;
     };
@@ -79,7 +78,7 @@ export class Sender {
     for (const lane of this.lanes) lane.close();
   }
 
-  private async send(spans: ReadableSpan[], lane: Lane, delivery: Delivery, signal: AbortSignal): Promise<void> {
+  private async send(spans: PlannedSpan[], lane: Lane, delivery: Delivery, signal: AbortSignal): Promise<void> {
     if (!goesOn(delivery)) return;
     if (spans.length > this.mostSpans) {
       const half = Math.ceil(spans.length / 2);
@@ -112,14 +111,18 @@ export class Sender {
   }
 
   /** The exporter gives up after six tries, so it is started again for as long as `--timeout` allows. */
-  private async withRetries(spans: ReadableSpan[], lane: Lane, signal: AbortSignal): Promise<Answer> {
+  private async withRetries(spans: PlannedSpan[], lane: Lane, signal: AbortSignal): Promise<Answer> {
     const allowance = new Allowance(this.destination.timeoutMs);
     const ended = new AbortController();
     const end = () => ended.abort();
     for (const reason of [signal, allowance.expired]) reason.addEventListener("abort", end);
     try {
       for (;;) {
-        const answer = await lane.send(spans, Math.max(1, allowance.remainingMs), ended.signal);
+        const answer = await lane.send(
+          () => this.recorder.record(spans),
+          Math.max(1, allowance.remainingMs),
+          ended.signal,
+        );
         const pauseMs = Math.max(PAUSE_MS, answer.is === "reply" ? retryAfterMs(answer.reply) : 0);
         if (!mayRetry(answer) || pauseMs + PAUSE_MS > allowance.remainingMs) return answer;
         await sleep(pauseMs, undefined, { signal: ended.signal }).catch(() => {});

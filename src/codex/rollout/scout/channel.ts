@@ -137,6 +137,8 @@ export class Sender {
 /** The main thread's end. */
 export class Receiver {
   private readonly views: Views;
+  /** Stands for the scout's scanner. Shortcuts hold on to it, so it must not lead to the ring. */
+  private readonly scanner = {};
   private taken = 0;
   /** The size of the packet that was given last. Its room is given back when the next is asked for. */
   private held = 0;
@@ -160,9 +162,9 @@ export class Receiver {
     this.held = rows[at / 4 + SIZE] ?? 0;
     switch (rows[at / 4 + KIND]) {
       case Kind.batch:
-        return { batch: unpack(this.views, at, this), bytesRead };
+        return { batch: unpack(this.views, at, this.scanner), bytesRead };
       case Kind.postedBatch:
-        return { batch: unpack(viewsOf(this.posted() as ArrayBuffer), 0, this), bytesRead };
+        return { batch: unpack(viewsOf(this.posted() as ArrayBuffer), 0, this.scanner), bytesRead };
       case Kind.goodEnd:
         return { ending: { fault: null }, bytesRead };
       case Kind.postedEnd:
