@@ -89,7 +89,7 @@ export class ThreadLedger {
     const { copied, own } = boundary ? splitTurns(allTurns, isCopied) : { copied: [], own: allTurns };
     let index = 0;
     for (const turn of own) turn.index = ++index;
-    const reading = parts.lines.reading(parts.counter.steps, parts.counter.totals.current.usage);
+    const reading = parts.lines.reading(parts.counter.steps, parts.counter.totals.currentUsage);
     const evidence = header.base ? "reference" : boundary?.evidence;
 
     const thread: Thread = {

@@ -70,11 +70,11 @@ export class Counter {
   gainBefore({ total, last }: Body<"count">): Usage | null {
     const { totals, notYetInTotal } = this;
     const own = hasParts(last) ? last : NO_USAGE;
-    if (total.total - own.total <= totals.current.usage.total || this.expectsBaseline) return null;
+    if (total.total - own.total <= totals.currentUsage.total || this.expectsBaseline) return null;
     const base = minus(total, own);
     const isRecorded = notYetInTotal.length > 1 || notYetInTotal.some(({ usage }) => !sameUsage(usage, last));
     if (isRecorded || totals.find(base)) return null;
-    const gain = minus(base, totals.current.usage);
+    const gain = minus(base, totals.currentUsage);
     const isUsage = Object.values(gain).every((tokens) => tokens >= 0) && soundUsage(gain).total === gain.total;
     return isUsage ? gain : null;
   }
@@ -83,13 +83,13 @@ export class Counter {
   takeGain(gain: Usage, response: Response, now: Moment): void {
     this.step("only-in-total", now.source, NO_USAGE, -gain.total);
     this.noteOddity(gain, soundUsage(gain), now.source);
-    this.totals.extend(plus(this.totals.current.usage, gain), null, now);
+    this.totals.extend(plus(this.totals.currentUsage, gain), null, now);
     this.paidTo(response);
   }
 
   /** An imported session ends with a guess at its size, which stays in the `total_tokens` of every later total. */
   countForImport({ total, last }: Body<"count">, now: Moment): void {
-    this.step("imported-estimate", now.source, minus(total, this.totals.current.usage), last.total);
+    this.step("imported-estimate", now.source, minus(total, this.totals.currentUsage), last.total);
     this.totals.extend(total, last, now);
   }
 
@@ -121,11 +121,11 @@ export class Counter {
   private matchRecords({ total, last }: Body<"count">, now: Moment): Verdict | null {
     const { notYetInTotal, totals } = this;
     const newest = notYetInTotal.at(-1);
-    if (!newest || !hasParts(total) || sameUsage(total, totals.current.usage)) return null;
+    if (!newest || !hasParts(total) || sameUsage(total, totals.currentUsage)) return null;
     let added = NO_USAGE;
     let first = notYetInTotal.findLastIndex(({ usage }) => {
       added = plus(added, usage);
-      return addsUp(totals.current.usage, added, total);
+      return addsUp(totals.currentUsage, added, total);
     });
     if (first === -1) {
       if (!sameUsage(last, newest.usage) && !totals.find(minus(total, newest.usage))) return null;
@@ -151,9 +151,9 @@ export class Counter {
   }
 
   private classify({ total, last }: Body<"count">, now: Moment, awaitsUsage: boolean): Verdict {
-    if (last.total === 0 && !hasParts(last) && sameUsage(total, this.totals.current.usage)) return { is: "empty" };
+    if (last.total === 0 && !hasParts(last) && sameUsage(total, this.totals.currentUsage)) return { is: "empty" };
     if (!hasParts(last)) return this.madeUp(total, last, now);
-    if (addsUp(this.totals.current.usage, last, total)) return this.request(total, last, now, false);
+    if (addsUp(this.totals.currentUsage, last, total)) return this.request(total, last, now, false);
 
     const known = this.totals.find(total);
     if (known) return this.repeat(known, last, now);
@@ -194,7 +194,7 @@ export class Counter {
   /** A `last_token_usage` with a total and no parts is no request's. Codex made it up. */
   private madeUp(total: Usage, last: Usage, now: Moment): Verdict {
     const { totals } = this;
-    const before = totals.current.usage;
+    const before = totals.currentUsage;
     if (!hasParts(total) && total.total > 0 && !sameUsage(total, before) && !this.expectsBaseline) {
       this.step("overflow-fill", now.source, minus(total, before), last.total);
       totals.extend(total, last, now);
@@ -212,7 +212,7 @@ export class Counter {
 
   /** Accounts for a `token_count` that goes on from this total, if that is not the current one. */
   private goOnFrom(usage: Usage, now: Moment): void {
-    const before = this.totals.current.usage;
+    const before = this.totals.currentUsage;
     if (sameUsage(usage, before)) return;
     const known = this.totals.find(usage);
     const unknownCause = this.expectsBaseline ? "inherited" : null;

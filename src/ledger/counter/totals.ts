@@ -6,24 +6,45 @@ import type { Response } from "../requests/response.ts";
 import { lastIndexAtMost } from "../search.ts";
 
 /** A value that Codex's running total has had. */
-export interface Total {
-  readonly usage: Usage;
-  /** The total that this one went on from. */
-  readonly parent: Total | null;
-  /** The position of the event that first showed it. */
-  readonly position: number;
-  /** Its `last_token_usage` and line. Null for a total that others go on from, but that has no line in the file. */
-  readonly last: Usage | null;
-  readonly source: Source | null;
+export class Total {
   /** The response that nothing but this line records. */
-  response: Response | null;
+  response: Response | null = null;
+  private readonly place: number;
+
+  /** `numbers` is shared by a thread's totals. Old ones are seldom looked at, and as objects would take four times the room. */
+  constructor(
+    private readonly numbers: number[],
+    { total, input, cachedInput, cacheWriteInput, output, reasoningOutput }: Usage,
+    /** The total that this one went on from. */
+    readonly parent: Total | null,
+    /** The position of the event that first showed it. */
+    readonly position: number,
+    /** Its `last_token_usage` and line. Null for a total that others go on from, but that has no line in the file. */
+    readonly last: Usage | null,
+    readonly source: Source | null,
+  ) {
+    this.place = numbers.length;
+    numbers.push(total, input, cachedInput, cacheWriteInput, output, reasoningOutput);
+  }
+
+  get tokens(): number {
+    return this.numbers[this.place] ?? 0;
+  }
+
+  get usage(): Usage {
+    const [total = 0, input = 0, cachedInput = 0, cacheWriteInput = 0, output = 0, reasoningOutput = 0] =
+      this.numbers.slice(this.place, this.place + 6);
+    return { total, input, cachedInput, cacheWriteInput, output, reasoningOutput };
+  }
 }
 
 /** Every value that the running total has had. They form a chain, or a tree after a rewind or with two writers. */
 export class Totals {
-  readonly zero: Total = { usage: NO_USAGE, parent: null, position: -1, last: null, source: null, response: null };
+  private readonly numbers: number[] = [];
+  readonly zero = new Total(this.numbers, NO_USAGE, null, -1, null, null);
   readonly all: Total[] = [this.zero];
   private latest = this.zero;
+  private latestUsage = NO_USAGE;
   private jumpedAt = -1;
   /** Filled only when a `token_count` leaves the chain, which in most files none does. */
   private readonly byTokens = new Map<number, Total[]>();
@@ -34,6 +55,10 @@ export class Totals {
     return this.latest;
   }
 
+  get currentUsage(): Usage {
+    return this.latestUsage;
+  }
+
   /** The position of the last event that went on from another total than the current one. */
   get lastJump(): number {
     return this.jumpedAt;
@@ -41,7 +66,8 @@ export class Totals {
 
   /** Adds a total that goes on from the current one. */
   extend(usage: Usage, last: Usage | null, { source, position }: Moment): Total {
-    this.latest = { usage, parent: this.latest, position, last, source: last && source, response: null };
+    this.latest = new Total(this.numbers, usage, this.latest, position, last, last && source);
+    this.latestUsage = usage;
     this.all.push(this.latest);
     return this.latest;
   }
@@ -50,6 +76,7 @@ export class Totals {
   jumpTo(usage: Usage, now: Moment): void {
     this.jumpedAt = now.position;
     this.latest = this.find(usage) ?? this.extend(usage, null, now);
+    this.latestUsage = this.latest.usage;
   }
 
   /** The totals that were first shown at or after this position. */
@@ -58,8 +85,8 @@ export class Totals {
   }
 
   find(usage: Usage): Total | undefined {
-    if (sameUsage(usage, this.latest.usage)) return this.latest;
-    for (const total of this.all.slice(this.indexed)) entryOf(this.byTokens, total.usage.total, () => []).push(total);
+    if (sameUsage(usage, this.latestUsage)) return this.latest;
+    for (const total of this.all.slice(this.indexed)) entryOf(this.byTokens, total.tokens, () => []).push(total);
     this.indexed = this.all.length;
     return this.byTokens.get(usage.total)?.findLast((total) => sameUsage(total.usage, usage));
   }

@@ -34,9 +34,8 @@ export class CopyMarks {
       if (responseIds.size === 0) this.line = source.line;
       return false;
     }
-    if (responseId !== null && responseIds.has(responseId)) return false;
-    responseIds.add(responseId ?? "");
-    return true;
+    const known = responseIds.size;
+    return responseIds.add(responseId ?? "").size > known || responseId === null;
   }
 
   suspectRepeat(total: Total): void {
