@@ -78,7 +78,7 @@ export class FamilyReader {
   }
 
   private scanAhead(files: readonly Listed[]): void {
-    this.reader.scout?.dismiss();
+    this.reader.dismissScout();
     this.reader.scout = scoutFor(this.catalog, files);
   }
 

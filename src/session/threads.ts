@@ -101,9 +101,16 @@ export class ThreadReader {
         unused.delete(part.path);
       }
     }
+    // Its ring takes megabytes, which whoever uses the threads may need.
+    if (this.scout?.isDone) this.dismissScout();
     const threads = await this.resolve(ledger);
     for (const file of unused) threads[0]?.findings.push(duplicate(file));
     return threads;
+  }
+
+  dismissScout(): void {
+    this.scout?.dismiss();
+    this.scout = null;
   }
 
   async readStream(name: string, chunks: Chunks): Promise<Thread[]> {

@@ -52,6 +52,11 @@ export class Scout {
     this.worker.on("error", () => {}).unref();
   }
 
+  /** True once its last file has been asked for. */
+  get isDone(): boolean {
+    return this.firstWanted >= this.errands.size;
+  }
+
   /** Gives up the files before this one. True if the scout has this one, and `deliver` must be called next. */
   turnTo(file: string): boolean {
     const errand = this.errands.get(file);
