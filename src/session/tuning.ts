@@ -31,8 +31,8 @@ export function growYoungGenerationBy(factor: number): void {
 }
 
 /** For a command that makes garbage many times a session's size. By default V8 lets the heap triple before it collects. */
-export function keepHeapSmall(): void {
-  setFlagsFromString("--heap-growing-percent=15");
+export function keepHeapSmall(growthPercent = 15): void {
+  setFlagsFromString(`--heap-growing-percent=${growthPercent}`);
   // The session's objects live long, and V8 would conclude that the short-lived ones do too.
   setFlagsFromString("--no-allocation-site-pretenuring");
 }

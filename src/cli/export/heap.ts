@@ -10,11 +10,12 @@ const LARGE_HEAP_BYTES = 90 * MB;
 /** What a session and the garbage of its spans may fill together. */
 const HEAP_BUDGET_BYTES = 120 * MB;
 
+const LEAST_GROWTH_PERCENT = 8;
 const MOST_GROWTH_PERCENT = 100;
 
 /** Call it before a session is read, when its size is unknown. */
 export function holdHeap(): void {
-  keepHeapSmall();
+  keepHeapSmall(LEAST_GROWTH_PERCENT);
   growYoungGenerationBy(1);
 }
 
