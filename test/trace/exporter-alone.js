@@ -2,6 +2,7 @@
 // The benchmark's baseline. It makes the spans first, and then gives them to OpenTelemetry's exporter one batch at a
 // time, as the SDK's own batch processor does. The batches are those of `export`.
 import fs from "node:fs";
+import { createInterface } from "node:readline";
 import { OTLPTraceExporter as JsonExporter } from "@opentelemetry/exporter-trace-otlp-http";
 import { OTLPTraceExporter as ProtobufExporter } from "@opentelemetry/exporter-trace-otlp-proto";
 import { resourceFromAttributes } from "@opentelemetry/resources";
@@ -33,8 +34,9 @@ function readable({ traceId, spanId, parentSpanId, name, start, end, attributes,
   };
 }
 
-const lines = fs.readFileSync(file, "utf8").trimEnd().split("\n");
-const batches = lines.map((line) => spansIn(JSON.parse(line)).map(readable));
+const batches = [];
+for await (const line of createInterface(fs.createReadStream(file)))
+  batches.push(spansIn(JSON.parse(line)).map(readable));
 const exporter = new (protocol === "http/json" ? JsonExporter : ProtobufExporter)({ url, compression: "gzip" });
 
 for (const batch of batches) await new Promise((resolve) => exporter.export(batch, resolve));

@@ -1,5 +1,6 @@
-// `export` beside OpenTelemetry's exporter alone, with the same spans and the same receiver, and on whole homes.
+// `export` beside OpenTelemetry's exporter alone, with the same spans and the same receiver.
 import { once as event } from "node:events";
+import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
 import { buffer } from "node:stream/consumers";
@@ -7,7 +8,7 @@ import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { protobufSpansIn } from "../../support/otlp.js";
 import { manyTurns } from "../homes.js";
-import { memory, once, ratio, readingAlone, seconds, summary } from "../measure.js";
+import { memory, once, ratio, summary } from "../measure.js";
 
 const BASELINE = fileURLToPath(new URL("../../trace/exporter-alone.js", import.meta.url));
 
@@ -37,25 +38,25 @@ async function startCounter() {
 const rate = (spans, result) => Math.round(spans / result.seconds);
 const whileSending = (results) => summary(results.map((result) => ({ ...result, seconds: result.sending })));
 
-/** `export` has to read and plan first, so its rate is given for the whole run and from its first request on. */
-async function besideExporter({ built, inspect, node, megabytes, scratch, runs, show }, { url, counted }) {
-  const { home } = built("spans", (folder) => manyTurns(folder, Math.ceil(8.6 * megabytes)));
+const TITLES = [
+  "Spans a second",
+  "Spans",
+  "The exporter alone",
+  "While sending",
+  "Ratio",
+  "Whole run",
+  "Ratio",
+  "Memory",
+];
+
+/** `export` has to read and plan first, so its rate is given from its first request on, and for the whole run. */
+async function besideExporter({ inspect, node, scratch, fewerRuns }, { url, counted }, name, home) {
   const file = path.join(scratch, "spans.jsonl");
   await once(inspect("export", home, "--out", file));
-  const rows = [
-    [
-      "Spans a second",
-      "Spans",
-      "The exporter alone",
-      "`export`, while sending",
-      "Ratio",
-      "`export`, whole run",
-      "Ratio",
-    ],
-  ];
+  const rows = [];
   for (const protocol of ["http/json", "http/protobuf"]) {
     const [ours, alone] = [[], []];
-    for (let run = 0; run < runs; run++) {
+    for (let run = 0; run < fewerRuns; run++) {
       ours.push(await counted(inspect("export", home, "--endpoint", url, "--protocol", protocol)));
       alone.push(await counted(node(BASELINE, file, url, protocol)));
     }
@@ -66,27 +67,18 @@ async function besideExporter({ built, inspect, node, megabytes, scratch, runs, 
       rate(spans, result),
       ratio(baseline, result),
     ]);
-    rows.push([protocol, spans, rate(spans, baseline), ...compared]);
+    rows.push([`${name}, ${protocol}`, spans, rate(spans, baseline), ...compared, memory(summary(ours))]);
   }
-  show(rows);
-}
-
-async function wholeHomes(bench, { url, counted }) {
-  const rows = [["A whole home", "Spans", "Time", "Spans a second", "Memory"]];
-  for (const { name, large } of bench.homes) {
-    await once(readingAlone(bench, large));
-    const results = [];
-    for (let run = 0; run < bench.fewerRuns; run++)
-      results.push(await counted(bench.inspect("export", large, "--endpoint", url)));
-    const [{ spans }, result] = [results[0], summary(results)];
-    rows.push([name, spans, seconds(result), rate(spans, result), memory(result)]);
-  }
-  bench.show(rows);
+  fs.rmSync(file);
+  return rows;
 }
 
 export default async function exporting(bench) {
   const counter = await startCounter();
-  await besideExporter(bench, counter);
-  await wholeHomes(bench, counter);
+  const { home } = bench.built("spans", (folder) => manyTurns(folder, Math.ceil(8.6 * bench.megabytes)));
+  const rows = [TITLES];
+  for (const { name, large } of [...bench.homes, { name: "short turns", large: home }])
+    rows.push(...(await besideExporter(bench, counter, name, large)));
+  bench.show(rows);
   counter.close();
 }
