@@ -38,6 +38,7 @@ const command = () =>
       cli: "src/cli/main.ts",
       worker: "src/session/worker.ts",
       launcher: "src/cli/launcher.ts",
+      lanes: "src/trace/delivery/lane-worker.ts",
       scout: "src/session/scout.ts",
       observer: "src/watch/observer/worker.ts",
     },

@@ -4,7 +4,7 @@ import path from "node:path";
 import { Writable } from "node:stream";
 import { expect } from "vitest";
 import { run } from "../../src/cli/run.ts";
-import { ROOT } from "./files.js";
+import { fileWith, ROOT } from "./files.js";
 
 export const BIN = path.join(ROOT, "bin/inspect.js");
 
@@ -79,3 +79,8 @@ export function launch(command, args, options) {
 }
 
 export const eventually = (read) => expect.poll(read, { timeout: 30_000, interval: 25 });
+
+/** How the work is shared depends on the number of processors, so the command is told another one. */
+export const withProcessors = (count) => ({
+  NODE_OPTIONS: `--require ${fileWith(`require("node:os").availableParallelism = () => ${count};`, "count.cjs")}`,
+});

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { InspectError } from "../../support/errors.ts";
 import type { Tally } from "../../trace/delivery/batches.ts";
 import { printable } from "../../trace/delivery/destination.ts";
@@ -9,6 +10,12 @@ import type { ProgressBar } from "../progress.ts";
 
 /** By then the first retry has failed too. */
 const SILENCE_MS = 2000;
+
+/**
+ * A second thread pays only while the first has further sessions to read, and it takes a moment to start. So it is
+ * started when another session follows this many spans.
+ */
+const SPANS_BEFORE_A_THREAD = 3000;
 
 /** Sends the plans, one for each session. Throws, with the count and the cause, unless every span was acknowledged. */
 export async function send(
@@ -23,7 +30,10 @@ export async function send(
   const signal = io.interruption();
   let hasFailed = false;
   async function* untilFailure(): AsyncGenerator<Iterable<SpanGroup>> {
-    for (; !next.done && !hasFailed; next = await plans.next()) yield next.value;
+    for (; !next.done && !hasFailed; next = await plans.next()) {
+      if (tally.spans >= SPANS_BEFORE_A_THREAD && availableParallelism() > 1) sender.startThread();
+      yield next.value;
+    }
   }
 
   const batches = tally.batches(untilFailure());

@@ -4,7 +4,7 @@ import { JsonTraceSerializer, ProtobufTraceSerializer } from "@opentelemetry/otl
 export interface Reply {
   status: number;
   headers: IncomingHttpHeaders;
-  body: Buffer[];
+  body: Uint8Array[];
 }
 
 /** What came of sending a batch. */

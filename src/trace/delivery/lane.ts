@@ -3,10 +3,11 @@ import type { Agent, ClientRequest, IncomingMessage } from "node:http";
 import { OTLPTraceExporter as JsonExporter } from "@opentelemetry/exporter-trace-otlp-http";
 import { OTLPTraceExporter as ProtobufExporter } from "@opentelemetry/exporter-trace-otlp-proto";
 import { CompressionAlgorithm } from "@opentelemetry/otlp-exporter-base";
-import type { ReadableSpan } from "@opentelemetry/sdk-trace-node";
 import { errorCode } from "../../support/errors.ts";
+import type { PlannedSpan } from "../span.ts";
 import type { Answer, Reply } from "./answer.ts";
 import type { Destination } from "./destination.ts";
+import type { SpanRecorder } from "./recorder.ts";
 import type { Route } from "./route.ts";
 
 /** The exporter tells neither a reply's status nor its body, and counts a partial success as whole. Node's channel does. */
@@ -33,13 +34,11 @@ export class Lane {
   constructor(
     private readonly destination: Destination,
     private readonly route: Route,
+    private readonly recorder: SpanRecorder,
   ) {}
 
-  /**
-   * The exporter itself tries up to six times within `timeoutMs`. The signal ends it at once, even in mid-reply.
-   * `record` makes the SDK's spans only when they are encoded, so that they take no memory while the answer is awaited.
-   */
-  async send(record: () => ReadableSpan[], timeoutMs: number, signal: AbortSignal): Promise<Answer> {
+  /** The exporter itself tries up to six times within `timeoutMs`. The signal ends it at once, even in mid-reply. */
+  async send(spans: PlannedSpan[], timeoutMs: number, signal: AbortSignal): Promise<Answer> {
     const agent = this.agent();
     let reply: Reply | null = null;
     const onResponse = (message: unknown) => {
@@ -52,7 +51,8 @@ export class Lane {
     diagnostics.subscribe(RESPONSES, onResponse);
     const error = await new Promise<Error | undefined>((resolve) => {
       signal.addEventListener("abort", () => resolve(undefined));
-      this.exporter(agent, timeoutMs, signal).export(record(), (result) => resolve(result.error));
+      // The SDK's spans are kept in no variable, so that they take no memory while the answer is awaited.
+      this.exporter(agent, timeoutMs, signal).export(this.recorder.record(spans), (result) => resolve(result.error));
     });
     diagnostics.unsubscribe(RESPONSES, onResponse);
 

@@ -10,18 +10,20 @@ import { isLocal } from "./destination.ts";
 /** How connections to the receiver are made. */
 export interface Route {
   proxy: URL | null;
+  certificates: Certificates;
   /** The signal closes the agent's connections, also one that a proxy has not yet answered. */
   createAgent(signal: AbortSignal): http.Agent;
 }
 
-type Certificates = Partial<Record<"ca" | "cert" | "key", Buffer>>;
+/** Each is in PEM format. */
+export type Certificates = Partial<Record<"ca" | "cert" | "key", string>>;
 
 const CERTIFICATE_VARIABLES = { ca: "CERTIFICATE", cert: "CLIENT_CERTIFICATE", key: "CLIENT_KEY" };
 
-function readPem({ name, value: file }: { name: string; value: string }): Buffer {
-  let pem: Buffer;
+function readPem({ name, value: file }: { name: string; value: string }): string {
+  let pem: string;
   try {
-    pem = fs.readFileSync(file);
+    pem = fs.readFileSync(file, "utf8");
   } catch (error) {
     throw fileError("read", `${file}, which ${name} names`, error);
   }
@@ -56,16 +58,17 @@ function proxyFor(url: URL): URL | null {
   );
 }
 
-export async function routeTo(url: URL, env: Environment): Promise<Route> {
-  const proxy = proxyFor(url);
+export const routeTo = async (url: URL, env: Environment): Promise<Route> =>
+  routeThrough(url, proxyFor(url), url.protocol === "http:" ? {} : certificatesIn(env));
+
+export async function routeThrough(url: URL, proxy: URL | null, certificates: Certificates): Promise<Route> {
   const keepAlive = true;
   if (url.protocol === "http:") {
-    if (!proxy) return { proxy, createAgent: () => new http.Agent({ keepAlive }) };
+    if (!proxy) return { proxy, certificates, createAgent: () => new http.Agent({ keepAlive }) };
     const { HttpProxyAgent } = await import("http-proxy-agent");
-    return { proxy, createAgent: (signal) => new HttpProxyAgent(proxy, { signal }) };
+    return { proxy, certificates, createAgent: (signal) => new HttpProxyAgent(proxy, { signal }) };
   }
-  const certificates = certificatesIn(env);
-  if (!proxy) return { proxy, createAgent: () => new https.Agent({ keepAlive, ...certificates }) };
+  if (!proxy) return { proxy, certificates, createAgent: () => new https.Agent({ keepAlive, ...certificates }) };
   const { HttpsProxyAgent } = await import("https-proxy-agent");
   // Left to itself, the agent compares the certificate of a receiver that has only an IP address with "localhost".
   const inTunnel = {
@@ -80,5 +83,5 @@ export async function routeTo(url: URL, env: Environment): Promise<Route> {
       return super.connect(request, { ...options, ...inTunnel });
     }
   }
-  return { proxy, createAgent: (signal) => new TunnelAgent(proxy, { keepAlive, signal }) };
+  return { proxy, certificates, createAgent: (signal) => new TunnelAgent(proxy, { keepAlive, signal }) };
 }

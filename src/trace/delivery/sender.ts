@@ -5,6 +5,7 @@ import { type Answer, isSuccess, mayRetry, rejectionIn, retryAfterMs } from "./a
 import { failureCause, rejectionCause } from "./causes.ts";
 import type { Destination } from "./destination.ts";
 import { Lane } from "./lane.ts";
+import { LaneThread } from "./lane-thread.ts";
 import { SpanRecorder } from "./recorder.ts";
 import type { Route } from "./route.ts";
 
@@ -36,18 +37,18 @@ const goesOn = ({ failure }: Delivery): boolean => failure === null || failure.i
 
 /** Delivers spans to one receiver, and knows how many of them it acknowledged. */
 export class Sender {
-  private readonly recorder: SpanRecorder;
   private readonly lanes: [Lane, ...Lane[]];
+  private thread: LaneThread | null = null;
   /** Lowered when the receiver finds a batch too large, so that later ones are split before they are sent. */
   private mostSpans = Number.POSITIVE_INFINITY;
 
   constructor(
     private readonly destination: Destination,
     private readonly route: Route,
-    resource: Readonly<Record<string, string>>,
+    private readonly resource: Readonly<Record<string, string>>,
   ) {
-    const lane = () => new Lane(destination, route);
-    this.recorder = new SpanRecorder(resource);
+    const recorder = new SpanRecorder(resource);
+    const lane = () => new Lane(destination, route, recorder);
     this.lanes = [lane(), ...Array.from({ length: BATCHES_IN_FLIGHT - 1 }, lane)];
   }
 
@@ -74,7 +75,13 @@ export class Sender {
     return delivery;
   }
 
+  /** Later batches are encoded and sent by a second thread, from the moment when it is ready. */
+  startThread(): void {
+    this.thread ??= new LaneThread(this.destination, this.route, this.resource);
+  }
+
   close(): void {
+    this.thread?.close();
     for (const lane of this.lanes) lane.close();
   }
 
@@ -118,11 +125,10 @@ export class Sender {
     for (const reason of [signal, allowance.expired]) reason.addEventListener("abort", end);
     try {
       for (;;) {
-        const answer = await lane.send(
-          () => this.recorder.record(spans),
-          Math.max(1, allowance.remainingMs),
-          ended.signal,
-        );
+        const timeoutMs = Math.max(1, allowance.remainingMs);
+        const answer = await (this.thread?.isReady
+          ? this.thread.send(this.lanes.indexOf(lane), spans, timeoutMs, ended.signal)
+          : lane.send(spans, timeoutMs, ended.signal));
         const pauseMs = Math.max(PAUSE_MS, answer.is === "reply" ? retryAfterMs(answer.reply) : 0);
         if (!mayRetry(answer) || pauseMs + PAUSE_MS > allowance.remainingMs) return answer;
         await sleep(pauseMs, undefined, { signal: ended.signal }).catch(() => {});

@@ -1,15 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { exec } from "../../support/cli.js";
-import { fileWith, folderWith } from "../../support/files.js";
+import { exec, withProcessors } from "../../support/cli.js";
+import { folderWith } from "../../support/files.js";
 import { idAt, Rollout, spawnedBy } from "../../support/rollout.js";
 
 const large = (header, second) =>
   new Rollout(header, second).turn().call("c1").result("c1", "x".repeat(9e6)).count([100, 10], [100, 10]).end();
-
-/** How the work is shared depends on the number of processors, so the command is told another one. */
-const withProcessors = (count) => ({
-  NODE_OPTIONS: `--require ${fileWith(`require("node:os").availableParallelism = () => ${count};`, "count.cjs")}`,
-});
 
 describe("a home that is large enough for several threads", () => {
   const roots = Array.from({ length: 10 }, (_, n) => large({ id: idAt(n, "c") }, n));

@@ -6,10 +6,10 @@ import net from "node:net";
 import path from "node:path";
 import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { routeTo } from "../../../src/trace/delivery/route.ts";
-import { exec, inspect } from "../../support/cli.js";
+import { exec, inspect, withProcessors } from "../../support/cli.js";
 import { fileWith, folderWith, readText } from "../../support/files.js";
 import { freePort } from "../../support/otlp.js";
-import { longTurn, receiving } from "../exports.js";
+import { longTurn, manySessions, receiving, receivingUntilThread } from "../exports.js";
 
 let certificate;
 let tls;
@@ -63,6 +63,15 @@ test("HTTPS_PROXY gets a tunnel, inside which the given certificate is trusted",
   const env = { HTTPS_PROXY: proxy.url, OTEL_EXPORTER_OTLP_CERTIFICATE: certificate };
   const { status } = await exportTo(`https://${receiver.address}`, env);
   expect([status, proxy.asked, receiver.spans.length]).toEqual([0, [receiver.address], 5]);
+});
+
+test("the export's second thread takes the same tunnel, and trusts the same certificate", async () => {
+  const receiver = await receivingUntilThread(undefined, { tls });
+  const proxy = await proxyTo(receiver);
+  const env = { HTTPS_PROXY: proxy.url, OTEL_EXPORTER_OTLP_CERTIFICATE: certificate, ...withProcessors(2) };
+  const { status } = await exec(["export", manySessions(), "--endpoint", `https://${receiver.address}`], env);
+  expect([status, receiver.sawThread(), receiver.spans.length]).toEqual([0, true, 16_040]);
+  expect(proxy.asked.length).toBeGreaterThan(4);
 });
 
 test("a proxy that is down is named, without its password", async () => {
