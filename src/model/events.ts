@@ -31,7 +31,7 @@ export interface ReadOptions {
   thorough?: boolean;
   /** Keep every `token_count` as it was written. Only explanations need them, and in a long thread they take much room. */
   countLines?: boolean;
-  /** Leave out what no span holds: the program and the file that each call names, and the list of rate limits. */
+  /** Leave out what no span holds: the program, the file and the fingerprint of each call, and the list of rate limits. */
   spansOnly?: boolean;
 }
 
