@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Chat, homeOf, totalsByKey } from "../../session/homes.js";
-import { json, output } from "../../support/cli.js";
+import { exec, json, output } from "../../support/cli.js";
 import { folderWith } from "../../support/files.js";
 import { idAt, Rollout, spawnedBy } from "../../support/rollout.js";
 
@@ -124,4 +124,26 @@ test("says what period it covers", async () => {
   const args = ["sessions", home, "--since", "2026-03-04", "--timezone", "Europe/Paris"];
   expect(await output(...args)).toContain("Requests from 2026-03-04 00:00 (Europe/Paris).");
   expect(await json(...args)).toMatchObject({ since: "2026-03-03T23:00:00.000Z", until: null });
+});
+
+test("a home large enough for worker threads gives the same rows", async () => {
+  const large = Array.from({ length: 12 }, (_, n) =>
+    new Rollout({ id: idAt(n, "c") }, n)
+      .turn()
+      .call("c1")
+      .result("c1", "x".repeat(9e6))
+      .count([100, 10], [100, 10])
+      .end(),
+  );
+  const { stdout } = await exec([
+    "sessions",
+    folderWith({ ...files, ...Object.fromEntries(large.map((one) => [`sessions/${one.name}`, one])) }),
+    "--json",
+    "--cost",
+  ]);
+  expect(JSON.parse(stdout)).toMatchObject({
+    usage: { total: 825 + 12 * 110 },
+    cost: { unpricedTokens: 0 },
+    rows: { length: 14 },
+  });
 });
