@@ -26,8 +26,7 @@ function projectOf({ origin, cwd }: Thread): Setting["project"] {
 }
 
 function missFinder(thread: Thread): Setting["missOf"] {
-  // What is worked out on the way stays in memory as long as its thread, so a copy is given that is dropped at once.
-  const misses = new Map(cacheMisses({ ...thread }).map((miss) => [miss.request, miss]));
+  const misses = new Map(cacheMisses(thread).map((miss) => [miss.request, miss]));
   return (request) => misses.get(request);
 }
 

@@ -6,18 +6,10 @@ import { requestsOf } from "../../model/totals.ts";
 import type { Turn } from "../../model/turn.ts";
 import { groupBy } from "../../support/collections.ts";
 
-const knownTurns = new WeakMap<Thread, ReadonlyMap<Request, Turn>>();
-
-/**
- * The turn of each of the thread's own requests. Those that it copied from a parent are in its history, but not here.
- * Misses, polls and items all ask for it, so it is worked out once for each thread.
- */
+/** The turn of each of the thread's own requests. Those that it copied from a parent are in its history, but not here. */
 export function turnsByRequest(thread: Thread): ReadonlyMap<Request, Turn> {
-  const known = knownTurns.get(thread);
-  if (known) return known;
   const turns = new Map<Request, Turn>();
   for (const turn of thread.turns) for (const request of turn.requests) turns.set(request, turn);
-  knownTurns.set(thread, turns);
   return turns;
 }
 
