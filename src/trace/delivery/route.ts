@@ -62,13 +62,17 @@ export const routeTo = async (url: URL, env: Environment): Promise<Route> =>
   routeThrough(url, proxyFor(url), url.protocol === "http:" ? {} : certificatesIn(env));
 
 export async function routeThrough(url: URL, proxy: URL | null, certificates: Certificates): Promise<Route> {
+  return { proxy, certificates, createAgent: await agentMaker(url, proxy, certificates) };
+}
+
+async function agentMaker(url: URL, proxy: URL | null, certificates: Certificates): Promise<Route["createAgent"]> {
   const keepAlive = true;
   if (url.protocol === "http:") {
-    if (!proxy) return { proxy, certificates, createAgent: () => new http.Agent({ keepAlive }) };
+    if (!proxy) return () => new http.Agent({ keepAlive });
     const { HttpProxyAgent } = await import("http-proxy-agent");
-    return { proxy, certificates, createAgent: (signal) => new HttpProxyAgent(proxy, { signal }) };
+    return (signal) => new HttpProxyAgent(proxy, { signal });
   }
-  if (!proxy) return { proxy, certificates, createAgent: () => new https.Agent({ keepAlive, ...certificates }) };
+  if (!proxy) return () => new https.Agent({ keepAlive, ...certificates });
   const { HttpsProxyAgent } = await import("https-proxy-agent");
   // Left to itself, the agent compares the certificate of a receiver that has only an IP address with "localhost".
   const inTunnel = {
@@ -83,5 +87,5 @@ export async function routeThrough(url: URL, proxy: URL | null, certificates: Ce
       return super.connect(request, { ...options, ...inTunnel });
     }
   }
-  return { proxy, certificates, createAgent: (signal) => new TunnelAgent(proxy, { keepAlive, signal }) };
+  return (signal) => new TunnelAgent(proxy, { keepAlive, signal });
 }
