@@ -4,7 +4,7 @@ import type { Catalog, Headers, Listed } from "../../codex/files/catalog.ts";
 import { isCompressed } from "../../codex/files/home.ts";
 import { sum } from "../../model/usage.ts";
 import { largest } from "../../support/collections.ts";
-import { workerLimits } from "../../support/workers.ts";
+import { WORKER_LIMITS } from "../../support/workers.ts";
 import { bytesOf } from "../family.ts";
 import { plainBytesOf } from "../scouting.ts";
 import type { Progress } from "../threads.ts";
@@ -49,7 +49,10 @@ export class Crew {
     private readonly catalog: Catalog,
     paths: readonly string[],
   ) {
-    const options = { workerData: catalog.paths, resourceLimits: workerLimits(YOUNG_GENERATION_MB) };
+    const options = {
+      workerData: catalog.paths,
+      resourceLimits: { ...WORKER_LIMITS, maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
+    };
     this.workers = Array.from({ length: workersFor(catalog, paths) }, () => {
       const { Worker } = process.getBuiltinModule("node:worker_threads");
       return new Worker(new URL("./worker.cjs", import.meta.url), options);

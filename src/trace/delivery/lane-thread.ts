@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
-import { workerLimits } from "../../support/workers.ts";
+import { WORKER_LIMITS } from "../../support/workers.ts";
 import type { PlannedSpan } from "../span.ts";
 import type { Answer } from "./answer.ts";
 import type { Destination } from "./destination.ts";
@@ -38,7 +38,7 @@ export class LaneThread {
     this.worker = new Worker(createRequire(import.meta.url).resolve("#lanes"), {
       workerData: setup,
       execArgv: [],
-      resourceLimits: workerLimits(YOUNG_GENERATION_MB),
+      resourceLimits: { ...WORKER_LIMITS, maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
     });
     this.worker.on("message", (report: LaneReport) => {
       if (report.is === "ready") this.isReady = true;

@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
 import type { DaemonAddress } from "../../codex/daemon/address.ts";
 import type { ObserverEvent } from "../../model/capture.ts";
+import { WORKER_LIMITS } from "../../support/workers.ts";
 
 export interface ObserverSetup {
   daemon: DaemonAddress;
@@ -22,7 +23,10 @@ export class ObserverThread {
   private ended = false;
 
   constructor(setup: ObserverSetup, onEvent: (event: ObserverEvent) => void) {
-    this.worker = new Worker(createRequire(import.meta.url).resolve("#observer"), { workerData: setup })
+    this.worker = new Worker(createRequire(import.meta.url).resolve("#observer"), {
+      workerData: setup,
+      resourceLimits: WORKER_LIMITS,
+    })
       .on("message", (reply: Reply) => (reply.is === "done" ? this.waiting.get(reply.id)?.() : onEvent(reply)))
       .on("error", ({ message }) => onEvent({ is: "problem", message: `notices are no longer captured: ${message}` }))
       .on("exit", () => {

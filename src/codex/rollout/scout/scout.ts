@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type { Worker } from "node:worker_threads";
 import { InspectError } from "../../../support/errors.ts";
-import { workerLimits } from "../../../support/workers.ts";
+import { WORKER_LIMITS } from "../../../support/workers.ts";
 import type { BatchSink } from "../fast/splitter.ts";
 import type { Fault } from "../feed.ts";
 import { COUNTERS, Receiver, RING_BYTES } from "./channel.ts";
@@ -47,7 +47,7 @@ export class Scout {
       workerData: { files, channel: { ...shared, port: port2 }, status: this.status } satisfies Orders,
       transferList: [port2],
       execArgv: [],
-      resourceLimits: workerLimits(YOUNG_GENERATION_MB),
+      resourceLimits: { ...WORKER_LIMITS, maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
     });
     // A scout that cannot start is never ready, and the files are read without it.
     this.worker.on("error", () => {}).unref();
