@@ -70,7 +70,10 @@ function rulesFor(options: ReadOptions): Map<number, TypeRule> {
   const rules = new Map<number, TypeRule>([[UNUSUAL, "parse"]]);
   for (const [type, all] of DECODERS) {
     const decoders = all.filter(({ from }) => options.detail >= from);
-    rules.set(nameCode(type), combined(decoders.map((decoder) => ruleOf(decoder, options))));
+    rules.set(
+      nameCode(type),
+      combined(decoders.map((decoder) => ruleOf(decoder, options)).filter((rule) => rule !== null)),
+    );
   }
   return rules;
 }

@@ -18,52 +18,67 @@ const BEFORE_A_FREE_NUMBER = [
 ];
 
 const FNV_BASIS = 0x811c9dc5;
-const [QUOTE, ZERO, NINE, BACKSLASH, LOWER_A, LOWER_U, LOWER_Z] = [0x22, 0x30, 0x39, 0x5c, 0x61, 0x75, 0x7a];
+const FNV_PRIME = 0x01000193;
+const [QUOTE, BACKSLASH, LOWER_U] = [0x22, 0x5c, 0x75];
 
-const isLetter = (code: number): boolean => (code | 0x20) >= LOWER_A && (code | 0x20) <= LOWER_Z;
-const mixed = (hash: number, code: number): number => Math.imul(hash ^ code, 0x01000193);
+// What a byte is to the fingerprint. The first two also serve as masks.
+const IGNORED = 0;
+const LETTER = -1;
+const DIGIT = 1;
+const SYNTAX = 2;
+
+const KINDS = Int8Array.from({ length: 256 }, (_, code) => {
+  const character = String.fromCharCode(code);
+  if (code === QUOTE || code === BACKSLASH) return SYNTAX;
+  return /[a-z]/i.test(character) ? LETTER : /\d/.test(character) ? DIGIT : IGNORED;
+});
 
 /** A word is known by its ending: the last five letters, in five bits each. */
 const withLetter = (ending: number, code: number): number => ((ending << 5) | (code & 31)) & 0x1ffffff;
 
-const endingOf = (word: string): number => Buffer.from(word).filter(isLetter).reduce(withLetter, 0);
+const endingOf = (word: string): number => Buffer.from(word.replaceAll("_", "")).reduce(withLetter, 0);
 
 const FREE_ENDINGS = new Set(BEFORE_A_FREE_NUMBER.map(endingOf));
-
-const isCountedDigit = (code: number, ending: number): boolean =>
-  code >= ZERO && code <= NINE && !FREE_ENDINGS.has(ending);
 
 /** A small integer that is never `NO_FINGERPRINT`. */
 const finished = (hash: number): number => (hash & 0x3fffffff) | 1;
 
-export function fingerprintOf(text: string): number {
-  let hash = FNV_BASIS;
-  for (let at = 0, letters = 0, ending = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (isLetter(code)) {
-      if (++letters > MOST_LETTERS) return NO_FINGERPRINT;
-      ending = withLetter(ending, code);
-    } else if (!isCountedDigit(code, ending)) {
-      continue;
+/** Takes the bytes of a JSON string that has not been decoded. `from` is the place just after its opening quote. */
+export function fingerprintOfBytes(bytes: Uint8Array, from: number, end: number): number {
+  let hash = FNV_BASIS | 0;
+  for (let at = from, letters = 0, ending = 0; at < end; at++) {
+    const code = bytes[at] as number;
+    const kind = KINDS[code] as number;
+    if (kind <= IGNORED) {
+      // Letters and punctuation alternate at random, so a branch between them would be mispredicted all the time.
+      hash ^= (hash ^ Math.imul(hash ^ code, FNV_PRIME)) & kind;
+      ending ^= (ending ^ withLetter(ending, code)) & kind;
+      letters -= kind;
+      if (letters > MOST_LETTERS) return NO_FINGERPRINT;
+    } else if (kind === DIGIT) {
+      if (!FREE_ENDINGS.has(ending)) hash = Math.imul(hash ^ code, FNV_PRIME);
+    } else if (code === QUOTE) {
+      break;
+    } else {
+      at += bytes[at + 1] === LOWER_U ? "u0000".length : 1;
     }
-    hash = mixed(hash, code);
   }
   return finished(hash);
 }
 
-/** The same for a JSON string that has not been decoded. `from` is the place just after its opening quote. */
-export function fingerprintOfBytes(bytes: Uint8Array, from: number, end: number): number {
-  let hash = FNV_BASIS;
-  for (let at = from, letters = 0, ending = 0; at < end && bytes[at] !== QUOTE; at++) {
-    const code = bytes[at] as number;
-    if (isLetter(code)) {
+/** The same for a text that has been decoded. */
+export function fingerprintOf(text: string): number {
+  let hash = FNV_BASIS | 0;
+  for (let at = 0, letters = 0, ending = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    const kind = code < KINDS.length ? KINDS[code] : IGNORED;
+    if (kind === LETTER) {
       if (++letters > MOST_LETTERS) return NO_FINGERPRINT;
       ending = withLetter(ending, code);
-    } else if (!isCountedDigit(code, ending)) {
-      if (code === BACKSLASH) at += bytes[at + 1] === LOWER_U ? "u0000".length : 1;
+    } else if (kind !== DIGIT || FREE_ENDINGS.has(ending)) {
       continue;
     }
-    hash = mixed(hash, code);
+    hash = Math.imul(hash ^ code, FNV_PRIME);
   }
   return finished(hash);
 }

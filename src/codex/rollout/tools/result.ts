@@ -83,7 +83,9 @@ export const mayBeOfSpawn = ({ name, output }: JsonObject): boolean =>
   name === SPAWN_TOOL || (typeof output === "string" && namesAgent(output));
 
 export function decodeResult(item: JsonObject, text: string, { content }: ReadOptions): ResultDetail {
-  const json = text.startsWith("{") ? parseObject(text) : null;
+  const isSpawn = typeof item.output === "string" && namesAgent(text);
+  // Any other JSON is the tool's own answer, which can be long and says nothing about the call.
+  const json = isSpawn || (text.startsWith("{") && text.includes('"metadata"')) ? parseObject(text) : null;
   const ofScript = text.startsWith("Script ");
   const account = json ? accountInJson(json) : ofScript ? accountOfScript(text) : accountInText(text);
   return {
@@ -92,7 +94,7 @@ export function decodeResult(item: JsonObject, text: string, { content }: ReadOp
     failure: account.failure,
     durationMs: account.durationMs,
     leftRunning: account.leftRunning,
-    spawned: typeof item.output === "string" && namesAgent(text) ? asString(json?.agent_id ?? json?.task_name) : null,
+    spawned: isSpawn ? asString(json?.agent_id ?? json?.task_name) : null,
     text: content ? excerpt(text, CONTENT_CHARACTERS) : null,
   };
 }

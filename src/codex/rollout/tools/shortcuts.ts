@@ -1,7 +1,7 @@
 // The fast path's ways to read a call and its result.
 import { Detail, type EventBody } from "../../../model/events.ts";
 import { LONG_GAP_MS } from "../../../model/tool-events.ts";
-import type { ScannedLine, Shortcut } from "../decoder.ts";
+import { applied, type ScannedLine, type Shortcut } from "../decoder.ts";
 import { bodyAt, bodyMayBegin, callsOneOf, standsAt, timeOf } from "../fast/scanned.ts";
 import { upTo } from "../fast/shortcuts.ts";
 import { NOTABLE_TOOLS, POLL_TOOL, SPAWN_TOOL } from "./call.ts";
@@ -47,17 +47,24 @@ function mayBeSpawnResult(line: ScannedLine): boolean {
   return /agent_id|task_name/.test(bytes.toString("latin1", quote, Math.min(end, quote + 6 * SPAWN_CHARACTERS)));
 }
 
+const SCRIPT_RESULTS = ['"Script ', '[{"type":"input_text","text":"Script '].map((start) => Buffer.from(start));
+
+/** A script never waits before it starts, so a late result of one shows nothing. */
+const isOfScript = (line: ScannedLine): boolean =>
+  bodyAt(line) !== -1 && SCRIPT_RESULTS.some((start) => standsAt(line, bodyAt(line), start));
+
 /** `plain` is the event of a result of which nothing more is known. */
 export const resultShortcut =
   (plain: EventBody): Shortcut =>
   (options, decode) => {
     const { detail, content } = options;
     if (detail < Detail.turns) return (line) => (mayBeSpawnResult(line) ? "parse" : plain);
-    if (detail > Detail.turns) return detail === Detail.tools && !content ? preambleOnly(options, decode) : "parse";
+    const read = detail <= Detail.tools && !content ? preambleOnly(options, decode) : "parse";
+    if (detail > Detail.turns) return read;
     return (line) => {
       const at = timeOf(line) ?? 0;
       const isLate = Math.abs(at - latestAt) >= LONG_GAP_MS;
       latestAt = at;
-      return isLate || mayBeSpawnResult(line) ? "parse" : plain;
+      return (isLate && !isOfScript(line)) || mayBeSpawnResult(line) ? applied(read, line) : plain;
     };
   };
