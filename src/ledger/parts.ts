@@ -16,7 +16,7 @@ import { Turns } from "./turns/turns.ts";
 export function createParts(header: Header, { detail, countLines = false, spansOnly = false }: Keeping) {
   const history = detail >= Detail.turns ? new History() : null;
   const turns = new Turns(header.createdAt);
-  const counter = new Counter();
+  const counter = new Counter(countLines);
   const settings = new RequestSettings(header.origin);
   const requests = new Requests(settings, (request) => history?.requestBegan(request));
   return {

@@ -53,6 +53,7 @@ export interface CounterReading {
   source: Source;
   context: ContextSize;
   sumOfLast: number;
+  /** Those of plain repeats are left out without `ReadOptions.countLines`. */
   steps: CounterStep[];
   /** Every `token_count` that holds usage, with repeats and copied history. Empty without `ReadOptions.countLines`. */
   counts: readonly CountLine[];

@@ -29,7 +29,10 @@ export interface ReadOptions {
   wholePrompts?: boolean;
   /** Parse every line in full. It is several times slower, and also finds damage that leaves a line's brackets whole. */
   thorough?: boolean;
-  /** Keep every `token_count` as it was written. Only explanations need them, and in a long thread they take much room. */
+  /**
+   * Keep what only explanations need, at any detail: every `token_count` as it was written, a step for each repeat of one,
+   * and the goals that the model sets. In a long thread these take much room.
+   */
   countLines?: boolean;
   /** Leave out what no span holds: the program, the file and the fingerprint of each call, and the list of rate limits. */
   spansOnly?: boolean;

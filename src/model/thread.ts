@@ -41,6 +41,7 @@ export interface Thread extends Identity {
   spawned: (AgentAddress & { source: Source })[];
   /** The rate limits as its own `token_count` lines show them. A fork's copy of its parent's is left out. */
   limits: LimitReading[];
+  /** Those that the model set are left out without `ReadOptions.countLines`. */
   goals: GoalReading[];
   findings: Finding[];
 }

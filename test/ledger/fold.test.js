@@ -67,6 +67,13 @@ test("the least detail keeps no history and no lines, but still follows calls", 
   ]);
 });
 
+test("a repeated token_count gets a step only where an explanation will need it", () => {
+  const events = [open(), answer, count([100, 10]), count([100, 10])];
+  const read = (countLines) => feed(new Ledger({ detail: Detail.usage, countLines }), events).thread().counter;
+  expect(read(true)).toMatchObject({ sumOfLast: 220, steps: [{ cause: "repeated-count", inLast: 110 }] });
+  expect(read(false)).toMatchObject({ sumOfLast: 220, steps: [] });
+});
+
 test("an unfinished turn lasts until its tool has ended", () => {
   const ended = {
     kind: "tool-ended",

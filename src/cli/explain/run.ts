@@ -40,7 +40,7 @@ const forFormat = (session: Session, flags: Flags): Session => forPosting(sessio
 const forReading = (flags: Flags) => ({ ...flags, thorough: flags.check, countLines: true });
 
 async function ofThreads(io: Io, names: string[], flags: Flags, expected: Expected | null): Promise<Answer> {
-  const session = await wholeSession(openSelection(io, names, forReading(flags), Detail.turns));
+  const session = await wholeSession(openSelection(io, names, forReading(flags), Detail.usage));
   const explanation = explain(forFormat(session, flags));
   const search = expected && expectation(explanation, expected);
   const verbose = flags.verbose ?? false;
@@ -55,7 +55,7 @@ async function ofThreads(io: Io, names: string[], flags: Flags, expected: Expect
 
 async function ofPeriod(io: Io, names: string[], flags: Flags, expected: Expected | null): Promise<Answer> {
   const selector = selectorOf(flags);
-  const selection = openSelection(io, names, forReading(flags), Detail.turns, {
+  const selection = openSelection(io, names, forReading(flags), Detail.usage, {
     ...selector,
     period: widened(selector.period),
   });

@@ -50,6 +50,9 @@ export class Counter {
   /** Whether the next `token_count` may go on from a total that stands in another file. */
   private expectsBaseline = false;
 
+  /** Up to Codex 0.132 every second `token_count` is a repeat. It moves no total, so only explanations need its step. */
+  constructor(private readonly keepsRepeats = true) {}
+
   /** Every way in which Codex's figures have departed from the recorded usage. */
   get steps(): CounterStep[] {
     return [...this.decided, ...this.notYetInTotal.map(outsideCounter)];
@@ -186,8 +189,10 @@ export class Counter {
     if (this.expectsBaseline) this.goOnFrom(known.usage, now);
     const isSame = known.last ? sameUsage(known.last, last) : known.response !== null;
     const cause = isSame ? "repeated-count" : known.last ? null : "inherited";
-    const step = this.step(cause, now.source, NO_USAGE, last.total);
-    if (cause) this.repeats.set(step, known.source);
+    if (this.keepsRepeats || !isSame) {
+      const step = this.step(cause, now.source, NO_USAGE, last.total);
+      if (cause) this.repeats.set(step, known.source);
+    }
     return { is: "repeat", total: known };
   }
 

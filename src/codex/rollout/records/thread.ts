@@ -32,7 +32,7 @@ export const THREAD_DECODERS: DecoderSet = {
   events: {
     thread_settings_applied: always(settingsApplied, repeated),
     thread_rolled_back: always((event) => ({ kind: "rollback", turns: asNumber(event.num_turns) ?? 0 })),
-    safety_buffering: forTurns((event) => ({
+    safety_buffering: always((event) => ({
       kind: "notice",
       notice: {
         model: asString(event.model),

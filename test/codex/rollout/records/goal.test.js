@@ -8,7 +8,9 @@ const result = (output) =>
 
 describe.each(BOTH_PATHS)("%s", (_, read) => {
   const goalsIn = async (lines) =>
-    (await read(lines, { detail: Detail.turns })).filter(({ kind }) => kind === "goal").map((found) => found.goal);
+    (await read(lines, { detail: Detail.usage, countLines: true }))
+      .filter(({ kind }) => kind === "goal")
+      .map((found) => found.goal);
 
   test("reads a goal without its objective, and its removal", async () => {
     expect(
