@@ -4,7 +4,7 @@ import type { Request } from "../model/request.ts";
 import type { Source } from "../model/source.ts";
 import type { Thread } from "../model/thread.ts";
 import { pausedMs, personWaitMs, type ToolCall } from "../model/tool-call.ts";
-import { durationMs, totalsOf, treeTotals } from "../model/totals.ts";
+import { durationMs, type Totals, totalsOf, treeTotals } from "../model/totals.ts";
 import type { Turn } from "../model/turn.ts";
 import { sum, uncachedInput } from "../model/usage.ts";
 import { groupBy, maxBy } from "../support/collections.ts";
@@ -106,10 +106,9 @@ function waitCases(turn: Turn): Case[] {
 }
 
 /** At most three, the largest share first, and none if nothing stands out. */
-export function highlights(family: Family): Highlight[] {
+export function highlights(family: Family, { usage }: Totals = treeTotals(family)): Highlight[] {
   const [{ turns }, ...children] = family;
   const own = new Set(turns);
-  const { usage } = treeTotals(family);
   const wholes: Record<Measure, number> = {
     "uncached-input": uncachedInput(usage),
     tokens: usage.total,

@@ -61,7 +61,8 @@ export function durationMs({ startedAt, endedAt }: Omit<Interval, "timing">): nu
 }
 
 export function modelsOf(requests: readonly Request[]): string[] {
-  return [...new Set(requests.flatMap((request) => request.settings.model ?? []))];
+  const changes = requests.filter(({ settings }, index) => settings !== requests[index - 1]?.settings);
+  return [...new Set(changes.flatMap(({ settings }) => settings.model ?? []))];
 }
 
 export function findingsOf(session: Session): Finding[] {

@@ -1,6 +1,7 @@
 /** Thousands separators by hand: the first use of `Intl` costs a quarter of a small report's time. */
 export function grouped(value: number): string {
-  return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ",");
+  const digits = String(Math.round(value));
+  return digits.length <= 3 ? digits : digits.replace(/\B(?=(\d{3})+$)/g, ",");
 }
 
 export const signed = (value: number): string => (value > 0 ? `+${grouped(value)}` : grouped(value));

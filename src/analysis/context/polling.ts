@@ -5,7 +5,7 @@ import type { Source } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
 import type { Turn } from "../../model/turn.ts";
 import { sum } from "../../model/usage.ts";
-import { turnsByRequest } from "./steps.ts";
+import { turnFinder } from "./steps.ts";
 
 /** Requests in a row that make the same call and learn next to nothing, each at the price of the whole context. */
 export interface PollingRun {
@@ -27,39 +27,30 @@ const MOST_GROWTH = 1000;
 const inputOf = ({ request }: RequestEntry): number => request.usage?.input ?? 0;
 
 /** How many requests from `first` on repeat one call (period 1), or two calls in turn, such as a sleep and a look. */
-function runLength(
-  entries: readonly RequestEntry[],
-  first: number,
-  period: number,
-  sameTurn: (a: RequestEntry, b: RequestEntry) => boolean,
-): number {
+function runLength(entries: readonly RequestEntry[], turns: readonly unknown[], first: number, period: number): number {
   let length = 0;
   for (let entry = entries[first]; entry && entry.fingerprint !== NO_FINGERPRINT; entry = entries[first + ++length]) {
-    const previous = entries[first + length - 1];
+    const previous = length > 0 ? entries[first + length - 1] : undefined;
     if (length >= period && entry.fingerprint !== entries[first + length - period]?.fingerprint) break;
-    if (
-      length > 0 &&
-      previous &&
-      (Math.abs(inputOf(entry) - inputOf(previous)) > MOST_GROWTH || !sameTurn(previous, entry))
-    )
-      break;
+    if (previous && Math.abs(inputOf(entry) - inputOf(previous)) > MOST_GROWTH) break;
+    if (turns[first + length] !== turns[first]) break;
   }
   return length >= LEAST_POLLS * period ? length : 0;
 }
 
 /** The thread's polling runs, in order. They are the same at every detail from `Detail.turns` on. */
 export function pollingRuns(thread: Thread): PollingRun[] {
-  const turns = turnsByRequest(thread);
   const entries = thread.history.filter(
     (entry): entry is RequestEntry => entry.kind === "request" && entry.request.usage !== null,
   );
-  const sameTurn = (a: RequestEntry, b: RequestEntry) => turns.get(a.request) === turns.get(b.request);
+  const turnOf = turnFinder(thread);
+  const turns = entries.map(({ request }) => turnOf(request));
   const runs: PollingRun[] = [];
   for (let first = 0; first < entries.length; ) {
-    const length = runLength(entries, first, 1, sameTurn) || runLength(entries, first, 2, sameTurn);
+    const length = runLength(entries, turns, first, 1) || runLength(entries, turns, first, 2);
     const entry = entries[first];
-    const turn = length > 0 && entry && turns.get(entry.request);
-    if (turn) {
+    const turn = turns[first];
+    if (length > 0 && entry && turn) {
       const run = entries.slice(first, first + length);
       const { call, callLine } = entry;
       const source = { file: entry.request.source.file, line: callLine };

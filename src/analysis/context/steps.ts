@@ -13,6 +13,24 @@ export function turnsByRequest(thread: Thread): ReadonlyMap<Request, Turn> {
   return turns;
 }
 
+/**
+ * Answers as `turnsByRequest` does. Asked in the order of the history, it finds nearly every request just behind the one
+ * before, which in a long thread is much quicker than a map. It makes the map when it first does not.
+ */
+export function turnFinder(thread: Thread): (request: Request) => Turn | undefined {
+  const { turns } = thread;
+  let [place, position] = [0, 0];
+  let byRequest: ReadonlyMap<Request, Turn> | undefined;
+  return (request) => {
+    for (; place < turns.length; [place, position] = [place + 1, 0]) {
+      position = turns[place]?.requests.indexOf(request, position) ?? -1;
+      if (position !== -1) return turns[place];
+    }
+    byRequest ??= turnsByRequest(thread);
+    return byRequest.get(request);
+  };
+}
+
 /** Stands for requests that a migration took out of the file. Only their sum is known, and they are not in the history. */
 export const isRemoved = ({ onlyInTotal }: Request): boolean => onlyInTotal === "migration";
 

@@ -1,6 +1,6 @@
-import type { LimitReading, LimitWindow } from "../../model/limits.ts";
+import type { LimitReading } from "../../model/limits.ts";
 import type { Source, Time } from "../../model/source.ts";
-import { groupBy } from "../../support/collections.ts";
+import { entryOf } from "../../support/collections.ts";
 
 export const MINUTE_MS = 60_000;
 
@@ -123,22 +123,17 @@ export function observedWindows(
   readings: readonly LimitReading[],
   askedAtOf: (reading: LimitReading) => Time = () => null,
 ): ObservedWindow[] {
-  const all: { window: LimitWindow; point: Point }[] = [];
+  const series = new Map<string, Map<number | null, Point[]>>();
   for (const reading of readings) {
-    const { at } = reading;
+    const { at, limits } = reading;
     if (at === null) continue;
     const askedAt = Math.min(at, askedAtOf(reading) ?? at);
-    for (const window of reading.limits.windows)
-      all.push({ window, point: { at, askedAt, percent: window.usedPercent, resetsAt: window.resetsAt, reading } });
+    const ofLimit = entryOf(series, limits.limitId, () => new Map<number | null, Point[]>());
+    for (const { minutes, usedPercent: percent, resetsAt } of limits.windows)
+      entryOf(ofLimit, minutes, () => []).push({ at, askedAt, percent, resetsAt, reading });
   }
-  all.sort((a, b) => a.point.at - b.point.at);
-  return [...groupBy(all, ({ point }) => point.reading.limits.limitId).values()]
-    .flatMap((ofLimit) => [...groupBy(ofLimit, ({ window }) => window.minutes)])
-    .flatMap(([minutes, series]) =>
-      splitAtResets(
-        series.map(({ point }) => point),
-        minutes,
-      ),
-    )
+  const oldestFirst = (points: Point[]) => points.sort((a, b) => a.at - b.at);
+  return [...series.values()]
+    .flatMap((ofLimit) => [...ofLimit].flatMap(([minutes, points]) => splitAtResets(oldestFirst(points), minutes)))
     .sort((a, b) => a.firstAt - b.firstAt || (a.minutes ?? 0) - (b.minutes ?? 0));
 }

@@ -39,32 +39,37 @@ function cursorOver({ buffer, byteOffset, byteLength }: Rows): () => number {
   return () => numbers[at++] ?? UNKNOWN;
 }
 
+const NO_NUMBERS = { input: UNKNOWN, cachedInput: 0, cacheWriteInput: 0, output: 0, reasoningOutput: 0 };
+
+function packRequest(request: Request, turn: number, runs: Run[], rows: Float64Array, at: number): void {
+  const { source, settings, limitId, onlyInTotal } = request;
+  const run = runs.at(-1);
+  if (
+    run?.settings !== settings ||
+    run.limitId !== limitId ||
+    run.onlyInTotal !== onlyInTotal ||
+    run.file !== source.file
+  )
+    runs.push({ file: source.file, settings, limitId, onlyInTotal });
+  const usage = request.usage ?? NO_NUMBERS;
+  rows[at] = runs.length - 1;
+  rows[at + 1] = source.line;
+  rows[at + 2] = turn;
+  rows[at + 3] = request.startedAt ?? UNKNOWN;
+  rows[at + 4] = request.endedAt ?? UNKNOWN;
+  rows[at + 5] = usage.input;
+  rows[at + 6] = usage.cachedInput;
+  rows[at + 7] = usage.cacheWriteInput;
+  rows[at + 8] = usage.output;
+  rows[at + 9] = usage.reasoningOutput;
+}
+
 export function packRequests(turns: readonly Turn[], count: number): PackedRequests {
   const runs: Run[] = [];
   const rows = new Float64Array(count * REQUEST_FIELDS);
-  let at = 0;
-  for (const turn of turns) {
-    for (const { source, settings, limitId, onlyInTotal, startedAt, endedAt, usage } of turn.requests) {
-      const run = runs.at(-1);
-      if (
-        run?.settings !== settings ||
-        run.limitId !== limitId ||
-        run.onlyInTotal !== onlyInTotal ||
-        run.file !== source.file
-      )
-        runs.push({ file: source.file, settings, limitId, onlyInTotal });
-      rows[at++] = runs.length - 1;
-      rows[at++] = source.line;
-      rows[at++] = turn.index;
-      rows[at++] = startedAt ?? UNKNOWN;
-      rows[at++] = endedAt ?? UNKNOWN;
-      rows[at++] = usage ? usage.input : UNKNOWN;
-      rows[at++] = usage ? usage.cachedInput : UNKNOWN;
-      rows[at++] = usage ? usage.cacheWriteInput : UNKNOWN;
-      rows[at++] = usage ? usage.output : UNKNOWN;
-      rows[at++] = usage ? usage.reasoningOutput : UNKNOWN;
-    }
-  }
+  let packed = 0;
+  for (const { index, requests } of turns)
+    for (const request of requests) packRequest(request, index, runs, rows, REQUEST_FIELDS * packed++);
   return { runs, rows: new Uint8Array(rows.buffer) };
 }
 

@@ -1,7 +1,7 @@
 // The note under the report's table that says what Codex itself shows, and in a few words why that differs.
 import type { CounterCause } from "../../model/counter.ts";
 import type { Family } from "../../model/family.ts";
-import { requestsOf, threadTotals, treeTotals } from "../../model/totals.ts";
+import { requestsOf, type Totals, threadTotals } from "../../model/totals.ts";
 import { tokensUsed } from "../../model/usage.ts";
 import { groupBy } from "../../support/collections.ts";
 import { grouped, listed, plural } from "../../support/words.ts";
@@ -24,7 +24,7 @@ function omissions([thread, ...children]: Family): string[] {
     thread.counter?.steps.filter(({ cause }) => cause === "outside-counter").map(({ source }) => source),
   );
   const phases = groupBy(
-    requestsOf(thread.turns).filter(({ source }) => outside.has(source)),
+    requestsOf(outside.size > 0 ? thread.turns : []).filter(({ source }) => outside.has(source)),
     ({ phase }) => phase,
   );
   const working = children.filter((child) => threadTotals(child).recordedRequests > 0);
@@ -34,12 +34,12 @@ function omissions([thread, ...children]: Family): string[] {
   ];
 }
 
-export function codexFigures(family: Family): string {
+export function codexFigures(family: Family, { usage }: Totals): string {
   const { counter } = family[0];
   if (!counter) return "";
   const shown = `Codex shows ${grouped(tokensUsed(counter.finalTotal))} tokens used: uncached input plus output.`;
   const { total } = counter.finalTotal;
-  if (total === treeTotals(family).usage.total) return shown;
+  if (total === usage.total) return shown;
   const causes = new Set(counter.steps.filter((step) => step.inTotal.total !== 0).map((step) => step.cause));
   const reasons = [...causes].flatMap((cause) => (cause ? (COUNTER_DIFFERS[cause] ?? []) : "has a gap"));
   const omitted = omissions(family);

@@ -40,11 +40,12 @@ function limitsNote(family: Family): string {
 }
 
 function familyReport({ screen, price, argumentFor }: Setting, family: Family): string[] {
+  const totals = treeTotals(family);
   return paragraphs(
     threadHeading(screen, family[0]),
     turnTable(screen, family, price),
-    highlightLines(screen, highlights(family), argumentFor(family[0])),
-    prose(screen, unrecordedNote(treeTotals(family)), codexFigures(family), limitsNote(family)),
+    highlightLines(screen, highlights(family, totals), argumentFor(family[0])),
+    prose(screen, unrecordedNote(totals), codexFigures(family, totals), limitsNote(family)),
   );
 }
 

@@ -52,11 +52,11 @@ function legend(screen: Screen, rows: readonly Row[]): string[] {
 }
 
 export function turnTable(screen: Screen, family: Family, price: Pricer | null): string[] {
-  const counted = (row: ReportRow): Row => ({
-    ...row,
-    totals: totalsOf(row.requests),
-    cost: price && costOf(row.requests, price),
-  });
+  // With a spread, the rows would have many layouts, and every cell would be slow to read.
+  const counted = ({ turn, label, marks, requests, durationMs, isText }: ReportRow): Row => {
+    const [totals, cost] = [totalsOf(requests), price && costOf(requests, price)];
+    return { turn, label, marks, requests, durationMs, isText, totals, cost };
+  };
   const counting = reportRows(family, turnLabel).map(counted);
   if (counting.length === 0) return [];
   const requests = family.flatMap((thread) => requestsOf(thread.turns));

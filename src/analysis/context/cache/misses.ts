@@ -3,7 +3,7 @@ import type { Request } from "../../../model/request.ts";
 import type { Thread } from "../../../model/thread.ts";
 import type { Turn } from "../../../model/turn.ts";
 import { type Usage, uncachedInput } from "../../../model/usage.ts";
-import { requestsAfterSteps, turnsByRequest } from "../steps.ts";
+import { requestsAfterSteps, turnFinder } from "../steps.ts";
 import { type Between, causeOf } from "./cause.ts";
 import { Droppable } from "./droppable.ts";
 import { Prefixes } from "./prefixes.ts";
@@ -145,7 +145,7 @@ export function followCache(
   visit: (request: Request, missed: number | CacheMiss) => void,
   follower = new CacheFollower(thread),
 ): void {
-  const turns = turnsByRequest(thread);
+  const turnOf = turnFinder(thread);
   const rewound = requestsAfterSteps(thread, ["counter-rewind"]);
   const resumed = requestsAfterSteps(thread, ["counter-restart", "second-writer"]);
   for (const entry of thread.history) {
@@ -153,7 +153,7 @@ export function followCache(
       follower.note(entry);
     } else if (entry.request.usage) {
       const { request } = entry;
-      const turn = turns.get(request) ?? null;
+      const turn = turnOf(request) ?? null;
       if (rewound.has(request)) follower.between.cut = true;
       if (resumed.has(request)) follower.between.resumed = true;
       const missed = follower.send({ request, usage: entry.request.usage, turn }, entry.search !== null);
