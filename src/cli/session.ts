@@ -24,7 +24,7 @@ export interface OpenSelection extends Selection {
 export function openSelection(
   io: Io,
   names: readonly string[],
-  flags: SessionFlags & SelectorFlags & Pick<ReadOptions, "thorough" | "countLines" | "spansOnly">,
+  flags: SessionFlags & SelectorFlags & Pick<ReadOptions, "thorough" | "countLines" | "without">,
   detail: Detail,
   selector: Selector = selectorOf(flags),
 ): OpenSelection {
@@ -37,7 +37,7 @@ export function openSelection(
     content: flags.content ?? false,
     thorough: flags.thorough,
     countLines: flags.countLines,
-    spansOnly: flags.spansOnly,
+    without: flags.without,
     with: flags.with ?? [],
     stateFolder: flags.captures ? stateFolder(io.env) : null,
     stdin: named[0] === "-" ? io.stdin() : undefined,
@@ -65,7 +65,7 @@ export function openSelection(
 export const openSession = (
   io: Io,
   name: string | undefined,
-  flags: SessionFlags & Pick<ReadOptions, "countLines">,
+  flags: SessionFlags & Pick<ReadOptions, "countLines" | "without">,
   detail: Detail,
 ): Promise<Session> => wholeSession(openSelection(io, name === undefined ? [] : [name], flags, detail));
 

@@ -13,7 +13,7 @@ import { ToolCalls } from "./tools/tool-calls.ts";
 import { Turns } from "./turns/turns.ts";
 
 /** The parts that follow one thread, each with a subject and a state of its own. A part knows only those above it. */
-export function createParts(header: Header, { detail, countLines = false, spansOnly = false }: Keeping) {
+export function createParts(header: Header, { detail, countLines = false, without }: Keeping) {
   const history = detail >= Detail.turns ? new History() : null;
   const turns = new Turns(header.createdAt);
   const counter = new Counter(countLines);
@@ -29,7 +29,7 @@ export function createParts(header: Header, { detail, countLines = false, spansO
     uncounted: new UncountedRequests(turns, requests),
     writers: new Writers(turns, counter.totals),
     lines: new CountLines(header.traits.screen, countLines),
-    readings: new Readings(!spansOnly),
+    readings: new Readings(!without?.limits),
     marks: new CopyMarks(header),
     tools: new ToolCalls(detail),
   };

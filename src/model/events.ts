@@ -34,12 +34,21 @@ export interface ReadOptions {
    * and the goals that the model sets. In a long thread these take much room.
    */
   countLines?: boolean;
-  /** Leave out what no span holds: the program, the file and the fingerprint of each call, and the list of rate limits. */
-  spansOnly?: boolean;
+  without?: Unwanted;
+}
+
+/** What takes time or room to read, and that a command can do without. */
+export interface Unwanted {
+  /** The program that each call runs, and the file that it reads. */
+  programs?: boolean;
+  /** Without them no polling is found. */
+  fingerprints?: boolean;
+  /** The thread's list of rate limits. Each turn keeps its last ones. */
+  limits?: boolean;
 }
 
 /** The options that decide what the ledger keeps. */
-export type Keeping = Pick<ReadOptions, "detail" | "countLines" | "spansOnly"> & {
+export type Keeping = Pick<ReadOptions, "detail" | "countLines" | "without"> & {
   /** For one who asks for a thread at every turn, and shows no findings. Finding them takes a pass over all its requests. */
   withoutFindings?: boolean;
 };

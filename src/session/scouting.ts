@@ -6,11 +6,11 @@ import { sum } from "../model/usage.ts";
 import { tuneForLongRead } from "./tuning.ts";
 
 /** Roughly how fast a plain file is read and scanned. A byte of an archive takes as long as this many plain ones. */
-const BYTES_A_MS = 2 * 2 ** 20;
+const BYTES_A_MS = 2 ** 20;
 const ARCHIVE_WEIGHT = 12;
 
 /** A thread takes about this long to start. */
-const THREAD_START_MS = 30;
+const THREAD_START_MS = 60;
 
 /** The size of a plain file that would take as long to read as this one. */
 export const plainBytesOf = (catalog: Catalog, path: string): number =>

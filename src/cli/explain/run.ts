@@ -37,7 +37,7 @@ function expectedOf({ expect }: Flags): Expected | null {
 
 const forFormat = (session: Session, flags: Flags): Session => forPosting(session, formatOf(flags) !== "markdown");
 
-const forReading = (flags: Flags) => ({ ...flags, thorough: flags.check, countLines: true });
+const forReading = (flags: Flags) => ({ ...flags, thorough: flags.check, countLines: true, without: { limits: true } });
 
 async function ofThreads(io: Io, names: string[], flags: Flags, expected: Expected | null): Promise<Answer> {
   const session = await wholeSession(openSelection(io, names, forReading(flags), Detail.usage));

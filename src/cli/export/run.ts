@@ -1,4 +1,4 @@
-import { Detail } from "../../model/events.ts";
+import { Detail, type Unwanted } from "../../model/events.ts";
 import type { Finding } from "../../model/findings.ts";
 import type { Session } from "../../model/session.ts";
 import { findingsOf, requestsOf } from "../../model/totals.ts";
@@ -33,6 +33,8 @@ interface Flags extends SessionFlags, SelectorFlags, DeliveryFlags {
   traceparent?: string;
   uiUrl?: string;
 }
+
+const NOT_IN_SPANS: Unwanted = { programs: true, fingerprints: true, limits: true };
 
 function parentOf({ traceparent }: Flags): PlanOptions["parent"] {
   const parent = traceparent === undefined ? null : parseTraceparent(traceparent);
@@ -77,7 +79,7 @@ export async function run(io: Io, names: string[], flags: Flags): Promise<Exit> 
   const selector = selectorOf(flags);
   const receiver = flags.out === undefined ? await receiverFor(io, flags, options) : null;
   holdHeap();
-  const open = () => openSelection(io, names, { ...flags, spansOnly: true }, Detail.tools, selector);
+  const open = () => openSelection(io, names, { ...flags, without: NOT_IN_SPANS }, Detail.tools, selector);
   const selection = open();
   // Over several sessions, the bar for reading already shows how far the export is.
   const progress = receiver && !selection.folders ? progressOf(io, "Sending") : undefined;

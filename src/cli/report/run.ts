@@ -1,4 +1,4 @@
-import { Detail } from "../../model/events.ts";
+import { Detail, type ReadOptions } from "../../model/events.ts";
 import { findingsOf } from "../../model/totals.ts";
 import { forPosting } from "../../views/kit/posting.ts";
 import { reportDocument } from "../../views/report/document.ts";
@@ -17,15 +17,19 @@ interface Flags extends SessionFlags, FormatFlags, CostFlags {
   html?: string;
 }
 
-function detailFor(flags: Flags): Detail {
-  if (flags.html !== undefined) return Detail.all;
+/** How much each form of the report has to read. */
+function needsOf(flags: Flags): Pick<ReadOptions, "detail" | "countLines" | "without"> {
+  if (flags.html !== undefined) return { detail: Detail.all, countLines: true };
+  if (flags.turn !== undefined) return { detail: Detail.tools };
+  if (formatOf(flags) !== "json") return { detail: Detail.turns };
   // JSON says how each turn's time divides, which takes every tool call.
-  return flags.turn !== undefined || formatOf(flags) === "json" ? Detail.tools : Detail.turns;
+  return { detail: Detail.tools, without: { programs: !flags.content, limits: true } };
 }
 
 export async function run(io: Io, [name]: string[], flags: Flags): Promise<Exit> {
   const options = { content: flags.content ?? false, price: await pricerOf(flags) };
-  const opened = await openSession(io, name, { ...flags, countLines: flags.html !== undefined }, detailFor(flags));
+  const needs = needsOf(flags);
+  const opened = await openSession(io, name, { ...flags, ...needs }, needs.detail);
   const session = formatOf(flags) === "markdown" ? forPosting(opened, options.content) : opened;
   const only = flags.turn === undefined ? null : chosenTurn(session, flags.turn);
   const argumentFor = sessionArguments(io, name, session);

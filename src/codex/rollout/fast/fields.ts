@@ -124,7 +124,7 @@ export function scannedCount(decoders: LimitDecoders): Shortcut {
     return rest ? decoders.decodeLimits(rest.rate_limits, null) : "parse";
   });
   return () => (line) => {
-    const limits = limitsAt.on(line);
+    const limits = field(line, WINDOW) < 0 ? "parse" : limitsAt.on(line);
     if (limits === "parse") return limits;
     const total = runningTotalAt(line, TOTAL_USAGE);
     return { kind: "count", total, last: usageAt(line, LAST_USAGE), window: field(line, WINDOW), limits };

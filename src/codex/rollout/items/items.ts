@@ -108,7 +108,7 @@ export function decodeItem(item: JsonObject, options: ReadOptions): Item | null 
     return { kind: "item", role, detail: mayBeOfSpawn(item) ? detailOf(item, role, options) : null };
   const event: Item = { kind: "item", role, detail: detailOf(item, role, options) };
   if (item.type === "web_search_call") event.searchesWeb = true;
-  else if (role === "call" && !options.spansOnly) event.fingerprint = fingerprintOf(callText(item));
+  else if (role === "call" && !options.without?.fingerprints) event.fingerprint = fingerprintOf(callText(item));
   const shellCommand = item.role === "user" ? shellCommandIn(contentText(item)) : null;
   if (shellCommand !== null) event.shellCommand = promptExcerpt(shellCommand, options);
   return event;

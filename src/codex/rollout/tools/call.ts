@@ -90,7 +90,7 @@ const asksForApproval = ({ sandbox_permissions, with_escalated_permissions }: Js
 /** Gives null for a call that is not needed at this detail. */
 export function decodeCall(
   item: JsonObject,
-  { detail, content, spansOnly }: ReadOptions,
+  { detail, content, without }: ReadOptions,
 ): (CallDetail & { commandLine: string | null }) | null {
   const type = asString(item.type) ?? "";
   const { name, namespace, server } = namesOf(item, type);
@@ -99,7 +99,7 @@ export function decodeCall(
 
   const input = callText(item);
   const args = (input.startsWith("{") && parseObject(input)) || {};
-  const { commands, file, polls, commandLine } = inFull && !spansOnly ? workOf(name, args, input) : NO_WORK;
+  const { commands, file, polls, commandLine } = inFull && !without?.programs ? workOf(name, args, input) : NO_WORK;
   const kind = kindOf(type, name, args);
   const limit = longestMs(name, args);
   const mayNeedApproval = limit !== null || server !== null || name === "apply_patch";

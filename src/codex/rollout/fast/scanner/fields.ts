@@ -128,6 +128,8 @@ function readWindows(row: usize): bool {
 }
 
 export function readCount(row: usize): bool {
+  put(row, WINDOW, -1);
+  if (skip(',"info":null')) return true;
   const hasUsage =
     skip(',"info":{"total_token_usage":') &&
     readUsage(row, TOTAL_USAGE) &&

@@ -21,6 +21,7 @@ export const BODY_HEAD = 8;
 // These belong to different types of record, so they share a place.
 export const CALL_NAME = 9;
 export const IS_ANSWER = 9;
+/** For a `token_count`. It is -1 if `info` is null, and nothing more has been read. */
 export const WINDOW = 9;
 export const ENDED_WELL = 9;
 /** For a prompt: the address behind its text, which is the body. It is 0 if the record says more than usual. */
