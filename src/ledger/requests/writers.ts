@@ -23,7 +23,7 @@ interface Branch {
  */
 export class Writers {
   /** Up to Codex 0.132 a turn opens with a repeat of its own process's last `token_count`. */
-  private readonly openedFrom = new WeakMap<TrackedTurn, Total>();
+  private readonly openedFrom = new Map<TrackedTurn, Total>();
   /** A remote compaction adds to no total, but the estimate that follows it holds its process's total. */
   private readonly compactionsAt = new Map<Total, Response[]>();
 

@@ -24,7 +24,10 @@ async function serve(setup: LaneSetup): Promise<void> {
     const lane = entryOf(lanes, order.lane, () => new Lane(destination, route, recorder));
     const ended = new AbortController();
     tries.set(order.lane, ended);
-    report({ is: "answer", lane: order.lane, answer: await lane.send(order.spans, order.timeoutMs, ended.signal) });
+    const answer = lane.send(order.spans, order.timeoutMs, ended.signal);
+    // They are encoded by now, and a retry brings its own copy. Held until the answer, they would triple the collector's work.
+    order.spans.length = 0;
+    report({ is: "answer", lane: order.lane, answer: await answer });
   });
   report({ is: "ready" });
 }
