@@ -19,11 +19,15 @@ export function holdHeap(): void {
   growYoungGenerationBy(1);
 }
 
-/** Call it when a session has been read. Collecting less often makes its spans go out faster. */
-export function releaseHeapIfSmall(): void {
+/** A young generation that is held has room for no more. A larger batch would outlive it, and cost full collections. */
+export const HELD_BATCH_SPANS = 128;
+
+/** Call it when a session has been read. Collecting less often makes its spans go out faster. False if it stays held. */
+export function releaseHeapIfSmall(): boolean {
   const used = getHeapStatistics().used_heap_size;
-  if (used >= LARGE_HEAP_BYTES) return;
+  if (used >= LARGE_HEAP_BYTES) return false;
   const percent = Math.min(MOST_GROWTH_PERCENT, Math.round(100 * (HEAP_BUDGET_BYTES / used - 1)));
   setFlagsFromString(`--heap-growing-percent=${percent}`);
   growYoungGenerationBy(16);
+  return true;
 }

@@ -4,7 +4,7 @@ import type { Session } from "../../model/session.ts";
 import { findingsOf, requestsOf } from "../../model/totals.ts";
 import { sum } from "../../model/usage.ts";
 import { endOf } from "../../trace/bodies.ts";
-import { Tally } from "../../trace/delivery/batches.ts";
+import { MAX_BATCH_SPANS, Tally } from "../../trace/delivery/batches.ts";
 import { printable } from "../../trace/delivery/destination.ts";
 import { SpanRecorder } from "../../trace/delivery/recorder.ts";
 import { parseTraceparent } from "../../trace/environment.ts";
@@ -23,7 +23,7 @@ import { progressOf } from "../progress.ts";
 import { warnOf } from "../render.ts";
 import { isSelecting, type SelectorFlags, selectorOf } from "../selector.ts";
 import { openSelection } from "../session.ts";
-import { holdHeap, releaseHeapIfSmall } from "./heap.ts";
+import { HELD_BATCH_SPANS, holdHeap, releaseHeapIfSmall } from "./heap.ts";
 import { send } from "./send.ts";
 
 interface Flags extends SessionFlags, SelectorFlags, DeliveryFlags {
@@ -93,7 +93,7 @@ export async function run(io: Io, names: string[], flags: Flags): Promise<Exit> 
     if (shiftTo !== null && selection.folders)
       for await (const { threads } of open().sessions()) end = Math.max(end, endOf(threads));
     for await (const session of selection.sessions()) {
-      releaseHeapIfSmall();
+      tally.batchSpans = releaseHeapIfSmall() ? MAX_BATCH_SPANS : HELD_BATCH_SPANS;
       const shiftMs = shiftTo === null ? 0 : shiftTo - Math.max(end, endOf(session.threads));
       for (const finding of findingsOf(session)) findings.push(finding);
       hasCaptures ||= session.captures.some(({ kind }) => kind === "watch");

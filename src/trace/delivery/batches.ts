@@ -21,6 +21,8 @@ export interface TraceTally {
 /** Counts what passes on its way out, for the closing lines. */
 export class Tally {
   readonly traces = new Map<string, TraceTally>();
+  /** It can be changed from one plan to the next. */
+  batchSpans = MAX_BATCH_SPANS;
   spans = 0;
   startMs = Number.POSITIVE_INFINITY;
   endMs = 0;
@@ -40,7 +42,7 @@ export class Tally {
         const trace = this.traceOf(group);
         for (const span of group.spans) {
           const bytes = approximateBytes(span);
-          if (batch.length === MAX_BATCH_SPANS || (batch.length > 0 && batchBytes + bytes > MAX_BATCH_BYTES)) {
+          if (batch.length >= this.batchSpans || (batch.length > 0 && batchBytes + bytes > MAX_BATCH_BYTES)) {
             yield batch;
             batch = [];
             batchBytes = 0;
