@@ -1,8 +1,9 @@
 import path from "node:path";
 import { Option } from "commander";
-import { addDays, Calendar, DAY_MS, HOUR_MS } from "../analysis/sessions/calendar.ts";
+import { addDays, Calendar } from "../analysis/sessions/calendar.ts";
 import { ALL_TIME, type Period } from "../model/period.ts";
 import type { Selector } from "../session/selector.ts";
+import { DAY_MS, HOUR_MS } from "../support/durations.ts";
 import { UsageError } from "./io.ts";
 
 export interface SelectorFlags {

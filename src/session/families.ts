@@ -1,5 +1,4 @@
 // The one walk over a folder's families. `selection.ts` walks them whole, and `survey/` as digests.
-import { DAY_MS } from "../analysis/sessions/calendar.ts";
 import { type Catalog, faultOf, type Listed } from "../codex/files/catalog.ts";
 import { idsInName } from "../codex/files/home.ts";
 import { familiesOf, isChild } from "../model/family.ts";
@@ -7,6 +6,7 @@ import type { Finding } from "../model/findings.ts";
 import { timeInId } from "../model/ids.ts";
 import type { Identity } from "../model/thread.ts";
 import { smallest } from "../support/collections.ts";
+import { DAY_MS } from "../support/durations.ts";
 import { InspectError } from "../support/errors.ts";
 import { plural } from "../support/words.ts";
 import { firstChildAt, type Gathered, oldestFirst } from "./family.ts";

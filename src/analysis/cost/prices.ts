@@ -1,6 +1,7 @@
 import { calcPrice, findProvider, type ModelPrice, type Provider } from "@pydantic/genai-prices";
 import type { Time } from "../../model/source.ts";
 import { entryOf, maxBy } from "../../support/collections.ts";
+import { QUARTER_HOUR_MS } from "../../support/durations.ts";
 import { type Price, type Pricer, tierOf, UNNAMED_MODEL } from "./cost.ts";
 import { listedPrice, type PriceList } from "./price-list.ts";
 
@@ -64,9 +65,6 @@ function bundledPrice(provider: Provider, model: string, tier: string | null, at
 
 const FREE: Price = { kind: "local", rates: { input: 0, output: 0 } };
 
-/** The library takes 40 µs for a price, so it is asked once for each quarter hour. No rate changes within one. */
-const QUARTER_HOUR_MS = 15 * 60_000;
-
 /** Prices by the user's list, else by the data bundled in @pydantic/genai-prices, which is never updated. */
 export function createPricer(list: PriceList): Pricer {
   const sellers = new Map<string, Provider | false>();
@@ -78,6 +76,7 @@ export function createPricer(list: PriceList): Pricer {
     if (rates) return listedPrice(rates, tier, inputTokens);
     if (local) return FREE;
     if (model === null) return null;
+    // The library takes 40 µs for a price, so it is asked once for each quarter hour. No rate changes within one.
     const price = entryOf(prices, `${provider} ${model} ${tier} ${at && Math.floor(at / QUARTER_HOUR_MS)}`, () => {
       const seller = entryOf(sellers, `${provider} ${model}`, () => sellerOf(model, provider));
       return seller && bundledPrice(seller, model, tier, at);

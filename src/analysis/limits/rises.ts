@@ -1,7 +1,8 @@
 import type { Source } from "../../model/source.ts";
+import { MINUTE_MS } from "../../support/durations.ts";
 import type { Activity, Run } from "./activity.ts";
 import { between } from "./between.ts";
-import { MINUTE_MS, type ObservedWindow, type Point } from "./windows.ts";
+import type { ObservedWindow, Point } from "./windows.ts";
 
 /** A step up from one reading to the next. */
 export interface Rise {

@@ -1,8 +1,7 @@
 import type { LimitReading } from "../../model/limits.ts";
 import type { Source, Time } from "../../model/source.ts";
 import { entryOf } from "../../support/collections.ts";
-
-export const MINUTE_MS = 60_000;
+import { MINUTE_MS } from "../../support/durations.ts";
 
 /** Within one window `resets_at` wanders, usually by a second. The most that was seen is 14. */
 const RESET_TOLERANCE_MS = 2 * MINUTE_MS;

@@ -1,11 +1,5 @@
 import { entryOf } from "../../support/collections.ts";
-
-const MINUTE_MS = 60_000;
-export const HOUR_MS = 60 * MINUTE_MS;
-export const DAY_MS = 24 * HOUR_MS;
-
-/** Every time zone is a whole number of quarter hours from UTC, and moves its clocks only on a quarter hour. */
-const QUARTER_HOUR_MS = 15 * MINUTE_MS;
+import { DAY_MS, MINUTE_MS, QUARTER_HOUR_MS } from "../../support/durations.ts";
 
 const machineOffset = (time: number): number => -new Date(time).getTimezoneOffset() * MINUTE_MS;
 
@@ -31,6 +25,7 @@ export class Calendar {
 
   /** How far the zone's clocks are ahead of UTC at a time. */
   offsetMs(time: number): number {
+    // Every time zone is a whole number of quarter hours from UTC, and moves its clocks only on a quarter hour.
     const quarter = Math.floor(time / QUARTER_HOUR_MS);
     return entryOf(this.offsets, quarter, () => this.offsetAt(quarter * QUARTER_HOUR_MS));
   }

@@ -1,7 +1,7 @@
 import type { WindowUse } from "../../analysis/limits/limits.ts";
-import { DAY_MS } from "../../analysis/sessions/calendar.ts";
 import type { ThreadDigest } from "../../analysis/sessions/digest.ts";
 import { groupBy, largest, maxBy } from "../../support/collections.ts";
+import { DAY_MS } from "../../support/durations.ts";
 import { limitName } from "./words.ts";
 
 /** What the terminal shows of a home that may hold a thousand windows. Each list is oldest first. */

@@ -1,4 +1,4 @@
-const MINUTE_MS = 60_000;
+import { MINUTE_MS } from "../../../support/durations.ts";
 
 const GPT_VERSION = /^(?:openai[/.])?gpt-(\d+)(?:\.(\d+))?/;
 const O_SERIES = /^(?:openai[/.])?(?:o\d|codex-mini)/;

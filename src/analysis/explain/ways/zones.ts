@@ -1,5 +1,6 @@
 import type { Period } from "../../../model/period.ts";
-import { Calendar, HOUR_MS } from "../../sessions/calendar.ts";
+import { HOUR_MS } from "../../../support/durations.ts";
+import { Calendar } from "../../sessions/calendar.ts";
 
 /** The same days as a period, as they fall in another time zone. */
 export interface ZonedPeriod {
