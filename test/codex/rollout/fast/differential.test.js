@@ -16,6 +16,7 @@ const OPTIONS = [
   ...Object.values(Detail).map((detail) => ({ detail, content: false })),
   { detail: Detail.turns, content: true },
   { detail: Detail.tools, content: true },
+  { detail: Detail.tools, content: false, without: { programs: true, fingerprints: true, limits: true } },
 ];
 
 /**
