@@ -20,7 +20,7 @@ export interface Price {
 export type Pricer = (settings: Settings, inputTokens: number, at: Time) => Price | null;
 
 export interface Cost {
-  /** For the requests that have a price. Use `wholeCost` for a figure that is shown as the cost. */
+  /** For the requests that have a price. It is the least that was spent if some tokens have none. */
   usd: number;
   pricedTokens: number;
   unpricedTokens: number;
@@ -52,7 +52,7 @@ const STANDARD_TIERS = [null, "default", "auto", "standard"];
 export const tierOf = ({ serviceTier }: Settings): string | null =>
   STANDARD_TIERS.includes(serviceTier) ? null : serviceTier;
 
-/** The cost in dollars, or null if some tokens have no price: the sum of the others would read as too small a cost. */
+/** The cost in dollars, or null if some tokens have no price. For a place that cannot mark a sum as a lower bound. */
 export const wholeCost = ({ usd, unpricedTokens }: Cost): number | null => (unpricedTokens > 0 ? null : usd);
 
 export function addCosts(a: Cost, b: Cost): Cost {
@@ -68,9 +68,11 @@ export function addCosts(a: Cost, b: Cost): Cost {
   };
 }
 
-type PricedRequest = Pick<Request, "usage" | "settings" | "endedAt" | "onlyInTotal">;
+/** All that a price depends on. To price a request that never ran, change these in a copy of one that did. */
+export type PricedRequest = Pick<Request, "usage" | "settings" | "endedAt"> & Partial<Pick<Request, "onlyInTotal">>;
 
-function usdAt({ input, output, cachedInput = input, cacheWriteInput = input }: Rates, usage: Usage): number {
+/** The dollars for some usage at given rates. */
+export function usdAt({ input, output, cachedInput = input, cacheWriteInput = input }: Rates, usage: Usage): number {
   const plainInput = Math.max(0, usage.input - usage.cachedInput - usage.cacheWriteInput);
   const millionths =
     plainInput * input +
@@ -80,10 +82,22 @@ function usdAt({ input, output, cachedInput = input, cacheWriteInput = input }: 
   return millionths / 1e6;
 }
 
-function requestCost({ usage, settings, endedAt, onlyInTotal }: PricedRequest, pricer: Pricer): Cost {
-  if (!usage) return NO_COST;
+/** The rates of one request. Null if it left no usage, or if its model has no price. */
+export function priceOf({ usage, settings, endedAt, onlyInTotal }: PricedRequest, pricer: Pricer): Price | null {
   // What a migration removed may be many requests added up, so its size says nothing of a long context.
-  const price = pricer(settings, onlyInTotal === "migration" ? 0 : usage.input, endedAt);
+  return usage && pricer(settings, onlyInTotal === "migration" ? 0 : usage.input, endedAt);
+}
+
+/** The dollars of one request. Null if it left no usage, or if its model has no price. */
+export function usdOf(request: PricedRequest, pricer: Pricer): number | null {
+  const price = priceOf(request, pricer);
+  return price && request.usage && usdAt(price.rates, request.usage);
+}
+
+function requestCost(request: PricedRequest, pricer: Pricer): Cost {
+  const { usage, settings } = request;
+  if (!usage) return NO_COST;
+  const price = priceOf(request, pricer);
   const tieredRequests = Number(tierOf(settings) !== null);
   if (!price) {
     const unpricedModels = [settings.model ?? UNNAMED_MODEL];

@@ -63,6 +63,9 @@ function bundledPrice(provider: Provider, model: string, tier: string | null, at
   });
 }
 
+/** Once the weekly limit is used up, Codex goes on with `gpt-reserve`: another model under a limit of its own. */
+const SOLD_AS = new Map([["gpt-reserve", "gpt-5.6-luna"]]);
+
 const FREE: Price = { kind: "local", rates: { input: 0, output: 0 } };
 
 /** Prices by the user's list, else by the data bundled in @pydantic/genai-prices, which is never updated. */
@@ -70,9 +73,10 @@ export function createPricer(list: PriceList): Pricer {
   const sellers = new Map<string, Provider | false>();
   const prices = new Map<string, PriceBySize | false>();
   return (settings, inputTokens, at) => {
-    const { model, provider, local } = settings;
+    const { model: named, provider, local } = settings;
+    const model = named && (SOLD_AS.get(named) ?? named);
     const tier = tierOf(settings);
-    const rates = list.get(model ?? UNNAMED_MODEL);
+    const rates = list.get(named ?? UNNAMED_MODEL) ?? list.get(model ?? UNNAMED_MODEL);
     if (rates) return listedPrice(rates, tier, inputTokens);
     if (local) return FREE;
     if (model === null) return null;

@@ -1,6 +1,9 @@
 import type { Body } from "../../model/events.ts";
 import type { Origin } from "../../model/origin.ts";
 import { type Settings, UNKNOWN_SETTINGS } from "../../model/request.ts";
+import type { Thread } from "../../model/thread.ts";
+import { requestsOf } from "../../model/totals.ts";
+import { entryOf } from "../../support/collections.ts";
 import type { TrackedTurn } from "../turns/tracked-turn.ts";
 
 /** Follows the provider, model, effort and service tier that the next request is sent with. */
@@ -41,5 +44,18 @@ export class RequestSettings {
   private applyTier(serviceTier: string | null): void {
     this.nextTier = null;
     if (serviceTier !== this.settings.serviceTier) this.settings = { ...this.settings, serviceTier };
+  }
+}
+
+/**
+ * A parent can pass a tier to `spawn_agent`, and only that call says so. It holds for the subagent's requests up to the
+ * first for which its own file records a tier.
+ */
+export function applySpawnedTier({ turns }: Pick<Thread, "turns">, serviceTier: string): void {
+  const changed = new Map<Settings, Settings>();
+  for (const request of requestsOf(turns)) {
+    const { settings } = request;
+    if (settings.serviceTier !== null) return;
+    request.settings = entryOf(changed, settings, () => ({ ...settings, serviceTier }));
   }
 }

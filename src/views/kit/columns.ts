@@ -1,4 +1,4 @@
-import { type Cost, wholeCost } from "../../analysis/cost/cost.ts";
+import type { Cost } from "../../analysis/cost/cost.ts";
 import type { Totals } from "../../model/totals.ts";
 import type { Usage } from "../../model/usage.ts";
 import { grouped, listed, plural } from "../../support/words.ts";
@@ -14,11 +14,11 @@ export interface Counted {
 export const tokensCell = (totals: Totals, amountOf: (usage: Usage) => number): string =>
   isUnknown(totals) ? "?" : grouped(amountOf(totals.usage));
 
-/** The sum of the requests that have a price would read as the whole cost, so it is never shown in its place. */
+/** `$663.10`, or `$663.10+` if some tokens have no price, or `unpriced` if none has one. `costNote` says what is left out. */
 export function costCell(cost: Cost | null): string {
   if (!cost || cost.pricedTokens + cost.unpricedTokens === 0) return "";
-  const usd = wholeCost(cost);
-  return usd === null ? "unpriced" : dollars(usd);
+  if (cost.unpricedTokens === 0) return dollars(cost.usd);
+  return cost.pricedTokens === 0 ? "unpriced" : `${dollars(cost.usd).replace("<$0.01", "$0.00")}+`;
 }
 
 export const requestsColumn: Column<Counted> = {
@@ -55,23 +55,26 @@ export function barColumn<Row>(shareOf: (row: Row) => number, width: number): Co
   return { title: "", most: width, rank: 4, style: "cyan", cell: (row) => bar(shareOf(row), width) };
 }
 
-function unpricedNote({ usd, pricedTokens, unpricedTokens, unpricedModels }: Cost): string {
-  const rest = pricedTokens > 0 ? `; the other ${plural(pricedTokens, "token")} cost ${dollars(usd)}` : "";
+function unpricedNote({ pricedTokens, unpricedTokens, unpricedModels }: Cost): string {
+  const tokens = plural(unpricedTokens, "token");
+  const share = percent(unpricedTokens, pricedTokens + unpricedTokens);
+  const leftOut = pricedTokens > 0 ? `, so a cost with + leaves out ${tokens} (${share} of all)` : ` (${tokens})`;
   const example = `{${JSON.stringify(unpricedModels[0])}: {"input": 10, "cachedInput": 1, "output": 50}}`;
   return (
-    `No price is known for ${listed(unpricedModels)} (${plural(unpricedTokens, "token")}), so the cost is unknown${rest}. ` +
-    `To price it, pass --prices FILE with your own rates in dollars for a million tokens, such as ${example}.`
+    `No price is known for ${listed(unpricedModels)}${leftOut}. ` +
+    `--prices FILE takes your own rates in dollars for a million tokens, such as ${example}.`
   );
 }
 
 export function costNote(cost: Cost): string {
-  const { unpricedTokens, tieredAtStandardRates, localTokens } = cost;
-  const tiered = plural(tieredAtStandardRates, "priority or flex request is", "priority or flex requests are");
+  const { unpricedTokens, tieredRequests, tieredAtStandardRates, localTokens } = cost;
   const notes = [
     "Cost is an API-price equivalent, not a subscription's bill.",
     unpricedTokens > 0 && unpricedNote(cost),
+    tieredRequests > 0 &&
+      `A service tier such as priority was set for ${plural(tieredRequests, "request")}; rollouts do not say whether it was used.`,
     tieredAtStandardRates > 0 &&
-      `${tiered} priced at standard rates, since no rate is known for that tier on that date.`,
+      `Standard rates stand in for ${grouped(tieredAtStandardRates)} of them, since the tier has no known rate for that model and date.`,
     localTokens > 0 && `${plural(localTokens, "token")} ran on a local model and cost nothing.`,
   ];
   return notes.filter(Boolean).join(" ");

@@ -1,9 +1,10 @@
 import { calcPrice } from "@pydantic/genai-prices";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { costOf } from "../../../src/analysis/cost/cost.ts";
+import { costOf, usdOf } from "../../../src/analysis/cost/cost.ts";
 import { createPricer } from "../../../src/analysis/cost/prices.ts";
 import { UNKNOWN_SETTINGS } from "../../../src/model/request.ts";
+import { costCell, costNote } from "../../../src/views/kit/columns.ts";
 
 // gpt-5.4 costs $2.50 for a million tokens of input, and $5 in a request with more than 272,000.
 test.each([
@@ -58,4 +59,32 @@ test("whatever the model, tier, time and size, the cost is what the price librar
     }),
     { numRuns: 500 },
   );
+});
+
+const requestTo = (model) => ({
+  usage: { input: 1000, cachedInput: 0, cacheWriteInput: 0, output: 0, reasoningOutput: 0, total: 1000 },
+  settings: { ...UNKNOWN_SETTINGS, model },
+  endedAt: null,
+});
+
+test("gpt-reserve takes the price of the model that it is, unless the user's list names it", () => {
+  const luna = ["gpt-5.6-luna", { input: 2, output: 0 }];
+  const usd = (...list) => usdOf(requestTo("gpt-reserve"), createPricer(new Map(list)));
+  expect(usd()).toBe(calcPrice({ input_tokens: 1000 }, "gpt-5.6-luna").total_price);
+  expect(usd(luna)).toBe(0.002);
+  expect(usd(luna, ["gpt-reserve", { input: 3, output: 0 }])).toBe(0.003);
+});
+
+test("a cost that leaves a model out is marked as a lower bound, and the note names the model", () => {
+  const pricer = createPricer(new Map([["known", { input: 2000, output: 0 }]]));
+  const cost = (...models) => costOf(models.map(requestTo), pricer);
+  expect([cost("known"), cost("known", "secret"), cost("secret")].map(costCell)).toEqual([
+    "$2.00",
+    "$2.00+",
+    "unpriced",
+  ]);
+  expect(costNote(cost("known", "secret"))).toContain(
+    "for secret, so a cost with + leaves out 1,000 tokens (50% of all)",
+  );
+  expect(usdOf(requestTo("secret"), pricer)).toBeNull();
 });

@@ -41,7 +41,7 @@ describe("the bundled prices", () => {
   ])("a tier %s is priced at standard rates, and the report says so", async (_, settings) => {
     const rollout = chat(SMALL, settings);
     expect(await costOf(rollout)).toMatchObject({ usd: expect.closeTo(0.22, 9), tieredAtStandardRates: 1 });
-    expect(unwrapped(await output(fileWith(rollout), "--cost"))).toContain("priced at standard rates");
+    expect(unwrapped(await output(fileWith(rollout), "--cost"))).toContain("Standard rates stand in for 1 of");
   });
 
   test("cache writes have their own price where the data has one, and are plain input elsewhere", async () => {
@@ -69,10 +69,10 @@ describe("the bundled prices", () => {
 describe("a model without a price", () => {
   const mixed = chat(SMALL).chat([101_000, 10_000, 80_000], [1000, 0], { model: "gpt-99" });
 
-  test("makes the cost unknown, and the report says how to price it", async () => {
+  test("makes the cost a lower bound, and the report says how to price it", async () => {
     expect(await costOf(mixed)).toMatchObject({ complete: false, unpricedTokens: 1000, unpricedModels: ["gpt-99"] });
     const report = await output(fileWith(mixed), "--cost");
-    expect(report.match(/^ *Total.*/m)[0]).not.toContain("$");
+    expect(report.match(/^ *Total.*/m)[0]).toContain("$0.22+");
     expect(unwrapped(report)).toMatch(/--prices FILE.*"gpt-99"/);
   });
 

@@ -27,6 +27,6 @@ test("the cost of the priced requests is not shown as the cost of all", async ()
   rollout.record("turn_context", { model: "unheard-of" }).answer().count([2_000_000, 0], million).end();
   const args = [fileWith(rollout), "--cost", "--prices", prices];
   expect(await rowsOf(...args)).toMatchObject([{ cost_usd: "", priced_usd: "2", unpriced_tokens: "1000000" }]);
-  expect(await output(...args)).toMatch(/^Total .* unpriced$/m);
+  expect(await output(...args)).toMatch(/^Total .* \$2\.00\+$/m);
   expect(JSON.parse(await output(...args, "--json")).cost).toMatchObject({ usd: 2, complete: false });
 });
