@@ -40,9 +40,11 @@ export interface PlannedSpan extends SpanBody, SpanContext {
   links: SpanContext[];
 }
 
+export const DEFAULT_SERVICE = "codex-rollout";
+
 /** A subagent outlives the call that started it. Jaeger takes that for clock skew unless both spans name one host. */
 export const DEFAULT_RESOURCE: Readonly<Record<string, string>> = {
-  "service.name": "codex-rollout",
+  "service.name": DEFAULT_SERVICE,
   "host.name": "codex",
 };
 
