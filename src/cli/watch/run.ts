@@ -19,16 +19,24 @@ import { selectorOf } from "../selector.ts";
 
 interface Flags extends DeliveryFlags {
   appServer?: string;
-  attach: boolean;
+  attach?: boolean;
   export?: boolean;
   since?: string;
   json?: boolean;
 }
 
-function daemonOf(io: Io, { appServer = "unix://", attach }: Flags): DaemonAddress | null {
-  const address = parseAddress(appServer, codexHome(io.env));
+/** Attaching can change what Codex does, so it happens only when the user asks for it. */
+function daemonOf(io: Io, { appServer, attach }: Flags): DaemonAddress | null {
+  if (appServer === undefined && !attach) return null;
+  if (attach === false) throw new UsageError("--no-attach cannot be used with --app-server");
+  const address = parseAddress(appServer ?? "unix://", codexHome(io.env));
   if (!address) throw new UsageError("--app-server takes ws://host:port, wss://host:port or unix://path");
-  return attach && isReachable(address, process.platform) ? address : null;
+  return isReachable(address, process.platform) ? address : null;
+}
+
+function whyNoNotices({ appServer, attach }: Flags): string {
+  if (attach || appServer !== undefined) return REMARKS.noSocketOnWindows;
+  return attach === false ? REMARKS.filesOnly : `${REMARKS.filesOnly} ${REMARKS.whatAttachAdds}`;
 }
 
 /** A trouble that lasts is told once, and not at every try. */
@@ -83,7 +91,7 @@ export async function run(io: Io, _: string[], flags: Flags): Promise<Exit> {
   const events: WatchEvents = {
     started() {
       say(io, `Watching ${home}. Ctrl-C stops.`);
-      if (!daemon) say(io, flags.attach ? REMARKS.noSocketOnWindows : REMARKS.filesOnly);
+      if (!daemon) say(io, whyNoNotices(flags));
       if (!flags.json) io.stdout.write(`${watchHeading(screen())}\n`);
     },
     observed(event) {

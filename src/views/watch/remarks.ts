@@ -3,6 +3,8 @@ import { plural } from "../../support/words.ts";
 
 export const REMARKS = {
   filesOnly: "Following files only: notices are not being captured.",
+  whatAttachAdds:
+    "--attach would connect to Codex to capture its SafetyBuffering notices, at a small risk that `inspect watch --help` describes.",
   noSocketOnWindows:
     "Node cannot connect to Codex's daemon on Windows: notices are not being captured. --app-server ws://host:port attaches to an app server that listens there.",
   recovered: "The receiver is taking turns again.",
@@ -19,7 +21,7 @@ export const caughtUp = (turns: number): string =>
 
 function untested(version: string | null, tested: string): string {
   const codex = version === null ? "This Codex gave no version" : `This is Codex ${version}`;
-  return `warning: ${codex}, and attaching was tested only with ${tested}. On another version it may affect your threads, such as the sandbox of a resumed one. --no-attach rules that out.`;
+  return `warning: ${codex}, and attaching was tested only with ${tested}. On another version it may affect your threads, such as the sandbox of a resumed one. Leaving out --attach and --app-server rules that out.`;
 }
 
 export function observerRemarks(event: Exclude<ObserverEvent, { is: "notice" }>): string[] {

@@ -80,7 +80,7 @@ export async function setStage({ codex, inspect, scratch, replies }) {
   fs.writeFileSync(path.join(home, "config.toml"), configuration(mock));
 
   function startWatcher(...args) {
-    const child = spawn(process.execPath, [inspect, "watch", "--json", ...args], { env });
+    const child = spawn(process.execPath, [inspect, "watch", "--attach", "--json", ...args], { env });
     const output = { stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"]) {
       child[name].on("data", (chunk) => {

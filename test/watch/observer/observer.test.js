@@ -23,7 +23,7 @@ test("two watchers keep each notice once, answer nothing, and a later inspect fi
   const { env, append, watch, daemon } = scene();
   const rollout = startedNow();
   const server = await daemon({ [rollout.id]: "active" });
-  const watchers = [await watch(), await watch()];
+  const watchers = [await watch("--attach"), await watch("--attach")];
   await eventually(() => server.asked(rollout.id)).toEqual(["read", "resume", "read", "resume"]);
   await new Promise((resolve) => setTimeout(resolve, 200));
   const same = notice(fromNow(rollout).turn("A secret prompt."));
@@ -58,7 +58,7 @@ test("two watchers keep each notice once, answer nothing, and a later inspect fi
 test("joins only running threads, with no overrides, under the name that Codex keeps out of requests", async () => {
   const { watch, daemon } = scene();
   const server = await daemon({ resting: "idle", failed: "systemError", busy: "active" });
-  const watching = await watch();
+  const watching = await watch("--attach");
   await eventually(() => server.asked("busy")).toEqual(["read", "resume"]);
   server.setStatus("busy", "systemError");
   server.send({ method: "thread/started", params: { thread: { id: "subagent", status: { type: "idle" } } } });
@@ -78,7 +78,7 @@ test("joins only running threads, with no overrides, under the name that Codex k
 
 test("attaches when a daemon comes, says when it goes, and attaches again", async () => {
   const { watch, daemon } = scene();
-  const watching = await watch();
+  const watching = await watch("--attach");
   const states = () => watching.stderr.text.match(/notices are (not )?being/g).map((text) => !text.includes(" not "));
   const first = await daemon();
   await eventually(states).toEqual([false, true]);
@@ -90,26 +90,29 @@ test("attaches when a daemon comes, says when it goes, and attaches again", asyn
 test("says so on a Codex that was not tested", async () => {
   const { watch, daemon } = scene();
   await daemon({}, "0.190.1");
-  const { stderr } = await watch();
-  await eventually(() => unwrapped(stderr.text)).toMatch(/warning: This is Codex 0\.190\.1.*0\.177\.3.*--no-attach/);
+  const { stderr } = await watch("--attach");
+  await eventually(() => unwrapped(stderr.text)).toMatch(/warning: This is Codex 0\.190\.1.*0\.177\.3.*--attach/);
 });
 
-test("--no-attach follows the files and never connects", async () => {
+test.each([
+  [[], true],
+  [["--no-attach"], false],
+])("watch %j follows the files and never connects", async (flags, hints) => {
   const { env, append, watch, daemon } = scene();
   const server = await daemon();
-  const watching = await watch("--no-attach");
+  const watching = await watch(...flags);
   await eventually(() => watching.stderr.text).toContain("Watching");
   const rollout = startedNow().chat([100, 10], [100, 10]);
   append(`sessions/${rollout.name}`, String(rollout));
   await eventually(watching.totals).toEqual([110]);
-  expect([server.clients(), server.received]).toEqual([0, []]);
+  expect([server.clients(), server.received, watching.stderr.text.includes("--attach")]).toEqual([0, [], hints]);
   expect((await inspect("watch", "--no-attach", "--app-server", "unix://", { env })).status).toBe(2);
 });
 
 test("Ctrl-Z disconnects before the process stops, and it attaches again when continued", async () => {
   const { launchWatch, daemon } = scene();
   const server = await daemon({ busy: "active" });
-  const { child } = launchWatch();
+  const { child } = launchWatch("--attach");
   await eventually(() => server.asked("busy")).toEqual(["read", "resume"]);
   child.kill("SIGTSTP");
   await eventually(server.clients).toBe(0);
@@ -121,7 +124,7 @@ test("Ctrl-Z disconnects before the process stops, and it attaches again when co
 test("leaves a thread even while the main thread stands still", async () => {
   const { append, launchWatch, daemon } = scene();
   const server = await daemon({ busy: "active" });
-  const { child } = launchWatch("--json");
+  const { child } = launchWatch("--attach", "--json");
   await eventually(() => server.asked("busy")).toEqual(["read", "resume"]);
   const rollout = startedNow();
   for (let n = 1; n <= 2000; n++) fromNow(rollout).chat([10 * n, n], [10, 1]);
