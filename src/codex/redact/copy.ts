@@ -2,7 +2,6 @@ import path from "node:path";
 import { ArchiveError, fileChunks, unpacked } from "../files/bytes.ts";
 import { idsInName } from "../files/home.ts";
 import { LineSplitter } from "../files/lines.ts";
-import { parseObject } from "../json.ts";
 import { wholeRecords } from "../rollout/recover.ts";
 import { Filler } from "./filler.ts";
 import { Rules } from "./rules.ts";
@@ -33,11 +32,12 @@ export class Redactor {
   }
 
   line(text: string): string {
-    if (parseObject(text)) return this.rules.record(text);
+    const whole = this.rules.record(text);
+    if (whole !== null) return whole;
     let copy = "";
     let done = 0;
     for (const { start, end } of wholeRecords(text)) {
-      copy += this.torn(text.slice(done, start)) + this.rules.record(text.slice(start, end));
+      copy += this.torn(text.slice(done, start)) + (this.rules.record(text.slice(start, end)) ?? "");
       done = end;
     }
     return copy + this.torn(text.slice(done));
@@ -70,7 +70,7 @@ export class Redactor {
       const start = piece.length - piece.trimStart().length;
       const [head = "", payload] = HEAD.exec(inner) ?? [];
       const closing = payload ? "}}" : "}";
-      const kept = parseObject(head + closing) ? this.rules.record(head + closing).slice(0, -closing.length) : "";
+      const kept = this.rules.record(head + closing)?.slice(0, -closing.length) ?? "";
       return piece.slice(0, start) + kept + Filler.raw(inner.slice(kept.length)) + piece.slice(start + inner.length);
     });
   }

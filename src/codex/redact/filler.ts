@@ -96,6 +96,12 @@ export class Filler {
     return this.weighed(text, number, letters).replaceAll("0", ".");
   }
 
+  /** One JSON string in place of an object or an array, with as many bytes. An outline says much: three visits, all true. */
+  outline(json: string): string {
+    if (json.length === "[]".length) return json;
+    return JSON.stringify(this.prose(json.slice(1, -1).replace(/["\\\t\r\n]/g, "'")));
+  }
+
   /** A whole number with as many digits as the text has characters. */
   digits(text: string): string {
     // Numbers are counted apart from words, so that even those of one digit get a stand-in each.

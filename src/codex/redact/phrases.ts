@@ -25,31 +25,49 @@ export const IN_MESSAGE = anyOf(
   /^## My request for Codex:/,
   /^Another language model started to solve this problem/,
   /^Compact task completed$/,
+  // Codex 0.125 stores a message from another agent as JSON.
+  /^\{"author":/,
+);
+
+/** In the message of a failed turn, around the provider's answer. */
+export const IN_ERROR = anyOf(
   /^Error running (?:remote )?compact task:/,
+  /\b(?:unexpected status|last status:) [1-5]\d\d\b/,
+  /\b(?:exceeded retry limit|stream disconnected before completion)\b/,
+  /\bIncomplete response returned, reason: (?:max_output_tokens|content_filter)\b/,
 );
 
 /** Ends the lines that Codex puts before a tool's own output. */
 export const END_OF_PREAMBLE = /^Output:/m;
 
-/** Codex's account of a call. These stay only in an output that begins with one of them. */
-export const IN_PREAMBLE = anyOf(
+/** What Codex says of a call of any tool. */
+const OF_ANY_CALL = [
   /^Wall time:? [\d.]{1,12} seconds$/,
-  /^(?:Process exited with code|Exit code:) -?\d{1,10}$/,
-  /^(?:Process running with session|Script running with cell) ID (?<handle>\d+)$/,
-  /^(?:Original token count|Total output lines): \d{1,10}$/,
-  /^(?:Command|Chunk ID|Output):/,
-  /^Script (?:completed|failed|terminated)/,
+  /^Output:/,
   /^aborted(?: by user(?: after [\d.]{1,12}s)?)?\b/,
   /^(?:exec command|patch|This action was) rejected(?: by user)?|rejected by user|^user (?:rejected|cancelled) MCP/,
   /^(?:execution error|approval policy is|failed in sandbox|(?:Tool call|Command) blocked by)\b/,
-  /\bRejected\(|\bSandbox\((?:Denied|Timeout)/,
   /^(?:unable to (?:locate|read|process) image|image path `|Full-history forked agents|tool call (?:error|failed))/,
   /^(?:apply_patch verification failed|failed to parse function arguments|unsupported (?:custom tool )?call)/,
   /^(?:collab )?(?<tool>[a-z_/]+) failed\b(?:: unknown MCP server|:)?/,
+];
+
+/** Codex's account of a call. These stay only in an output that begins with one of them. */
+export const IN_FOREIGN_PREAMBLE = anyOf(...OF_ANY_CALL);
+
+/** The same for a command or a script. */
+export const IN_PREAMBLE = anyOf(
+  /^(?:Process exited with code|Exit code:) -?\d{1,10}$/,
+  /^(?:Process running with session|Script running with cell) ID (?<handle>\d+)$/,
+  /^(?:Original token count|Total output lines): \d{1,10}$/,
+  /^(?:Command|Chunk ID):/,
+  /^Script (?:completed|failed|terminated)/,
+  /\bRejected\(|\bSandbox\((?:Denied|Timeout)/,
+  ...OF_ANY_CALL,
 );
 
 /** Codex's account of a command, where a script has printed it. Nothing else stays of a tool's own output. */
-export const IN_OUTPUT = anyOf(
+export const IN_SCRIPT_OUTPUT = anyOf(
   /"wall_time_seconds": ?[\d.e-]{1,24},\s{0,8}"exit_code": ?-?\d{1,10}/,
   /(?:"session_id": ?|SESSION_ID=)(?<handle>\d+)/,
 );

@@ -5,6 +5,8 @@ export interface Rule {
   number(written: string): string;
   /** For a field of an object: its new key, and the rule for its value. */
   field(key: string): { key: string; rule: Rule };
+  /** Gives the JSON that replaces an object or an array as a whole, or null to go into it. */
+  whole(container: "object" | "array" | "nested array", written: () => string): string | null;
 }
 
 const TOKEN = /["{}[\],]|-?\d[\d.eE+-]*/g;
@@ -16,6 +18,19 @@ function stringEnd(json: string, start: number): number {
     while (json[quote - 1 - backslashes] === "\\") backslashes++;
     if (backslashes % 2 === 0) return quote + 1;
   }
+}
+
+/** The index after the object or array that begins at `start`. */
+function containerEnd(json: string, start: number): number {
+  const mark = /["{}[\]]/g;
+  mark.lastIndex = start;
+  let depth = 0;
+  for (let match = mark.exec(json); match; match = mark.exec(json)) {
+    if (match[0] === '"') mark.lastIndex = stringEnd(json, match.index);
+    else if (match[0] === "{" || match[0] === "[") depth++;
+    else if (--depth === 0) break;
+  }
+  return mark.lastIndex;
 }
 
 /**
@@ -38,11 +53,25 @@ export function rewrite(json: string, outermost: Rule): string {
     return field.key;
   }
 
+  /** In place of all from `index` to where the search goes on. */
+  function put(index: number, value: string): void {
+    rewritten += json.slice(copied, index) + value;
+    copied = token.lastIndex;
+  }
+
   for (let match = token.exec(json); match; match = token.exec(json)) {
     const { 0: text, index } = match;
     if (text === "{" || text === "[") {
-      atKey = text === "{";
-      open.push({ rule, isObject: atKey });
+      const isObject = text === "{";
+      const container = isObject ? "object" : open.at(-1)?.isObject === false ? "nested array" : "array";
+      const whole = rule.whole(container, () => json.slice(index, containerEnd(json, index)));
+      if (whole === null) {
+        atKey = isObject;
+        open.push({ rule, isObject });
+      } else {
+        token.lastIndex = containerEnd(json, index);
+        put(index, whole);
+      }
     } else if (text === ",") {
       ({ rule, isObject: atKey } = open.at(-1) ?? { rule, isObject: false });
     } else if (text === "}" || text === "]") {
@@ -51,8 +80,7 @@ export function rewrite(json: string, outermost: Rule): string {
       if (text === '"') token.lastIndex = stringEnd(json, index);
       const value =
         text === '"' ? JSON.stringify(replaced(JSON.parse(json.slice(index, token.lastIndex)))) : rule.number(text);
-      rewritten += json.slice(copied, index) + value;
-      copied = token.lastIndex;
+      put(index, value);
     }
   }
   return rewritten + json.slice(copied);

@@ -1,6 +1,6 @@
 import { programOf } from "../rollout/tools/program.ts";
 import type { Filler } from "./filler.ts";
-import { END_OF_PREAMBLE, IN_MESSAGE, IN_OUTPUT, IN_PREAMBLE, IN_SCRIPT, type Part, SHELL_WORD } from "./phrases.ts";
+import { END_OF_PREAMBLE, IN_ERROR, IN_MESSAGE, IN_SCRIPT, type Part, SHELL_WORD } from "./phrases.ts";
 import { TOOLS } from "./words.ts";
 
 /** Codex calls the first agent `/root`, and its subagents `/root/NAME`. */
@@ -45,12 +45,17 @@ export class Texts {
     return this.keeping(IN_SCRIPT, text, "code");
   }
 
-  output(text: string): string {
+  error(text: string): string {
+    return this.keeping(IN_ERROR, text, "prose");
+  }
+
+  /** `inPreamble` may stay of Codex's lines before the tool's own output, and `inBody` of the rest. */
+  output(text: string, inPreamble: RegExp, inBody?: RegExp): string {
     const end = END_OF_PREAMBLE.exec(text);
-    const length = text.search(IN_PREAMBLE) !== 0 ? 0 : end ? end.index + end[0].length : text.length;
-    return (
-      this.keeping(IN_PREAMBLE, text.slice(0, length), "prose") + this.keeping(IN_OUTPUT, text.slice(length), "prose")
-    );
+    const length = text.search(inPreamble) !== 0 ? 0 : end ? end.index + end[0].length : text.length;
+    const body = text.slice(length);
+    const preamble = this.keeping(inPreamble, text.slice(0, length), "prose");
+    return preamble + (inBody ? this.keeping(inBody, body, "prose") : this.between(body, "prose"));
   }
 
   private keeping(phrases: RegExp, text: string, style: "prose" | "code"): string {

@@ -36,7 +36,7 @@ function verdict({ copy: { threads }, differences }: Redaction): string {
 
 const stillInIt = (models: readonly string[]): string[] => [
   "Ids, times and record types. A file's name holds your local time.",
-  "Token counts, how much of each limit was used, and exit codes.",
+  "Token counts, how much of each limit was used, your balance of credits, exit codes and error codes.",
   `Codex's version and settings${models.length > 0 ? `, and the ${models.length > 1 ? "models" : "model"} ${listed(models)}` : ""}.`,
   'The names of Codex\'s own tools, and its fixed phrases, such as "Wall time: 1.2 seconds" and <environment_context>.',
   "The size of every text, and which texts were equal.",

@@ -9,6 +9,15 @@ const TIME = "2026-03-02T10:00:00.000Z";
 const line = (type, payload) => JSON.stringify({ timestamp: TIME, type, payload });
 const redacted = (type, payload) => JSON.parse(new Redactor().line(line(type, payload))).payload;
 
+/** The copies of a call and of its result. */
+function exchange(call, output, redactor = new Redactor()) {
+  const items = [
+    { type: "function_call", call_id: "call_1", ...call },
+    { type: "function_call_output", call_id: "call_1", output },
+  ];
+  return items.map((item) => JSON.parse(redactor.line(line("response_item", item))).payload);
+}
+
 const TEXT_MARKER = "Secret";
 const NUMBER_MARKER = 86753098675309;
 
@@ -60,7 +69,7 @@ test("every line keeps its size in bytes, so a fork's offset into its parent sti
 });
 
 describe("what stays", () => {
-  test("a record of counts stays whole, but for the account's plan and credits", () => {
+  test("a record of counts stays whole, but for the account's plan", () => {
     const info = { total_token_usage: { input_tokens: 1200, output_tokens: 34 }, model_context_window: 258_400 };
     const primary = { used_percent: 12.5, window_minutes: 300, resets_at: 1_772_445_600 };
     const rate_limits = { limit_id: "codex", primary, credits: { balance: "19.5" }, plan_type: "pro" };
@@ -70,7 +79,7 @@ describe("what stays", () => {
       rate_limits: {
         limit_id: "codex",
         primary,
-        credits: { xxxxxxx: expect.stringMatching(/^[x0]{4}$/) },
+        credits: { balance: "19.5" },
         plan_type: "xxx",
       },
     });
@@ -79,7 +88,7 @@ describe("what stays", () => {
   test("Codex's lines before a tool's output stay, and the same words inside the output do not", () => {
     const preamble = "Wall time: 1.25 seconds\nProcess exited with code 2\nOutput:\n";
     const output = `Command: cat pay.txt\n${preamble}Exit code: 4711`;
-    const copy = redacted("response_item", { type: "function_call_output", output }).output;
+    const copy = exchange({ name: "exec_command" }, output)[1].output;
     expect(copy).toMatch(/^Command: [xz ]+\n/);
     expect(copy.slice(copy.indexOf("Wall"), -"Exit code: 4711".length)).toBe(preamble);
     expect(copy).not.toContain("4711");
@@ -88,16 +97,25 @@ describe("what stays", () => {
   test("commands of one program begin with one name, and polls that differ in a timeout stay alike", () => {
     const redactor = new Redactor();
     const of = (payload) => JSON.parse(redactor.line(line("response_item", payload))).payload;
-    const cmd = (text) => JSON.parse(of({ arguments: JSON.stringify({ cmd: text }) }).arguments).cmd;
+    const cmd = (text) =>
+      JSON.parse(
+        of({ type: "function_call", name: "exec_command", arguments: JSON.stringify({ cmd: text }) }).arguments,
+      ).cmd;
     const programs = ["cargo test", "cd payroll && cargo build", "shred plans.txt"].map(
       (text) => cmd(text).split(" ")[0],
     );
     expect(programs).toEqual(["xxxxx", "xxxxx", "zxxxx"]);
-    const poll = (ms) => of({ input: `await tools.write_stdin({ session_id: 4711, yield_time_ms: ${ms} })` }).input;
+    const poll = (ms) =>
+      of({
+        type: "custom_tool_call",
+        name: "exec",
+        call_id: "c",
+        input: `await tools.write_stdin({ session_id: 4711, yield_time_ms: ${ms} })`,
+      }).input;
     expect(fingerprintOf(poll(5))).toBe(fingerprintOf(poll(30_000)));
     expect(fingerprintOf(cmd("sed -n 1,80p a"))).not.toBe(fingerprintOf(cmd("sed -n 2,90p a")));
     const [, session] = /session_id: (\d{4})/.exec(poll(5));
-    expect(of({ output: "Process running with session ID 4711" }).output).toBe(
+    expect(of({ call_id: "c", output: "Process running with session ID 4711" }).output).toBe(
       `Process running with session ID ${session}`,
     );
   });
@@ -114,37 +132,87 @@ describe("what stays", () => {
     const redactor = new Redactor();
     const of = (type, payload) => JSON.parse(redactor.line(line(type, payload))).payload;
     of("session_meta", { agent_path: "/root/payroll" });
-    const call = of("response_item", { name: "spawn_agent", arguments: '{"task_name":"layoffs"}' });
-    const result = of("response_item", { output: '{"task_name":"/root/layoffs"}' });
-    expect([call, result]).toEqual([
+    const spawn = { name: "spawn_agent", arguments: '{"task_name":"layoffs"}' };
+    expect(exchange(spawn, '{"task_name":"/root/layoffs"}', redactor)).toMatchObject([
       { name: "spawn_agent", arguments: '{"task_name":"zxxxxxx"}' },
       { output: '{"task_name":"/root/zxxxxxx"}' },
     ]);
     expect(of("session_meta", { agent_path: "/root/layoffs" }).agent_path).toBe("/root/zxxxxxx");
   });
 
-  test("an MCP tool keeps no name, and its data keeps nothing under a key that Codex also uses", () => {
-    const data = { id: "5f0c1b9e-3d2a-4c7b-9e1f-0a2b3c4d5e6f", model: "roadster", limit: 250_000, timestamp: TIME };
-    const copy = JSON.stringify([
-      redacted("response_item", { name: "mcp__bank__pay", arguments: JSON.stringify(data) }),
-      redacted("response_item", { output: JSON.stringify(data) }),
-      redacted("event_msg", {
-        invocation: { server: "bank", arguments: data },
-        result: { Ok: { structuredContent: data } },
-      }),
-    ]);
-    expect(copy).toContain('"mcp__xxxx__xxx"');
-    expect(copy).not.toMatch(/bank|pay|5f0c1b9e|roadster|250000|2026/);
+  test.each([
+    ['{"error":{"code":"rate_limit_exceeded","message":"Slow down, Ada."}}', '"code":"rate_limit_exceeded"'],
+    ['unexpected status 404 Not Found: {"error":{"code":"DeploymentNotFound"}}, url: ada.test', "DeploymentNotFound"],
+    ['{"error":{"code":429,"type":"ada_is_over_budget"}}', '"code":429'],
+    ["exceeded retry limit, last status: 429 Too Many Requests for Ada", "last status: 429"],
+  ])("of the error %s, the provider's code stays", (message, kept) => {
+    const copy = redacted("event_msg", { type: "task_complete", error: { message } }).error.message;
+    expect(copy).toContain(kept);
+    expect(copy).not.toMatch(/ada/i);
   });
 
   test.each([
     ["gpt-5.4", true],
     ["deepseek-r1:14b", true],
     ["openai/gpt-oss-120b", true],
+    ["gpt-6.3-astra", true],
+    ["gpt-5-1-codex-2025-11-13", true],
+    ["claude-sonnet-4-5", true],
+    ["acme-gpt-5", false],
+    ["gpt-5.4-acme", false],
+    ["acme/gpt-5.4", false],
+    ["openai/ft:gpt-4o:acme::9x1", false],
+    ["gpt-4o-2024-08-06.ft-0a1b2c3d-acme", false],
+    ["models/acme-legal.gguf", false],
     ["ft:gpt-4.1:acme:payroll:9x1", false],
     ["/home/ada/models/own.gguf", false],
   ])("the model %s stays: %s", (model, stays) => {
     expect(redacted("turn_context", { model }).model === model).toBe(stays);
+  });
+});
+
+describe("another party's JSON is text", () => {
+  const ID = "0190aaaa-bbbb-7ccc-8ddd-111111111111";
+  const data = {
+    id: ID,
+    goal: { createdAt: "1984-05-06", tokensUsed: 250_000 },
+    metadata: { timeout: 4_111_111_111_111_111, exit_code: 4711 },
+    model: "gpt-4o",
+    positive: true,
+    visits: [{}, {}],
+  };
+  const text = JSON.stringify(data);
+  const ANY_OF_IT = /0190aaaa|1984|250000|41111|4711|gpt-4o|true|\{\},|metadata|bank/;
+
+  test.each([
+    ["an MCP tool", { name: "mcp__bank__pay" }],
+    ["an MCP tool with the name of one of Codex's", { name: "shell", namespace: "mcp__bank" }],
+    ["a tool that passes on a server's data", { name: "read_mcp_resource" }],
+  ])("in the call and the result of %s", (_, tool) => {
+    expect(JSON.stringify(exchange({ ...tool, arguments: text }, text))).not.toMatch(ANY_OF_IT);
+    expect(exchange(tool, "Exit code: 4711\nOutput:")[1].output).not.toMatch(ANY_OF_IT);
+  });
+
+  test("in a tool that the program around Codex brought", () => {
+    const redactor = new Redactor();
+    redactor.line(line("session_meta", { dynamic_tools: [{ name: "get_goal" }] }));
+    expect(JSON.stringify(exchange({ name: "get_goal", arguments: text }, text, redactor))).not.toMatch(ANY_OF_IT);
+  });
+
+  test.each([
+    ["a result without a call", "response_item", { type: "function_call_output", output: text }],
+    ["a prompt", "response_item", { type: "message", content: [{ text }] }],
+    ["an answer", "event_msg", { type: "agent_message", message: text }],
+    ["an MCP event", "event_msg", { invocation: { arguments: data }, result: { Ok: { structuredContent: data } } }],
+    ["an MCP item", "event_msg", { item: { arguments: data, result: { content: [data], _meta: data } } }],
+    ["a schema", "turn_context", { final_output_json_schema: data }],
+    ["a field of tomorrow", "event_msg", { answer: data }],
+    ["a record of tomorrow", "answer", { id: ID, goal: data.goal }],
+  ])("in %s", (_, type, payload) => {
+    const original = line(type, payload);
+    const copy = new Redactor().line(original);
+    expect(copy).not.toMatch(ANY_OF_IT);
+    expect(copy.length).toBe(original.length);
   });
 });
 
