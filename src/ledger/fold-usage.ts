@@ -21,6 +21,7 @@ export function foldCount(parts: Parts, count: Body<"count">, now: Moment): void
   parts.lines.add(count, now, added);
   parts.readings.seeLimits(count.limits, added, now);
   if (added.length > 0) parts.requests.latest?.turn.seeLimits(count.limits);
+  else current?.seeUnpaidLimits(count.limits);
 }
 
 export function foldEmptyCount(
@@ -30,6 +31,7 @@ export function foldEmptyCount(
 ): void {
   readings.seeLimits(limits, NO_REQUESTS, now);
   requests.repeated(null, turns.current, now);
+  turns.current?.seeUnpaidLimits(limits);
 }
 
 export function foldUsageRecord(parts: Parts, record: Body<"usage-record">, now: Moment): void {
@@ -42,7 +44,7 @@ export function foldUsageRecord(parts: Parts, record: Body<"usage-record">, now:
   const response = requests.payByRecord(record, usage, turns.withId(record.turnId) ?? turns.currentAt(now), now);
   counter.record(response.request, record.usage);
   // A remote compaction is the only request of which the file holds no output.
-  if (!response.hasOutput) compactions.attempt(response);
+  if (!response.hasOutput) compactions.attempt(response).method = "remote";
 }
 
 /** Takes back the first request, if it was suspected of being the parent's last `token_count`, repeated. */
@@ -97,7 +99,7 @@ function foldVerdict(parts: Parts, count: Body<"count">, now: Moment): readonly 
     case "overflow":
       // The provider refused the request, so none is in flight.
       requests.clock.stopAsking();
-      turns.current?.overflowed();
+      turns.current?.seeError({ name: "context_window_exceeded", compaction: null }, now);
       turns.latest?.seeContext(size);
       return NO_REQUESTS;
   }

@@ -1,6 +1,7 @@
 import { type Body, Detail, type EventBody, type EventSink, type Header, type Keeping } from "../model/events.ts";
 import type { Finding } from "../model/findings.ts";
 import { UNKNOWN_SUMMARY } from "../model/history.ts";
+import type { Prompt } from "../model/item-events.ts";
 import type { Request } from "../model/request.ts";
 import type { Time } from "../model/source.ts";
 import { foldCount, foldEmptyCount, foldUsageRecord } from "./fold-usage.ts";
@@ -81,6 +82,8 @@ export class Fold implements EventSink {
         return turns.expectOrdinal(event.ordinal);
       case "turn-ended":
         return this.turnEnded(event, now);
+      case "error":
+        return turns.current?.seeError(event.error, now);
       case "turn-context":
         settings.setModel(event);
         requests.prepareNext(now);
@@ -92,6 +95,7 @@ export class Fold implements EventSink {
         marks.checkpoint(requests.latest !== null, now);
         return requests.prepareNext(now);
       case "prompt":
+        if (event.migrated) uncounted.seeMigration();
         return this.prompt(event, now);
       case "compacted":
         return this.compacted(event, now);
@@ -132,9 +136,11 @@ export class Fold implements EventSink {
   }
 
   /** Gives the request that wrote the item, if the model wrote it. */
-  private item({ role, detail, shellCommand }: Body<"item">, now: Moment): Request | null {
+  private item({ role, detail, shellCommand, sender, prompt }: Body<"item">, now: Moment): Request | null {
     const { turns, requests } = this.parts;
     if (shellCommand) turns.current?.addShellCommand(shellCommand);
+    if (sender) turns.current?.addMessage(sender, now);
+    if (prompt) this.prompt(prompt, now);
     if (role === "result") requests.toolResult(now);
     if (role === "input") requests.input(now);
     if (role === "result" || role === "input") return null;
@@ -145,11 +151,10 @@ export class Fold implements EventSink {
     return response.request;
   }
 
-  private prompt({ text, migrated }: Body<"prompt">, now: Moment): void {
-    const { turns, history, uncounted, requests } = this.parts;
-    if (migrated) uncounted.seeMigration();
+  private prompt({ text, trigger }: Prompt, now: Moment): void {
+    const { turns, history, requests } = this.parts;
     const tracked = turns.forPrompt(now, requests.resultAt);
-    if (tracked.addPrompt(text, now.at)) history?.prompted(tracked.turn);
+    if (tracked.addPrompt(text, now.at, trigger)) history?.prompted(tracked.turn);
     requests.prompt(tracked, now);
   }
 
@@ -162,7 +167,7 @@ export class Fold implements EventSink {
     const overlap = writers.turnEnded(tracked, now);
     if (overlap) requests.close(now);
     if (overlap?.tip && !tracked.hasCompacted) tracked.seeContext(lines.contextAt(overlap.tip));
-    compactions.turnEnded(tracked, event, now);
+    compactions.turnEnded(tracked, now);
     turns.close(tracked, now);
   }
 

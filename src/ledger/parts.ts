@@ -1,4 +1,5 @@
 import { Detail, type Header, type Keeping } from "../model/events.ts";
+import { isChild } from "../model/family.ts";
 import { Counter } from "./counter/counter.ts";
 import { CountLines } from "./counter/lines.ts";
 import { History } from "./history/history.ts";
@@ -15,7 +16,7 @@ import { Turns } from "./turns/turns.ts";
 /** The parts that follow one thread, each with a subject and a state of its own. A part knows only those above it. */
 export function createParts(header: Header, { detail, countLines = false, without }: Keeping) {
   const history = detail >= Detail.turns ? new History() : null;
-  const turns = new Turns(header.createdAt);
+  const turns = new Turns(header.createdAt, isChild(header) ? "agent" : "user");
   const counter = new Counter(countLines);
   const settings = new RequestSettings(header.origin);
   const requests = new Requests(settings, (request) => history?.requestBegan(request));

@@ -1,13 +1,14 @@
 import type { FindingCode } from "./findings.ts";
 import type { ItemSize } from "./history.ts";
-import type { ItemEvent } from "./item-events.ts";
+import type { ItemEvent, Prompt } from "./item-events.ts";
 import type { RateLimits } from "./limits.ts";
 import type { NoticeContent } from "./notice.ts";
 import type { Origin } from "./origin.ts";
+import type { CompactionMethod } from "./request.ts";
 import type { Time } from "./source.ts";
 import type { Goal, Identity } from "./thread.ts";
 import type { ToolEvent } from "./tool-events.ts";
-import type { TurnStatus } from "./turn.ts";
+import type { TurnStatus, TurnTrigger } from "./turn.ts";
 import type { Usage } from "./usage.ts";
 
 /**
@@ -63,6 +64,13 @@ export interface Header extends Identity {
   bare: boolean;
 }
 
+export interface TurnError {
+  /** Codex's name for it, such as `usage_limit_exceeded`. */
+  name: string;
+  /** Set if it came from a compaction. */
+  compaction: CompactionMethod | null;
+}
+
 export type EventBody =
   | { kind: "header"; header: Header }
   | {
@@ -72,17 +80,23 @@ export type EventBody =
       /** In whole seconds. It can lie well before the time on the line. */
       startedAt: Time;
       planMode: boolean;
+      trigger: TurnTrigger | null;
       /** Taken over from another agent's session, so Codex made no request for it. */
       imported: boolean;
     }
   | {
       kind: "turn-ended";
       turnId: string | null;
+      /** As the record has it. Older versions say `completed` of a turn that failed. */
       status: TurnStatus;
-      error: string | null;
-      /** The error came from a compaction. */
-      inCompaction: boolean;
+      error: TurnError | null;
+      /** The record holds the model's last message. */
+      answered: boolean;
+      /** By a clock that stands still while the computer sleeps. */
+      awakeMs: number | null;
     }
+  /** Some versions write a turn's error as an event of its own, before an end that names none. */
+  | { kind: "error"; error: TurnError }
   /** A start that `codex migrate-rollouts` made up. It opens no turn, and shows that the file was migrated. */
   | { kind: "migrated-turn"; ordinal: number | null }
   | { kind: "turn-context"; model: string | null; effort: string | null; realtime: boolean }
@@ -91,7 +105,7 @@ export type EventBody =
   /** Before 0.34, Codex wrote one after each batch of items. */
   | { kind: "checkpoint" }
   /** `migrated` marks a prompt that `codex migrate-rollouts` rewrote. */
-  | { kind: "prompt"; text: string; migrated?: true }
+  | ({ kind: "prompt"; migrated?: true } & Prompt)
   | ItemEvent
   /** A sign that a response is streaming, in versions that write its items only when it has ended. */
   | { kind: "progress" }

@@ -1,8 +1,17 @@
 import type { ItemSize, SetupKind } from "./history.ts";
 import type { CallDetail, ResultDetail } from "./tool-events.ts";
+import type { TurnTrigger } from "./turn.ts";
 
 /** The model writes reasoning, answers and calls. It is given results and other input. */
 export type ItemRole = "reasoning" | "answer" | "call" | "result" | "input";
+
+export type Sender = "goal" | "hook" | "agent";
+
+export interface Prompt {
+  text: string;
+  /** Null if the text does not show where it came from. */
+  trigger: TurnTrigger | null;
+}
 
 export interface ItemDetail {
   /** One for each part of the item. Empty below `Detail.items`. */
@@ -26,6 +35,10 @@ export interface Item {
   searchesWeb?: true;
   /** A command that the user ran, as it was typed: `!pwd`. */
   shellCommand?: string;
+  /** Who wrote an input that neither the user nor Codex itself did. It is there at every detail. */
+  sender?: Sender;
+  /** Set if the input is a prompt that no other record holds. It is there at every detail. */
+  prompt?: Prompt;
 }
 
 /** One of the things that Codex builds the start of every request from, such as the approval policy. */

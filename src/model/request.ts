@@ -30,6 +30,8 @@ export interface Request extends Interval {
   responseId: string | null;
   /** The rate-limit bucket that its `token_count` names. */
   limitId: string | null;
+  /** The turn would have ended before this request, had a stop hook not sent it on. */
+  causedByHook: boolean;
   /** The line with its usage, or else its first trace. */
   source: Source;
   toolCalls: readonly ToolCall[];
@@ -61,6 +63,7 @@ export function unrecordedRequest(
     estimatedInput,
     responseId: null,
     limitId: null,
+    causedByHook: false,
     source,
     startedAt: null,
     endedAt: null,
@@ -74,11 +77,17 @@ export interface HistorySize {
   bytes: number;
 }
 
+export type CompactionMethod = "local" | "remote";
+
 export interface Compaction {
   /** The compact phase: the provider turns the history that was sent into a summary. */
   request: Request;
   /** The install phase: Codex replaces its history. Null if the compaction failed. */
   install: Install | null;
+  /** `local`: the model wrote the summary as text. `remote`: the provider compacted. Null if a failure hides which. */
+  method: CompactionMethod | null;
+  /** Why it failed, named as a turn's error is. Null if it was installed, or if the file does not say. */
+  error: string | null;
   contextBefore: number | null;
   sent: HistorySize | null;
 }

@@ -38,6 +38,7 @@ export const start = (turnId = null, fields) => ({
   ordinal: null,
   startedAt: null,
   planMode: false,
+  trigger: null,
   imported: false,
   ...fields,
 });
@@ -46,7 +47,8 @@ export const end = (turnId = null, status = "completed", fields) => ({
   turnId,
   status,
   error: null,
-  inCompaction: false,
+  answered: false,
+  awakeMs: null,
   ...fields,
 });
 export const abort = (turnId = null) => end(turnId, "interrupted");
@@ -57,7 +59,7 @@ export const context = (model = "m", fields) => ({
   realtime: false,
   ...fields,
 });
-export const prompt = (text = "Go on.") => ({ kind: "prompt", text });
+export const prompt = (text = "Go on.") => ({ kind: "prompt", text, trigger: null });
 export const count = (total, last = total, limits = null) => ({
   kind: "count",
   total: usage(total),

@@ -56,7 +56,7 @@ function applyRequest(recorded: BundleRequest, turn: Turn, timed: Set<Request>):
     );
     turn.compactions = [
       ...turn.compactions,
-      { request, install: null, contextBefore: request.estimatedInput, sent: null },
+      { request, install: null, method: null, error: null, contextBefore: request.estimatedInput, sent: null },
     ];
   }
   if (!request) return;

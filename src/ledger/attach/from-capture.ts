@@ -34,7 +34,15 @@ export function threadsFromCapture(capture: Capture): Thread[] {
         other.threadId === threadId && other.turnId === turnId;
       const seen = capture.turns.find(inTurn);
       ledger.fold.accept(
-        { kind: "turn-started", turnId, ordinal: null, startedAt: null, planMode: false, imported: false },
+        {
+          kind: "turn-started",
+          turnId,
+          ordinal: null,
+          startedAt: null,
+          planMode: false,
+          trigger: null,
+          imported: false,
+        },
         first.source.line,
         "at" in first ? first.at : first.startedAt,
       );
@@ -45,7 +53,8 @@ export function threadsFromCapture(capture: Capture): Thread[] {
         turnId,
         status: seen.status,
         error: null,
-        inCompaction: false,
+        answered: seen.status === "completed",
+        awakeMs: null,
       } as const;
       ledger.fold.accept(
         { kind: "turn-context", model: null, effort: null, realtime: false },

@@ -19,6 +19,7 @@ export function turnOfCompaction(turns: Turns, summarising: Response | null, rea
     "compact",
   );
   own.turn.status = "completed";
+  own.beginsWithCommand();
   if (summarising) {
     summarising.moveTo(own);
     const { turn } = current;

@@ -49,7 +49,7 @@ export class Compactions {
     request.phase = "compact";
     if (!request.usage) request.missing = "compaction";
     const known = turn.compactions.find((compaction) => compaction.request === request);
-    const compaction = known ?? { request, install: null, contextBefore, sent: null };
+    const compaction = known ?? { request, install: null, method: null, error: null, contextBefore, sent: null };
     if (!known) turn.compactions.push(compaction);
     return compaction;
   }
@@ -71,7 +71,9 @@ export class Compactions {
     const { contextBefore } = state.is === "estimated" ? state : response;
     if (!summarising) request.estimatedInput = contextBefore;
     const install = this.beginInstall(request, state, now);
-    this.attempt(response, contextBefore).install = install;
+    const compaction = this.attempt(response, contextBefore);
+    compaction.install = install;
+    compaction.method = event.local ? "local" : "remote";
     response.turn.lastUntil(now.at);
   }
 
@@ -117,11 +119,20 @@ export class Compactions {
   }
 
   /** A turn that only compacted is a compaction's own. One that failed in a compaction made a request for it. */
-  turnEnded(tracked: TrackedTurn, { inCompaction }: Body<"turn-ended">, now: Moment): void {
-    const { turn, isUnprompted } = tracked;
-    if (isUnprompted && tracked.hasCompacted) turn.kind = "compact";
-    const failed = turn.status === "failed" && (inCompaction || (isUnprompted && turn.requests.length === 0));
-    if (failed && turn.compactions.at(-1)?.install !== null) this.attempt(this.requests.begin(tracked, now));
+  turnEnded(tracked: TrackedTurn, now: Moment): void {
+    const { turn, isUnprompted, error } = tracked;
+    if (isUnprompted && tracked.hasCompacted) {
+      turn.kind = "compact";
+      if (turn.status === "completed") tracked.beginsWithCommand();
+    }
+    if (turn.status !== "failed") return;
+    const last = turn.compactions.at(-1);
+    const isOfCompaction = Boolean(error?.compaction) || (isUnprompted && turn.requests.length === 0);
+    const uninstalled = last?.install === null ? last : null;
+    const failed = uninstalled ?? (isOfCompaction ? this.attempt(this.requests.begin(tracked, now)) : null);
+    if (!failed || failed.request !== turn.requests.at(-1)) return;
+    failed.error = turn.error;
+    failed.method ??= error?.compaction ?? null;
   }
 
   /** The latest response, if it is the one that made this summary. */

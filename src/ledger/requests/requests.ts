@@ -67,6 +67,7 @@ export class Requests {
     const request = unrecordedRequest(this.settings.inTurn(tracked), "unfinished", this.context, source);
     request.startedAt = this.clock.startRequest(at);
     request.endedAt = at;
+    request.causedByHook = tracked.isSentOnByHook;
     if (at !== null) request.timing = "inferred";
     tracked.turn.requests.push(request);
     tracked.goOn();

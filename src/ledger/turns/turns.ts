@@ -1,6 +1,6 @@
 import type { Body } from "../../model/events.ts";
 import type { Time } from "../../model/source.ts";
-import type { Turn } from "../../model/turn.ts";
+import type { Turn, TurnTrigger } from "../../model/turn.ts";
 import { type Moment, msSince } from "../moment.ts";
 import { Realtime } from "./realtime.ts";
 import { TrackedTurn } from "./tracked-turn.ts";
@@ -23,7 +23,11 @@ export class Turns {
   private nextOrdinal: number | null = null;
   private readonly byId = new Map<string, TrackedTurn>();
 
-  constructor(private readonly threadCreatedAt: Time) {}
+  /** `prompter` is who prompts this thread, where nothing says otherwise. */
+  constructor(
+    private readonly threadCreatedAt: Time,
+    private readonly prompter: TurnTrigger = "user",
+  ) {}
 
   /** The turn that began last. */
   get latest(): TrackedTurn | undefined {
@@ -58,7 +62,7 @@ export class Turns {
   begin(now: Moment, kind: Turn["kind"] = "prompt"): TrackedTurn {
     const previous = this.newest;
     if (previous?.isOpen && !previous.hasStartRecord) this.close(previous, now);
-    const tracked = new TrackedTurn(now, kind, this.nextOrdinal);
+    const tracked = new TrackedTurn(now, kind, this.nextOrdinal, this.prompter);
     this.nextOrdinal = null;
     this.realtime.turnBegan(tracked.turn);
     this.all.push(tracked);
@@ -92,7 +96,7 @@ export class Turns {
   insertRemoved(next: TrackedTurn): TrackedTurn {
     const { file, line } = next.began.source;
     const moment = { ...next.began, source: { file, line: line - 1 }, at: next.turn.startedAt };
-    const removed = new TrackedTurn(moment, "prompt", null);
+    const removed = new TrackedTurn(moment, "prompt", null, this.prompter);
     removed.turn.status = "completed";
     removed.turn.rolledBack = true;
     removed.end(moment);
@@ -132,14 +136,14 @@ export class Turns {
   }
 
   /** Gives the open turn that this end record is for, if any. It stays open until `close`, to take its last requests. */
-  ending({ turnId, status, error }: Body<"turn-ended">, now: Moment): TrackedTurn | undefined {
+  ending(event: Body<"turn-ended">, now: Moment): TrackedTurn | undefined {
+    const { turnId } = event;
     const named = this.withId(turnId);
     const tracked = named ?? this.newest;
     if (!tracked?.isOpen || (!named && turnId !== null && tracked.turn.id !== null)) return undefined;
-    const { turn } = tracked;
-    if (turn.id === null) this.name(tracked, turnId);
-    turn.status = status;
-    turn.error = error;
+    if (tracked.turn.id === null) this.name(tracked, turnId);
+    // What was written since another turn began went to that one, so only the newest shows whether it was answered.
+    tracked.conclude({ ...event, answered: event.answered || tracked !== this.newest }, now);
     tracked.lastUntil(now.at);
     return tracked;
   }

@@ -8,7 +8,7 @@ import type { Coverage, Notice } from "../../model/notice.ts";
 import type { Session } from "../../model/session.ts";
 import type { Relation, Thread } from "../../model/thread.ts";
 import { findingsOf, requestsOf } from "../../model/totals.ts";
-import type { Turn, TurnStatus } from "../../model/turn.ts";
+import type { Turn, TurnStatus, TurnTrigger } from "../../model/turn.ts";
 import { tokensUsed } from "../../model/usage.ts";
 import { groupBy } from "../../support/collections.ts";
 import {
@@ -56,8 +56,13 @@ export interface TurnDocument extends UsageTotal {
   index: number;
   id: string | null;
   kind: Turn["kind"];
+  /** What started it. Null if the file does not say. */
+  trigger: TurnTrigger | null;
   status: TurnStatus;
+  /** Why it failed, as Codex names it, such as `usage_limit_exceeded`. `no_answer` if the file does not say why. */
   error: string | null;
+  /** The file names no error, and this one was worked out from how the turn ended. */
+  errorInferred: boolean;
   rolledBack: boolean;
   realtime: boolean;
   imported: boolean;
@@ -118,8 +123,10 @@ export function turnDocument(turn: Turn, options: ReportOptions, withTools = fal
     index,
     id,
     kind,
+    trigger: turn.trigger,
     status,
     error,
+    errorInferred: turn.errorInferred,
     rolledBack,
     realtime,
     imported: turn.imported,

@@ -1,10 +1,10 @@
 // The parts of the report's JSON that stand inside a turn. Fields may be added, and none is renamed or removed.
 import { costOf } from "../../analysis/cost/cost.ts";
 import type { Notice } from "../../model/notice.ts";
-import type { HistorySize, Install, MissingUsage, OnlyInTotal } from "../../model/request.ts";
+import type { CompactionMethod, HistorySize, Install, MissingUsage, OnlyInTotal } from "../../model/request.ts";
 import type { Timing } from "../../model/source.ts";
 import { pausedMs, type ToolCall, type ToolOutcome } from "../../model/tool-call.ts";
-import type { Turn } from "../../model/turn.ts";
+import { type CompactionPlace, compactionPlace, type Turn } from "../../model/turn.ts";
 import {
   type CostDocument,
   costDocument,
@@ -73,6 +73,8 @@ export interface RequestDocument extends Times {
   unrecorded?: { reason: MissingUsage; estimatedInput: number | null };
   /** Only where no line gives `usage`, and it was worked out from a rise of the running total. */
   onlyInTotal?: OnlyInTotal;
+  /** Only where the turn would have ended before it, had a stop hook not sent it on. */
+  causedByHook?: true;
   cost?: CostDocument;
   /** With `--turn` or `--content`. */
   toolCalls?: ToolCallDocument[];
@@ -85,6 +87,12 @@ export interface HistoryDocument {
 
 export interface CompactionDocument {
   installed: boolean;
+  /** `local`: the model wrote the summary as text. `remote`: the provider compacted. Null if it is neither, or unknown. */
+  method: CompactionMethod | null;
+  /** Worked out from where it stands in its turn. `manual` is `/compact`. */
+  place: CompactionPlace | null;
+  /** Why it failed, if the file says. */
+  error: string | null;
   /** Its compact request, from 1 within the turn. Null for a new context window, which needs no summary. */
   request: number | null;
   contextBefore: number | null;
@@ -143,6 +151,7 @@ export function requestDocuments(turn: Turn, { content, price }: ReportOptions, 
     };
     if (missing) document.unrecorded = { reason: missing, estimatedInput };
     if (request.onlyInTotal) document.onlyInTotal = request.onlyInTotal;
+    if (request.causedByHook) document.causedByHook = true;
     if (price) document.cost = costDocument(costOf([request], price));
     if (withTools || content) document.toolCalls = request.toolCalls.map((call) => toolCallDocument(call, content));
     return document;
@@ -162,10 +171,17 @@ const installDocument = (install: Install): CompactionDocument["install"] => ({
 });
 
 /** The turn's compactions, and then its new context windows, which are installs without a request. */
-export function compactionDocuments({ compactions, newWindows, requests }: Turn): CompactionDocument[] {
-  const all = [...compactions, ...newWindows.map((one) => ({ ...one, request: null, sent: null }))];
-  return all.map(({ request, install, contextBefore, sent }) => ({
+export function compactionDocuments(turn: Turn): CompactionDocument[] {
+  const { compactions, newWindows, requests } = turn;
+  const all = [
+    ...compactions,
+    ...newWindows.map((one) => ({ ...one, request: null, sent: null, method: null, error: null })),
+  ];
+  return all.map(({ request, install, contextBefore, sent, method, error }) => ({
     installed: install !== null,
+    method,
+    place: request && compactionPlace(turn, request),
+    error,
     request: request && requests.indexOf(request) + 1,
     contextBefore,
     historySent: historyDocument(sent),

@@ -42,10 +42,14 @@ test.each([
   ["one whose record is missing is still one", [start(), compactionEnded()], [["compaction"]]],
   ["a turn that fails before it is prepared failed in one", [start(), end(null, "failed")], [["compaction"]]],
   ["a turn that fails later did not", [open(), end(null, "failed")], []],
-  ["unless its error says so", [open(), end(null, "failed", { inCompaction: true })], [["compaction"]]],
+  [
+    "unless its error says so",
+    [open(), end(null, "failed", { error: { name: "other", compaction: "remote" } })],
+    [["compaction"]],
+  ],
   [
     "which adds none to one that was billed",
-    [open(), record("r", [200, 20]), end(null, "failed", { inCompaction: true })],
+    [open(), record("r", [200, 20]), end(null, "failed", { error: { name: "other", compaction: "remote" } })],
     [[220]],
   ],
 ])("compactions: %s", (_, events, expected) => {

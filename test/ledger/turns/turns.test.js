@@ -31,7 +31,7 @@ test("a record without a turn id belongs to the open turn that began last", () =
 test("an end record closes its own turn once, and no other", () => {
   const turns = begun("a", "b");
   expect(finish(turns, end("x"))).toBeUndefined();
-  expect(finish(turns, end("a", "failed", { error: "e" }))).toMatchObject({
+  expect(finish(turns, end("a", "failed", { error: { name: "e", compaction: null } }))).toMatchObject({
     id: "a",
     status: "failed",
     error: "e",
@@ -117,7 +117,7 @@ test("with a start record, only the end record completes a turn", () => {
   const { latest } = begun("a");
   latest.wrote("answer");
   latest.responseCompleted();
-  latest.overflowed();
+  latest.seeError({ name: "context_window_exceeded", compaction: null }, moment(1));
   expect(latest.turn).toMatchObject({ status: "unfinished", settled: false, error: "context_window_exceeded" });
 });
 

@@ -1,6 +1,6 @@
 import { type Body, Detail, type ReadOptions } from "../../../model/events.ts";
 import type { ItemSize } from "../../../model/history.ts";
-import type { Item, ItemDetail, ItemRole } from "../../../model/item-events.ts";
+import type { Item, ItemDetail, ItemRole, Prompt } from "../../../model/item-events.ts";
 import { asString, excerpt, type JsonObject } from "../../json.ts";
 import { CONTENT_CHARACTERS, callText, decodeCall } from "../tools/call.ts";
 import { decodeResult, mayBeOfSpawn } from "../tools/result.ts";
@@ -10,8 +10,10 @@ import {
   imagesIn,
   messageSizes,
   requestIn,
+  senderOf,
   shellCommandIn,
   textOf,
+  triggerIn,
   unwrapped,
 } from "./messages.ts";
 import { encryptedSize, textSize } from "./sizes.ts";
@@ -41,7 +43,12 @@ export const contentText = (item: JsonObject): string => textOf(item.content);
 
 const resultText = (item: JsonObject): string => (item.tools ? JSON.stringify(item.tools) : textOf(item.output));
 
+/** From 0.151 the app hands a prompt to a thread as the output of a tool that was never called. */
+const isHandedPrompt = ({ type, name, call_id }: JsonObject): boolean =>
+  type === "function_call_output" && typeof name === "string" && !call_id;
+
 function roleOf(item: JsonObject): ItemRole | undefined {
+  if (isHandedPrompt(item)) return "input";
   const type = asString(item.type) ?? "";
   if (type !== "message") return Object.hasOwn(ITEM_ROLES, type) ? ITEM_ROLES[type] : undefined;
   return item.role === "assistant" && !contentText(item).startsWith(AGENT_MESSAGE_START) ? "answer" : "input";
@@ -51,6 +58,7 @@ function inputSizes(item: JsonObject): ItemSize[] {
   if (item.type === "additional_tools") {
     return [textSize("instructions", JSON.stringify(item.tools ?? []), "tool definitions", "tool definitions")];
   }
+  if (isHandedPrompt(item)) return [textSize("user", resultText(item), unwrapped(resultText(item)).trim())];
   const encrypted = asString(item.encrypted_content);
   return encrypted === null ? messageSizes(item) : [encryptedSize("summary", encrypted.length, "")];
 }
@@ -101,19 +109,39 @@ function promptExcerpt(text: string, { content, wholePrompts }: ReadOptions): st
   return wholePrompts ? text.trim() : excerpt(text.trim(), content ? CONTENT_CHARACTERS : TITLE_CHARACTERS);
 }
 
+function promptIn(text: string, options: ReadOptions): Prompt {
+  return {
+    text: promptExcerpt(options.content ? unwrapped(text) : requestIn(text), options),
+    trigger: triggerIn(text),
+  };
+}
+
+function inputEvent(item: JsonObject, options: ReadOptions): Item {
+  const event: Item = { kind: "item", role: "input", detail: detailOf(item, "input", options) };
+  if (isHandedPrompt(item)) {
+    const { text, trigger } = promptIn(resultText(item), options);
+    event.prompt = { text, trigger: trigger ?? (item.name === "automation_update" ? "automation" : "other") };
+  }
+  const sender = senderOf(item);
+  if (sender) event.sender = sender;
+  const shellCommand = item.role === "user" && options.detail > Detail.usage ? shellCommandIn(contentText(item)) : null;
+  if (shellCommand !== null) event.shellCommand = promptExcerpt(shellCommand, options);
+  return event;
+}
+
 export function decodeItem(item: JsonObject, options: ReadOptions): Item | null {
   const role = roleOf(item);
   if (!role) return null;
+  if (role === "input") return inputEvent(item, options);
   if (options.detail === Detail.usage)
     return { kind: "item", role, detail: mayBeOfSpawn(item) ? detailOf(item, role, options) : null };
   const event: Item = { kind: "item", role, detail: detailOf(item, role, options) };
   if (item.type === "web_search_call") event.searchesWeb = true;
   else if (role === "call" && !options.without?.fingerprints) event.fingerprint = fingerprintOf(callText(item));
-  const shellCommand = item.role === "user" ? shellCommandIn(contentText(item)) : null;
-  if (shellCommand !== null) event.shellCommand = promptExcerpt(shellCommand, options);
   return event;
 }
 
-export function promptEvent(text: string, options: ReadOptions): Body<"prompt"> {
-  return { kind: "prompt", text: promptExcerpt(options.content ? unwrapped(text) : requestIn(text), options) };
-}
+export const promptEvent = (text: string, options: ReadOptions): Body<"prompt"> => ({
+  kind: "prompt",
+  ...promptIn(text, options),
+});

@@ -1,6 +1,8 @@
 // Codex sends much that the user never typed in messages with the role `user`, often several things in one message.
 // Each part is known by how its text begins.
 import type { Category, ItemSize } from "../../../model/history.ts";
+import type { Sender } from "../../../model/item-events.ts";
+import type { TurnTrigger } from "../../../model/turn.ts";
 import { asArray, asObject, asString, type JsonObject } from "../../json.ts";
 import { encryptedSize, IMAGE_SIZE, textSize } from "./sizes.ts";
 
@@ -65,11 +67,35 @@ export function shellCommandIn(text: string): string | null {
   return command === undefined ? null : `!${command.trim()}`;
 }
 
-const DELEGATION = /^\s*<(?:codex|realtime)_delegation>[\s\S]*?<input>([\s\S]*)<\/input>/;
+/** How the messages begin that Codex writes for a goal, a stop hook or another agent. */
+export const SENDER_STARTS: readonly (readonly [start: string, Sender])[] = [
+  ['<codex_internal_context source="goal"', "goal"],
+  ["<goal_context", "goal"],
+  ["Continue working toward the active thread goal", "goal"],
+  ["<hook_prompt", "hook"],
+  [AGENT_MESSAGE_START, "agent"],
+];
 
-/** Another thread, or the voice model, hands a prompt over inside XML. */
+export function senderOf(input: JsonObject): Sender | undefined {
+  if (input.type === "agent_message") return "agent";
+  const text = textOf(input.content);
+  return SENDER_STARTS.find(([start]) => text.startsWith(start))?.[1];
+}
+
+const PROMPT_STARTS: readonly (readonly [RegExp, TurnTrigger])[] = [
+  [/^\s*<heartbeat>/, "heartbeat"],
+  [/^Automation: .*\nAutomation ID: /, "automation"],
+  [/^\s*<codex_delegation>/, "agent"],
+];
+
+export const triggerIn = (prompt: string): TurnTrigger | null =>
+  PROMPT_STARTS.find(([start]) => start.test(prompt))?.[1] ?? null;
+
+const WRAPPED = /^\s*<(?:codex_delegation|realtime_delegation|heartbeat)>[\s\S]*?<(input|instructions)>([\s\S]*)<\/\1>/;
+
+/** Another thread, a heartbeat or the voice model hands a prompt over inside XML. */
 export function unwrapped(text: string): string {
-  const input = DELEGATION.exec(text)?.[1];
+  const input = WRAPPED.exec(text)?.[2];
   return input?.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&") ?? text;
 }
 

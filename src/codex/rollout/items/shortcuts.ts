@@ -1,12 +1,12 @@
 // The fast path for items. Below `Detail.items`, most lines need to say no more than what kind of item they are.
 import { Detail } from "../../../model/events.ts";
 import type { Item, ItemRole } from "../../../model/item-events.ts";
-import type { Rule, ScannedLine, Shortcut, Skimmed } from "../decoder.ts";
+import { applied, type Rule, type ScannedLine, type Shortcut, type Skimmed } from "../decoder.ts";
 import { scannedCompaction } from "../fast/fields.ts";
-import { bodyAt, bodyMayBegin, isAnswer } from "../fast/scanned.ts";
+import { afterType, bodyAt, bodyMayBegin, isAnswer, standsAt } from "../fast/scanned.ts";
 import { callsSpawnTool, mayBeNotableCall } from "../tools/shortcuts.ts";
 import { fingerprintOfBytes } from "./fingerprint.ts";
-import { SHELL_COMMAND_START } from "./messages.ts";
+import { SENDER_STARTS, SHELL_COMMAND_START } from "./messages.ts";
 import { outputShortcut } from "./output-shortcut.ts";
 
 const plain = (role: ItemRole): Item => ({ kind: "item", role, detail: null });
@@ -34,8 +34,23 @@ function ruleForTurns(type: string, event: Item): Rule {
   }
 }
 
+const CALL_ID_KEY = Buffer.from('"call_id":"');
+
+/** An output without a call is a prompt. */
+function mayLackCall(line: ScannedLine): boolean {
+  for (let at = afterType(line), end = bodyAt(line); at < end; at++) if (standsAt(line, at, CALL_ID_KEY)) return false;
+  return true;
+}
+
 export function itemShortcut(type: string, role: ItemRole): Shortcut {
+  if (type === "function_call_output") {
+    return (options, decode) => {
+      const rule = outputShortcut(plain(role))(options, decode);
+      return (line) => (mayLackCall(line) ? "parse" : applied(rule, line));
+    };
+  }
   if (role === "result") return outputShortcut(plain(role));
+  if (type === "agent_message") return () => "parse";
   return ({ detail }) => {
     if (detail >= (role === "call" ? Detail.tools : Detail.items)) return "parse";
     const event = plain(role);
@@ -47,12 +62,14 @@ export function itemShortcut(type: string, role: ItemRole): Shortcut {
 }
 
 const mayBeShellCommand = bodyMayBegin(SHELL_COMMAND_START);
+const senderTests = SENDER_STARTS.map(([start]) => bodyMayBegin(start));
 
 export const messageShortcut: Shortcut = ({ detail, content }) => {
   if (detail >= Detail.items) return "parse";
   const [input, answer] = [plain("input"), content ? ("parse" as const) : plain("answer")];
   return (line) => {
     if (isAnswer(line)) return answer;
+    if (senderTests.some((mayBegin) => mayBegin(line))) return "parse";
     return detail >= Detail.turns && mayBeShellCommand(line) ? "parse" : input;
   };
 };

@@ -1,8 +1,8 @@
 // Records that begin a turn, prepare it and end it.
-import type { EventBody } from "../../../model/events.ts";
+import type { EventBody, TurnError } from "../../../model/events.ts";
+import { type TurnTrigger, USAGE_LIMIT_ERROR } from "../../../model/turn.ts";
 import { asNumber, asObject, asString, type JsonObject, secondsAsTime } from "../../json.ts";
 import { always, type DecoderSet } from "../decoder.ts";
-import { scannedTurnEnd, scannedTurnStart, type TurnStartFields } from "../fast/fields.ts";
 import { abridged, constant, repeated } from "../fast/shortcuts.ts";
 
 /** The id of a turn that was imported from another agent's session. */
@@ -25,46 +25,74 @@ const ERROR_START_CHARACTERS = 128;
 /** An escaped character takes up to six bytes. */
 const ERROR_START_BYTES = 8 * ERROR_START_CHARACTERS;
 
-function turnStart({ turnId, ordinal, startedSeconds, mode }: TurnStartFields): EventBody {
-  if (isMadeUp(turnId)) return { kind: "migrated-turn", ordinal };
-  return {
-    kind: "turn-started",
-    turnId,
-    ordinal,
-    startedAt: secondsAsTime(startedSeconds),
-    planMode: mode === "plan",
-    imported: turnId?.startsWith(IMPORTED_TURN) ?? false,
-  };
+/** `turn_trigger` is free text, which each client fills in. These are the families of names that have been seen. */
+const TRIGGER_NAMES: readonly (readonly [RegExp, TurnTrigger])[] = [
+  [/^goal/, "goal"],
+  [/heartbeat/, "heartbeat"],
+  [/^automation/, "automation"],
+  [/^app_tool_|^guardian/, "agent"],
+  [/user|composer|realtime|^exec$|^queue$|^remote_|_manual$/, "user"],
+];
+
+function triggerOf({ turn_trigger, parent_turn_id, initiating_agent_path }: JsonObject): TurnTrigger | null {
+  if (parent_turn_id || initiating_agent_path) return "agent";
+  const name = asString(turn_trigger);
+  return name === null ? null : (TRIGGER_NAMES.find(([pattern]) => pattern.test(name))?.[1] ?? "other");
 }
 
 const turnStarted = always(
-  (event, _, record) =>
-    turnStart({
-      turnId: asString(event.turn_id),
-      ordinal: asNumber(record.ordinal),
-      startedSeconds: asNumber(event.started_at),
-      mode: asString(event.collaboration_mode_kind),
-    }),
-  scannedTurnStart(turnStart),
+  (event, _, record) => {
+    const turnId = asString(event.turn_id);
+    const ordinal = asNumber(record.ordinal);
+    if (isMadeUp(turnId)) return { kind: "migrated-turn", ordinal };
+    return {
+      kind: "turn-started",
+      turnId,
+      ordinal,
+      startedAt: secondsAsTime(event.started_at),
+      planMode: event.collaboration_mode_kind === "plan",
+      trigger: triggerOf(asObject(event.turn_attribution ?? event)),
+      imported: turnId?.startsWith(IMPORTED_TURN) ?? false,
+    };
+  },
+  abridged({ textBytes: ERROR_START_BYTES }),
 );
 
-function turnEnd(event: JsonObject): EventBody | null {
-  const turnId = asString(event.turn_id);
-  if (isMadeUp(turnId)) return null;
-  if (!event.error) return { kind: "turn-ended", turnId, status: "completed", error: null, inCompaction: false };
-  const { codex_error_info: info, message } = asObject(event.error);
-  // Only the kind of error is kept: its message can quote the conversation.
-  const error = asString(info) || Object.keys(asObject(info))[0] || "other";
+/** Errors that Codex calls `other`, or does not name, and that its message tells apart. */
+const ERRORS_BY_MESSAGE: readonly (readonly [RegExp, string])[] = [
+  [/hit your usage limit/, USAGE_LIMIT_ERROR],
+  [/stream disconnected before completion/, "response_stream_disconnected"],
+];
+
+/** Errors of something that the user tried beside the turn, which goes on. */
+const ERRORS_BESIDE_TURN = ["thread_rollback_failed", "active_turn_not_steerable"];
+
+/** Only the kind of error is kept: its message can quote the conversation. */
+function errorOf({ codex_error_info: info, message }: JsonObject): TurnError {
+  const start = asString(message)?.slice(0, ERROR_START_CHARACTERS) ?? "";
+  const named = asString(info) || Object.keys(asObject(info))[0] || "other";
+  const task = /\b(remote )?compact task\b/.exec(start);
   return {
-    kind: "turn-ended",
-    turnId,
-    status: "failed",
-    error,
-    inCompaction: /\bcompact task\b/.test(asString(message)?.slice(0, ERROR_START_CHARACTERS) ?? ""),
+    name: named === "other" ? (ERRORS_BY_MESSAGE.find(([pattern]) => pattern.test(start))?.[1] ?? named) : named,
+    compaction: task && (task[1] ? "remote" : "local"),
   };
 }
 
-const turnComplete = always(turnEnd, scannedTurnEnd(turnEnd, abridged({ textBytes: ERROR_START_BYTES })));
+function turnEnd(event: JsonObject, interrupted: boolean): EventBody {
+  return {
+    kind: "turn-ended",
+    turnId: turnIdOf(event),
+    status: interrupted ? "interrupted" : event.error ? "failed" : "completed",
+    error: event.error && !interrupted ? errorOf(asObject(event.error)) : null,
+    answered: typeof event.last_agent_message === "string",
+    awakeMs: asNumber(event.duration_ms),
+  };
+}
+
+const turnComplete = always(
+  (event) => (isMadeUp(asString(event.turn_id)) ? null : turnEnd(event, false)),
+  abridged({ textBytes: ERROR_START_BYTES }),
+);
 
 const reviewStart = (event: JsonObject): EventBody => ({ kind: "review-started", turnId: turnIdOf(event) });
 
@@ -87,13 +115,11 @@ export const TURN_DECODERS: DecoderSet = {
     turn_started: turnStarted,
     task_complete: turnComplete,
     turn_complete: turnComplete,
-    turn_aborted: always((event) => ({
-      kind: "turn-ended",
-      turnId: turnIdOf(event),
-      status: "interrupted",
-      error: null,
-      inCompaction: false,
-    })),
+    turn_aborted: always((event) => turnEnd(event, true)),
+    error: always((event) => {
+      const error = errorOf(event);
+      return ERRORS_BESIDE_TURN.includes(error.name) ? null : { kind: "error", error };
+    }),
     agent_reasoning: always(...constant({ kind: "progress" })),
     entered_review_mode: always(reviewStart),
     exited_review_mode: reviewEnded,

@@ -16,7 +16,7 @@ describe.each(BOTH_PATHS)("%s", (_, read) => {
   test.each(["task_complete", "turn_complete"])("finds the error of %s behind a long answer", async (type) => {
     const error = { message: "Error running remote compact task: no", codex_error_info: { http_failed: {} } };
     expect(await read([event(type, { turn_id: "a", last_agent_message: '"'.repeat(9000), error })])).toMatchObject([
-      { kind: "turn-ended", turnId: "a", status: "failed", error: "http_failed", inCompaction: true },
+      { kind: "turn-ended", turnId: "a", status: "failed", error: { name: "http_failed", compaction: "remote" } },
     ]);
   });
 
