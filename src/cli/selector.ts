@@ -4,6 +4,7 @@ import { addDays, Calendar } from "../analysis/sessions/calendar.ts";
 import { ALL_TIME, type Period } from "../model/period.ts";
 import type { Selector } from "../session/selector.ts";
 import { DAY_MS, HOUR_MS } from "../support/durations.ts";
+import { shellWord } from "../support/shell.ts";
 import { UsageError } from "./io.ts";
 
 export interface SelectorFlags {
@@ -93,14 +94,11 @@ export function selectorOf({ since, until, timezone, project, grep }: SelectorFl
   return { period, calendar, project: project === undefined ? null : projectText(project), grep: grep ?? null };
 }
 
-/** A word as a shell needs it. */
-const quoted = (word: string): string => (/^[\w./:+@,=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-
 /** The folders and the selector's flags as the user could type them again, for a hint at the next command. */
 export function selectorWords(flags: SelectorFlags, folders: readonly string[] = []): string {
   const given = (["since", "until", "timezone", "project", "grep"] as const).flatMap((name) => {
     const value = flags[name];
     return value === undefined ? [] : [`--${name}`, value];
   });
-  return [...folders, ...given].map(quoted).join(" ");
+  return [...folders, ...given].map((word) => shellWord(word)).join(" ");
 }

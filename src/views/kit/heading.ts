@@ -3,13 +3,14 @@ import { agentLabel } from "../../model/family.ts";
 import type { Thread } from "../../model/thread.ts";
 import { modelsOf, requestsOf } from "../../model/totals.ts";
 import type { Turn } from "../../model/turn.ts";
+import { withTilde } from "../../support/shell.ts";
 import { shortId } from "../../support/words.ts";
 import { localTime, oneLine, paint, type Screen, safe, truncate, widthOf } from "./text.ts";
 
 const home = homedir();
 
 export function shortFolder(folder: string): string {
-  return safe(folder === home || folder.startsWith(`${home}/`) ? `~${folder.slice(home.length)}` : folder);
+  return safe(withTilde(folder, home));
 }
 
 /** "subagent tester of 62ce57ae" */

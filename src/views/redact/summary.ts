@@ -1,6 +1,7 @@
 import type { Session } from "../../model/session.ts";
 import { treeTotals } from "../../model/totals.ts";
 import { sum } from "../../model/usage.ts";
+import { shellWord } from "../../support/shell.ts";
 import { listed, plural } from "../../support/words.ts";
 import { requestsInWords } from "../kit/requests.ts";
 import { bytes, paint, paragraphs, type Screen, safe, wrap } from "../kit/text.ts";
@@ -51,6 +52,6 @@ export function redactionSummary(screen: Screen, redaction: Redaction): string[]
     wrap(screen, wrote + ofRelatives),
     wrap(screen, verdict(redaction)).map((line) => paint(screen, style, line)),
     [paint(screen, "bold", "Still in it"), ...stillInIt(models).flatMap((text) => wrap(screen, text, "  - "))],
-    [`Look at it before you send it: inspect ${safe(start)}`],
+    [`Look at it before you send it: inspect ${safe(shellWord(start))}`],
   );
 }
