@@ -1,6 +1,5 @@
 // Builds dist/: the scanner, the zstd decoder, the command, the library and the page's script.
 import fs from "node:fs";
-import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import asc from "assemblyscript/asc";
 import { build } from "esbuild";
@@ -37,13 +36,11 @@ const command = () =>
     entryPoints: {
       cli: "src/cli/main.ts",
       worker: "src/session/worker.ts",
-      launcher: "src/cli/launcher.ts",
       lanes: "src/trace/delivery/lane-worker.ts",
-      scout: "src/session/scout.ts",
       observer: "src/watch/observer/worker.ts",
     },
     format: "cjs",
-    // The launcher runs the command as a script, which has `require` and no `import()`.
+    // `require` loads a package sooner than `import()` does.
     supported: { "dynamic-import": false },
     // Node scans the whole file at every start. The names stay, so that a stack trace can be read.
     minifyWhitespace: true,
@@ -68,4 +65,3 @@ const page = () =>
 
 fs.rmSync(`${root}dist`, { recursive: true, force: true });
 await Promise.all([scanner(), zstd(), command(), library(), page()]);
-createRequire(import.meta.url)("../dist/launcher.cjs").saveBytecode();

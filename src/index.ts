@@ -1,7 +1,6 @@
 import { expectation, parseExpected } from "./analysis/explain/expect.ts";
 import { explain } from "./analysis/explain/explain.ts";
-import { Detail } from "./model/events.ts";
-import type { Session } from "./model/session.ts";
+import { type Need, TIMELINE_NEEDS } from "./model/needs.ts";
 import { codexHome, stateFolder } from "./session/folders.ts";
 import { loadSession } from "./session/load.ts";
 import { InspectError } from "./support/errors.ts";
@@ -27,10 +26,9 @@ export interface SessionOptions {
   content?: boolean;
 }
 
-function load(session: string | undefined, options: SessionOptions): Promise<Session> {
+function load<Needs extends Need>(session: string | undefined, options: SessionOptions, needs: readonly Needs[]) {
   return loadSession(session, {
-    detail: Detail.tools,
-    countLines: true,
+    needs,
     content: options.content ?? false,
     home: options.codexHome ?? codexHome(process.env),
     with: options.with ?? [],
@@ -41,7 +39,10 @@ function load(session: string | undefined, options: SessionOptions): Promise<Ses
 
 /** What `inspect SESSION --json` prints. Rejects with an `InspectError` if the session cannot be read. */
 export async function readSession(session?: string, options: SessionOptions = {}): Promise<ReportDocument> {
-  return reportDocument(await load(session, options), { content: options.content ?? false, price: null });
+  return reportDocument(await load(session, options, TIMELINE_NEEDS), {
+    content: options.content ?? false,
+    price: null,
+  });
 }
 
 /** What `inspect explain SESSION --json` prints. `expect` is a number, or text such as "4.5M". */
@@ -52,7 +53,7 @@ export async function explainSession(
   const expected = options.expect === undefined ? null : parseExpected(String(options.expect));
   if (options.expect !== undefined && !expected)
     throw new InspectError(`expect is no number of tokens: ${options.expect}`);
-  const explanation = explain(await load(session, options));
+  const explanation = explain(await load(session, options, ["counts", "goals"]));
   return explainDocument(explanation, expected && expectation(explanation, expected));
 }
 
@@ -62,7 +63,7 @@ export async function planSpans(
   options: SessionOptions & { tracePer?: "turn" | "session" } = {},
 ): Promise<PlannedSpan[]> {
   const { content = false, tracePer = "turn" } = options;
-  return [...plan(await load(session, options), { ...DEFAULT_PLAN, content, tracePer })].flatMap(
+  return [...plan(await load(session, options, TIMELINE_NEEDS), { ...DEFAULT_PLAN, content, tracePer })].flatMap(
     (group) => group.spans,
   );
 }

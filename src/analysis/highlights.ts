@@ -1,4 +1,4 @@
-// What stands out in a family of threads. It needs no more than `Detail.turns`, so that every report can show it.
+// What stands out in a family of threads.
 import type { Family } from "../model/family.ts";
 import type { Request } from "../model/request.ts";
 import type { Source } from "../model/source.ts";
@@ -98,15 +98,19 @@ const wasSentAgain = ({ missing, endedAt }: Request, next?: Request): boolean =>
 
 const heldUpMs = (call: ToolCall): number => personWaitMs(call) + pausedMs(call);
 
-function waitCases(turn: Turn): Case[] {
-  if (!turn.requests.some(({ toolCalls }) => toolCalls.some(heldUpMs))) return [];
-  const calls = turn.requests.flatMap(({ toolCalls }) => toolCalls.filter(heldUpMs));
+function waitCases(thread: Thread<"calls">, turn: Turn): Case[] {
+  const calls = turn.requests.flatMap((request) => thread.calls.of(request).filter(heldUpMs));
+  if (calls.length === 0) return [];
   const source = maxBy(calls, heldUpMs)?.source ?? turn.source;
-  return [{ turn, amount: turnTime(turn)?.waitingMs ?? 0, count: calls.length, source }];
+  return [{ turn, amount: turnTime(thread, turn)?.waitingMs ?? 0, count: calls.length, source }];
 }
 
-/** At most three, the largest share first, and none if nothing stands out. */
-export function highlights(family: Family, { usage }: Totals = treeTotals(family)): Highlight[] {
+/** At most three, the largest share first, and none if nothing stands out. Waits are found only if the first thread is given as `timed`, with its calls. */
+export function highlights(
+  family: Family<"history">,
+  timed: Thread<"calls"> | null,
+  { usage }: Totals = treeTotals(family),
+): Highlight[] {
   const [{ turns }, ...children] = family;
   const own = new Set(turns);
   const wholes: Record<Measure, number> = {
@@ -150,7 +154,7 @@ export function highlights(family: Family, { usage }: Totals = treeTotals(family
       compactions.filter(({ turn }) => own.has(turn)),
     ),
     ...of("retries", "time", timeCases(turns, wasSentAgain)),
-    ...of("waits", "time", turns.flatMap(waitCases)),
+    ...of("waits", "time", timed?.turns.flatMap((turn) => waitCases(timed, turn)) ?? []),
   ].sort((a, b) => b.amount / b.whole - a.amount / a.whole);
   return [...groupBy(found, ({ kind }) => kind).values()].map(([first]) => first).slice(0, MOST_HIGHLIGHTS);
 }

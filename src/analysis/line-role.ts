@@ -10,7 +10,7 @@ export type RequestTie = "usage" | "output" | "tool-result" | "install" | "after
 
 /** Where a line of a rollout belongs. */
 export interface LineRole {
-  thread: Thread;
+  thread: Thread<"items">;
   /** Null before the thread's first turn. */
   turn: Turn | null;
   /** Whether the turn is the parent's, copied into this file. */
@@ -24,8 +24,8 @@ function lastUpTo<T extends { source: Source }>(things: readonly T[], { file, li
   return maxBy(earlier, ({ source }) => source.line);
 }
 
-/** Null if the file is none of these threads'. They must have been read in full detail. */
-export function roleOf(threads: readonly Thread[], at: Source): LineRole | null {
+/** Null if the file is none of these threads'. */
+export function roleOf(threads: readonly Thread<"items">[], at: Source): LineRole | null {
   // Rollouts that were joined with `cat` put several threads in one file.
   const thread = lastUpTo(threads, at) ?? threads.find(({ files }) => files.includes(at.file));
   if (!thread) return null;

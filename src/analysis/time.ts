@@ -1,6 +1,8 @@
+import type { PlacedTurn } from "../model/family.ts";
 import type { Request } from "../model/request.ts";
 import type { Time } from "../model/source.ts";
-import { personWaitMs } from "../model/tool-call.ts";
+import type { Thread } from "../model/thread.ts";
+import { type CallLists, personWaitMs } from "../model/tool-call.ts";
 import type { Turn } from "../model/turn.ts";
 import { sum } from "../model/usage.ts";
 
@@ -26,13 +28,13 @@ interface Stretch {
 }
 
 /** In the order in which they begin. */
-function stretchesOf(requests: readonly Request[]): Stretch[] {
+function stretchesOf(requests: readonly Request[], calls: CallLists): Stretch[] {
   const stretches: Stretch[] = [];
   const add = (rank: number, from: Time, to: Time) =>
     from !== null && to !== null && stretches.push({ rank, from, to });
   for (const request of requests) {
     add(Rank.model, request.startedAt, request.endedAt);
-    for (const call of request.toolCalls) {
+    for (const call of calls.of(request)) {
       let from = call.startedAt;
       for (const [pausedAt, resumedAt] of call.pauses) {
         add(Rank.tool, from, pausedAt);
@@ -60,10 +62,10 @@ function coveredMs(stretches: readonly Stretch[], lastRank: number, start: numbe
   return covered;
 }
 
-/** Divides a turn's time, or gives null if the file has no times. The turn must have been read at `Detail.tools`. */
-export function turnTime({ startedAt, endedAt, requests }: Turn): TurnTime | null {
+/** Divides a turn's time, or gives null if the file has no times. */
+export function turnTime({ calls }: Thread<"calls">, { startedAt, endedAt, requests }: Turn): TurnTime | null {
   if (startedAt === null || endedAt === null) return null;
-  const stretches = stretchesOf(requests);
+  const stretches = stretchesOf(requests, calls);
   const inHosted = coveredMs(stretches, Rank.hosted, startedAt, endedAt);
   const inRequests = coveredMs(stretches, Rank.model, startedAt, endedAt);
   const working = coveredMs(stretches, Rank.tool, startedAt, endedAt);
@@ -77,8 +79,8 @@ export function turnTime({ startedAt, endedAt, requests }: Turn): TurnTime | nul
 }
 
 /** The sum over some turns, or null if none of them has times. */
-export function totalTime(turns: readonly Turn[]): TurnTime | null {
-  const times = turns.flatMap((turn) => turnTime(turn) ?? []);
+export function totalTime(turns: readonly PlacedTurn<"calls">[]): TurnTime | null {
+  const times = turns.flatMap(({ thread, turn }) => turnTime(thread, turn) ?? []);
   const total = (part: keyof TurnTime) => sum(times, (time) => time[part]);
   return times.length === 0
     ? null

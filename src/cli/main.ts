@@ -1,4 +1,3 @@
-import { allowTuning } from "../session/tuning.ts";
 import { errorCode } from "../support/errors.ts";
 import { Exit } from "./io.ts";
 import { run } from "./run.ts";
@@ -20,7 +19,6 @@ process.stdout.on("error", (error) => {
 });
 process.stderr.on("error", () => {});
 
-allowTuning();
 const { stdout, stderr, env } = process;
 void run(process.argv.slice(2), { stdin: () => process.stdin, stdout, stderr, env, interruption }).then((status) => {
   process.exitCode = status;

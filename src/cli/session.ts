@@ -1,5 +1,5 @@
-import type { Detail, ReadOptions } from "../model/events.ts";
 import { type PlacedTurn, turnsByOrigin, withDescendants } from "../model/family.ts";
+import type { Need, ReadOptions } from "../model/needs.ts";
 import type { Session } from "../model/session.ts";
 import { codexHome, stateFolder } from "../session/folders.ts";
 import { existingHome } from "../session/locate.ts";
@@ -13,7 +13,7 @@ import { progressOf } from "./progress.ts";
 import { isSelecting, type SelectorFlags, selectorOf } from "./selector.ts";
 
 /** What a command covers, with the selector that chose it. */
-export interface OpenSelection extends Selection {
+export interface OpenSelection<Needs extends Need> extends Selection<Needs> {
   selector: Selector;
 }
 
@@ -21,30 +21,28 @@ export interface OpenSelection extends Selection {
  * The families that a command's arguments and flags select. Nothing is read until `sessions()` is walked.
  * Pass a `selector` to cover other families than the flags say, such as those of a longer period.
  */
-export function openSelection(
+export function openSelection<Needs extends Need>(
   io: Io,
   names: readonly string[],
-  flags: SessionFlags & SelectorFlags & Pick<ReadOptions, "thorough" | "countLines" | "without">,
-  detail: Detail,
+  flags: SessionFlags & SelectorFlags & Pick<ReadOptions, "thorough">,
+  needs: readonly Needs[],
   selector: Selector = selectorOf(flags),
-): OpenSelection {
+): OpenSelection<Needs> {
   const home = codexHome(io.env);
   const progress = progressOf(io, "Reading");
   const named = names.length === 0 && isSelecting(flags) ? [existingHome(home)] : names;
   const selection = select(named, selector, {
     home,
-    detail,
+    needs,
     content: flags.content ?? false,
     thorough: flags.thorough,
-    countLines: flags.countLines,
-    without: flags.without,
     with: flags.with ?? [],
     stateFolder: flags.captures ? stateFolder(io.env) : null,
     stdin: named[0] === "-" ? io.stdin() : undefined,
     progress,
     onLoggedThread: (id) => say(io, `Session ${shortId(id)}, which this output of \`codex exec --json\` names.`),
   });
-  async function* sessions(): AsyncGenerator<Session> {
+  async function* sessions(): AsyncGenerator<Session<Needs>> {
     try {
       for await (const session of selection.sessions()) {
         // The command may print now, or show a bar of its own.
@@ -62,15 +60,18 @@ export function openSelection(
 }
 
 /** What the user called SESSION, all at once. */
-export const openSession = (
+export const openSession = <Needs extends Need>(
   io: Io,
   name: string | undefined,
-  flags: SessionFlags & Pick<ReadOptions, "countLines" | "without">,
-  detail: Detail,
-): Promise<Session> => wholeSession(openSelection(io, name === undefined ? [] : [name], flags, detail));
+  flags: SessionFlags,
+  needs: readonly Needs[],
+): Promise<Session<Needs>> => wholeSession(openSelection(io, name === undefined ? [] : [name], flags, needs));
 
 /** A turn of the first thread, then the child turns under it. */
-export function chosenTurn({ threads }: Session, index: number): [PlacedTurn, ...PlacedTurn[]] {
+export function chosenTurn<Needs extends Need>(
+  { threads }: Session<Needs>,
+  index: number,
+): [PlacedTurn<Needs>, ...PlacedTurn<Needs>[]] {
   const [thread] = threads;
   const turn = thread?.turns[index - 1];
   if (!thread || !turn)

@@ -1,7 +1,8 @@
-import { type Body, Detail, type EventBody, type EventSink, type Header, type Keeping } from "../model/events.ts";
+import type { Body, EventBody, EventSink, Header } from "../model/events.ts";
 import type { Finding } from "../model/findings.ts";
 import { UNKNOWN_SUMMARY } from "../model/history.ts";
 import type { Prompt } from "../model/item-events.ts";
+import { type Need, readsCalls } from "../model/needs.ts";
 import type { Request } from "../model/request.ts";
 import type { Time } from "../model/source.ts";
 import { foldCount, foldEmptyCount, foldUsageRecord } from "./fold-usage.ts";
@@ -17,6 +18,8 @@ export class Fold implements EventSink {
   readonly parts: Parts;
   /** What the reader found wrong with the lines. */
   readonly findings: Finding[] = [];
+  /** False if there is no history, and tool calls are followed only to see which subagents they reach. */
+  private readonly followsAll: boolean;
   private file = "";
   private rollout = -1;
   private position = 0;
@@ -24,9 +27,10 @@ export class Fold implements EventSink {
 
   constructor(
     private readonly header: Header,
-    private readonly keeping: Keeping,
+    needs: readonly Need[],
   ) {
-    this.parts = createParts(header, keeping);
+    this.parts = createParts(header, needs);
+    this.followsAll = this.parts.history !== null || readsCalls(needs);
   }
 
   /** Begins the thread's first rollout, or the next. `from` is the point in an earlier one that it goes on from. */
@@ -52,8 +56,7 @@ export class Fold implements EventSink {
     const opensTurn = kind === "turn-started" || (kind === "prompt" && !turns.current?.hasStartRecord);
     if (at !== null && (opensTurn || this.at === null || at > this.at)) this.at = at;
     const now = { source: { file: this.file, line }, at: this.at, position: this.position++, rollout: this.rollout };
-    // At the least detail there is no history, and tool calls are followed only to see which subagents were started.
-    const followsAll = this.keeping.detail > Detail.usage;
+    const { followsAll } = this;
     if (kind === "item") {
       const writtenBy = this.item(event, now);
       if (followsAll || event.detail !== null) this.passOn(event, now, writtenBy);

@@ -1,7 +1,7 @@
-import type { EventBody, EventSink, Header, Keeping } from "../model/events.ts";
+import type { EventBody, EventSink, Header } from "../model/events.ts";
 import { CURRENT_TRAITS, UNKNOWN_ORIGIN } from "../model/origin.ts";
 import type { Source, Time } from "../model/source.ts";
-import { ThreadLedger } from "./thread.ts";
+import { type LedgerOptions, ThreadLedger } from "./thread.ts";
 
 /** A file, and the ids that its name gives. */
 export interface RolloutFile {
@@ -41,7 +41,7 @@ export class Ledger {
   readonly threads = new Map<string, ThreadLedger>();
   private readonly rollouts = new Map<string, Rollout>();
 
-  constructor(private readonly keeping: Keeping) {}
+  constructor(private readonly options: LedgerOptions) {}
 
   open(file: RolloutFile): FileSink {
     return new FileSink(this, file);
@@ -52,7 +52,7 @@ export class Ledger {
   }
 
   add(header: Header, rolloutId: string | null, source: Source, writtenAt: Time): Rollout {
-    const ledger = this.threads.get(header.id) ?? new ThreadLedger(header, source, this.keeping);
+    const ledger = this.threads.get(header.id) ?? new ThreadLedger(header, source, this.options);
     this.threads.set(header.id, ledger);
     ledger.openRollout(header, rolloutId, source);
     const rollout = { ledger, header, writtenAt, events: 0 };

@@ -1,5 +1,6 @@
-import { Detail, type Header, type Keeping } from "../model/events.ts";
+import type { Header } from "../model/events.ts";
 import { isChild } from "../model/family.ts";
+import type { Need } from "../model/needs.ts";
 import { Counter } from "./counter/counter.ts";
 import { CountLines } from "./counter/lines.ts";
 import { History } from "./history/history.ts";
@@ -14,10 +15,11 @@ import { ToolCalls } from "./tools/tool-calls.ts";
 import { Turns } from "./turns/turns.ts";
 
 /** The parts that follow one thread, each with a subject and a state of its own. A part knows only those above it. */
-export function createParts(header: Header, { detail, countLines = false, without }: Keeping) {
-  const history = detail >= Detail.turns ? new History() : null;
+export function createParts(header: Header, needs: readonly Need[]) {
+  const history = needs.includes("history") || needs.includes("items") ? new History() : null;
+  const tools = new ToolCalls(needs);
   const turns = new Turns(header.createdAt, isChild(header) ? "agent" : "user");
-  const counter = new Counter(countLines);
+  const counter = new Counter(needs.includes("counts"));
   const settings = new RequestSettings(header.origin);
   const requests = new Requests(settings, (request) => history?.requestBegan(request));
   return {
@@ -28,11 +30,11 @@ export function createParts(header: Header, { detail, countLines = false, withou
     requests,
     compactions: new Compactions(turns, requests),
     uncounted: new UncountedRequests(turns, requests),
-    writers: new Writers(turns, counter.totals),
-    lines: new CountLines(header.traits.screen, countLines),
-    readings: new Readings(!without?.limits),
+    writers: new Writers(turns, counter.totals, tools.lists),
+    lines: new CountLines(header.traits.screen, needs.includes("counts")),
+    readings: new Readings(),
     marks: new CopyMarks(header),
-    tools: new ToolCalls(detail),
+    tools,
   };
 }
 

@@ -1,13 +1,20 @@
-import type { Header, Keeping } from "../model/events.ts";
+import type { Header } from "../model/events.ts";
 import { type Finding, isDamage } from "../model/findings.ts";
 import { NO_ITEMS } from "../model/history.ts";
+import type { Need } from "../model/needs.ts";
 import type { Source } from "../model/source.ts";
 import type { Thread } from "../model/thread.ts";
 import { findingsIn } from "./findings.ts";
 import { Fold } from "./fold.ts";
 import { disownRepeat } from "./fold-usage.ts";
 import { type Boundary, findBoundary, needsRelatives, type Untrimmed } from "./lineage/boundary.ts";
-import { type IsCopied, inheritCounter, splitTurns } from "./lineage/split.ts";
+import { type IsCopied, inheritCounter, inheritCounts, splitTurns } from "./lineage/split.ts";
+
+export interface LedgerOptions {
+  needs: readonly Need[];
+  /** For one who asks for a thread at every turn, and shows no findings. Finding them takes a pass over all its requests. */
+  withoutFindings?: boolean;
+}
 
 /** One thread, from one file or several. It can be asked for its state, then fed more, and asked again. */
 export class ThreadLedger {
@@ -21,9 +28,9 @@ export class ThreadLedger {
   constructor(
     readonly header: Header,
     readonly source: Source,
-    private readonly keeping: Keeping,
+    private readonly options: LedgerOptions,
   ) {
-    this.fold = new Fold(header, keeping);
+    this.fold = new Fold(header, options.needs);
   }
 
   get parentId(): string | null {
@@ -73,8 +80,11 @@ export class ThreadLedger {
     this.note({ code: "diverged-copy", source, message });
   }
 
-  /** The thread as far as it has been read. `siblings` are other threads that name the same parent. */
-  thread(parent: ThreadLedger | null = null, siblings: readonly ThreadLedger[] = []): Thread {
+  /**
+   * The thread as far as it has been read. What was not needed is there, and empty.
+   * `siblings` are other threads that name the same parent.
+   */
+  thread(parent: ThreadLedger | null = null, siblings: readonly ThreadLedger[] = []): Thread<Need> {
     const { fold, header, parentId } = this;
     const { parts } = fold;
     const relatives = { parent: parent?.untrimmed() ?? null, siblings: siblings.map((other) => other.untrimmed()) };
@@ -92,7 +102,7 @@ export class ThreadLedger {
     const reading = parts.lines.reading(parts.counter.steps, parts.counter.totals.currentUsage);
     const evidence = header.base ? "reference" : boundary?.evidence;
 
-    const thread: Thread = {
+    const thread: Thread<Need> = {
       id: header.id,
       parentId,
       relation: header.relation === "root" && parentId ? "fork" : header.relation,
@@ -110,12 +120,14 @@ export class ThreadLedger {
       counter: reading && boundary ? inheritCounter(reading, copied, parts.counter.repeats, isCopied) : reading,
       history: parts.history?.entries(boundary ? isCopied : null) ?? [],
       items: parts.history?.items ?? NO_ITEMS,
+      calls: parts.tools.lists,
+      counts: boundary ? inheritCounts(parts.lines.all, isCopied) : parts.lines.all,
       spawned: ownOf(parts.tools.spawned),
       limits: ownOf(parts.readings.limits),
       goals: ownOf(parts.readings.goals),
       findings: [...fold.findings, ...this.fileFindings, ...parts.uncounted.findings],
     };
-    if (!this.keeping.withoutFindings) thread.findings = thread.findings.concat(findingsIn(thread));
+    if (!this.options.withoutFindings) thread.findings = thread.findings.concat(findingsIn(thread));
     return thread;
   }
 

@@ -53,8 +53,24 @@ export interface CounterReading {
   source: Source;
   context: ContextSize;
   sumOfLast: number;
-  /** Those of plain repeats are left out without `ReadOptions.countLines`. */
+  /** A plain repeat changes nothing in the running total, and has a step only if the `counts` were read. */
   steps: CounterStep[];
-  /** Every `token_count` that holds usage, with repeats and copied history. Empty without `ReadOptions.countLines`. */
-  counts: readonly CountLine[];
+}
+
+/** A thread's goal (`/goal`) as it stood when Codex last wrote it. Its objective is conversation, and is left out. */
+export interface Goal {
+  /** In Codex's words, such as `active`, `paused` or `complete`. */
+  status: string;
+  /** Whether requests add to the goal's counter in this status. */
+  counting: boolean;
+  tokensUsed: number | null;
+  tokenBudget: number | null;
+  createdAt: Time;
+}
+
+export interface GoalReading {
+  /** Null when the goal was cleared. */
+  goal: Goal | null;
+  at: Time;
+  source: Source;
 }

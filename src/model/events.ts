@@ -1,3 +1,4 @@
+import type { Goal } from "./counter.ts";
 import type { FindingCode } from "./findings.ts";
 import type { ItemSize } from "./history.ts";
 import type { ItemEvent, Prompt } from "./item-events.ts";
@@ -6,53 +7,10 @@ import type { NoticeContent } from "./notice.ts";
 import type { Origin } from "./origin.ts";
 import type { CompactionMethod } from "./request.ts";
 import type { Time } from "./source.ts";
-import type { Goal, Identity } from "./thread.ts";
+import type { Identity } from "./thread.ts";
 import type { ToolEvent } from "./tool-events.ts";
 import type { TurnStatus, TurnTrigger } from "./turn.ts";
 import type { Usage } from "./usage.ts";
-
-/**
- * How much of a rollout is parsed. Every level gives the same requests and the same usage.
- * - `turns` adds what the report needs, such as the calls that reach subagents.
- * - `tools` adds every call and result.
- * - `items` adds the size of every item. Its requests keep only the calls that `turns` has, untimed, because half a
- *   million of them would not fit in memory.
- * - `all` keeps and times every call too.
- */
-export const Detail = { usage: 0, turns: 1, tools: 2, items: 3, all: 4 } as const;
-export type Detail = (typeof Detail)[keyof typeof Detail];
-
-export interface ReadOptions {
-  detail: Detail;
-  /** Keep the start of answers, tool arguments and tool results. */
-  content: boolean;
-  /** Keep every prompt in full, as searching in them needs. */
-  wholePrompts?: boolean;
-  /** Parse every line in full. It is several times slower, and also finds damage that leaves a line's brackets whole. */
-  thorough?: boolean;
-  /**
-   * Keep what only explanations need, at any detail: every `token_count` as it was written, a step for each repeat of one,
-   * and the goals that the model sets. In a long thread these take much room.
-   */
-  countLines?: boolean;
-  without?: Unwanted;
-}
-
-/** What takes time or room to read, and that a command can do without. */
-export interface Unwanted {
-  /** The program that each call runs, and the file that it reads. */
-  programs?: boolean;
-  /** Without them no polling is found. */
-  fingerprints?: boolean;
-  /** The thread's list of rate limits. Each turn keeps its last ones. */
-  limits?: boolean;
-}
-
-/** The options that decide what the ledger keeps. */
-export type Keeping = Pick<ReadOptions, "detail" | "countLines" | "without"> & {
-  /** For one who asks for a thread at every turn, and shows no findings. Finding them takes a pass over all its requests. */
-  withoutFindings?: boolean;
-};
 
 export interface Header extends Identity {
   forkedFromId: string | null;

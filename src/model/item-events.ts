@@ -14,7 +14,7 @@ export interface Prompt {
 }
 
 export interface ItemDetail {
-  /** One for each part of the item. Empty below `Detail.items`. */
+  /** One for each part of the item. Empty unless the `items` are needed. */
   sizes: ItemSize[];
   call?: CallDetail;
   result?: ResultDetail;
@@ -24,7 +24,7 @@ export interface ItemDetail {
 /** The fingerprint of a call that is too long to be a poll. */
 export const NO_FINGERPRINT = 0;
 
-/** An item of the conversation. The optional fields are there from `Detail.turns` on. */
+/** An item of the conversation. */
 export interface Item {
   kind: "item";
   role: ItemRole;

@@ -1,5 +1,4 @@
 import type { Interval, Source } from "./source.ts";
-import type { ToolCall } from "./tool-call.ts";
 import type { Usage } from "./usage.ts";
 
 /** Why a request that left traces has no numbers. */
@@ -34,7 +33,6 @@ export interface Request extends Interval {
   causedByHook: boolean;
   /** The line with its usage, or else its first trace. */
   source: Source;
-  toolCalls: readonly ToolCall[];
 }
 
 export const UNKNOWN_SETTINGS: Settings = {
@@ -44,8 +42,6 @@ export const UNKNOWN_SETTINGS: Settings = {
   provider: null,
   local: false,
 };
-
-const NO_CALLS: readonly ToolCall[] = [];
 
 /** A request as it is first seen, with no usage and no times. */
 export function unrecordedRequest(
@@ -68,7 +64,6 @@ export function unrecordedRequest(
     startedAt: null,
     endedAt: null,
     timing: "unknown",
-    toolCalls: NO_CALLS,
   };
 }
 

@@ -1,12 +1,13 @@
 import type { Bundle } from "./bundle.ts";
 import type { Capture } from "./capture.ts";
 import type { Finding } from "./findings.ts";
+import type { Need } from "./needs.ts";
 import type { Notice } from "./notice.ts";
 import type { Thread } from "./thread.ts";
 
-export interface Session {
+export interface Session<Needs extends Need = never> {
   /** The named thread first; every child after its parent. */
-  threads: Thread[];
+  threads: Thread<Needs>[];
   /** Those that belong to no one thread. */
   findings: Finding[];
   captures: Capture[];

@@ -1,7 +1,7 @@
 import type { CounterReading } from "./counter.ts";
 import type { Finding } from "./findings.ts";
-import type { HistoryEntry, ItemList } from "./history.ts";
 import type { LimitReading } from "./limits.ts";
+import type { Extras, Need } from "./needs.ts";
 import type { Origin, Traits } from "./origin.ts";
 import type { Source, Time } from "./source.ts";
 import type { AgentAddress } from "./tool-call.ts";
@@ -24,7 +24,11 @@ export interface Identity {
   traits: Traits;
 }
 
-export interface Thread extends Identity {
+/** A thread, with what was read for some needs. A plain `Thread` is any thread. */
+export type Thread<Needs extends Need = never> = Recorded & Pick<Extras, Needs>;
+
+/** What every read gives. */
+interface Recorded extends Identity {
   source: Source;
   files: string[];
   /** The turns that the thread ran itself. */
@@ -33,35 +37,11 @@ export interface Thread extends Identity {
   inheritance: Inheritance | null;
   /** Null if the files hold no running total. */
   counter: CounterReading | null;
-  /** Empty below `Detail.turns`. */
-  history: HistoryEntry[];
-  /** The conversation's items. Empty below `Detail.items`. */
-  items: ItemList;
   /** The subagents that it started. */
   spawned: (AgentAddress & { source: Source })[];
   /** The rate limits as its own `token_count` lines show them. A fork's copy of its parent's is left out. */
   limits: LimitReading[];
-  /** Those that the model set are left out without `ReadOptions.countLines`. */
-  goals: GoalReading[];
   findings: Finding[];
-}
-
-/** A thread's goal (`/goal`) as it stood when Codex last wrote it. Its objective is conversation, and is left out. */
-export interface Goal {
-  /** In Codex's words, such as `active`, `paused` or `complete`. */
-  status: string;
-  /** Whether requests add to the goal's counter in this status. */
-  counting: boolean;
-  tokensUsed: number | null;
-  tokenBudget: number | null;
-  createdAt: Time;
-}
-
-export interface GoalReading {
-  /** Null when the goal was cleared. */
-  goal: Goal | null;
-  at: Time;
-  source: Source;
 }
 
 export interface Inheritance {

@@ -1,3 +1,4 @@
+import type { Request } from "./request.ts";
 import type { Interval, Source, Time } from "./source.ts";
 
 /**
@@ -54,6 +55,11 @@ export interface ToolCall {
   agents: readonly AgentAddress[];
   arguments: string | null;
   result: string | null;
+}
+
+/** The calls that each of a thread's requests made, in order. */
+export interface CallLists {
+  of(request: Request): readonly ToolCall[];
 }
 
 export type Pause = readonly [from: number, to: number];

@@ -1,12 +1,6 @@
 import type { Time } from "./source.ts";
 import type { AgentAddress, ToolOutcome } from "./tool-call.ts";
 
-/**
- * Codex also asks for approval of some calls that did not ask themselves, and a slow sandbox does not explain a gap of
- * this length. Below `Detail.tools`, a result that comes sooner after the call or result before it is not read.
- */
-export const LONG_GAP_MS = 10_000;
-
 /** What the model's item says about a call. */
 export interface CallDetail {
   id: string | null;
@@ -65,6 +59,4 @@ export type ToolEvent =
   /** Stands just before the item of a hosted call, which may have no id itself. */
   | { kind: "hosted-tool-ended"; callId: string; startedAt: Time }
   | { kind: "agent-contact"; call: CallReference; agent: AgentAddress }
-  /** Stands just before the item of a call that never needs approval, where that call is not read. */
-  | { kind: "poll" }
   | { kind: "approver"; approver: Approver | null };

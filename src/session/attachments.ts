@@ -2,6 +2,7 @@ import { storedPath } from "../codex/captures/stored-path.ts";
 import { statOf } from "../codex/files/home.ts";
 import type { Capture } from "../model/capture.ts";
 import type { Finding } from "../model/findings.ts";
+import type { Need } from "../model/needs.ts";
 import type { Session } from "../model/session.ts";
 import type { Thread } from "../model/thread.ts";
 
@@ -11,7 +12,7 @@ export interface Attachments {
   bundleFolders: string[];
 }
 
-export function unattached(threads: Thread[], findings: Finding[] = []): Session {
+export function unattached<Needs extends Need>(threads: Thread<Needs>[], findings: Finding[] = []): Session<Needs> {
   return { threads, findings, captures: [], bundles: [], strayNotices: [] };
 }
 
@@ -36,7 +37,7 @@ export async function storedCaptures(threads: readonly Thread[], stateFolder: st
   return captures;
 }
 
-export async function attach(session: Session, { captures, bundleFolders }: Attachments): Promise<void> {
+export async function attach(session: Session<"calls">, { captures, bundleFolders }: Attachments): Promise<void> {
   if (bundleFolders.length > 0) {
     const [{ readBundles }, { applyBundle }] = await Promise.all([
       import("../codex/bundle/read.ts"),

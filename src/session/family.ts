@@ -3,10 +3,10 @@ import { type Catalog, type Kin, type Listed, unreadable } from "../codex/files/
 import { idsInName } from "../codex/files/home.ts";
 import { delegatedReviews } from "../ledger/lineage/reviews.ts";
 import { linkThreads, ranReviewFor } from "../ledger/lineage/tree.ts";
-import type { ReadOptions } from "../model/events.ts";
 import { isChild } from "../model/family.ts";
 import type { Finding } from "../model/findings.ts";
 import { timeInId } from "../model/ids.ts";
+import type { Need, ReadOptions } from "../model/needs.ts";
 import type { Thread } from "../model/thread.ts";
 import { requestsOf } from "../model/totals.ts";
 import { sum } from "../model/usage.ts";
@@ -14,7 +14,6 @@ import { groupBy, largest, smallest } from "../support/collections.ts";
 import { errorMessage } from "../support/errors.ts";
 import { shortId } from "../support/words.ts";
 import { CatalogRelatives } from "./relatives.ts";
-import { scoutFor } from "./scouting.ts";
 import { ledgerOf, type Progress, ThreadReader } from "./threads.ts";
 
 /** A child's id is made a moment before or after the parent writes of it. */
@@ -30,7 +29,7 @@ export const bytesOf = (catalog: Catalog, files: readonly Listed[]): number =>
 const lastRecordOf = ({ turns }: Thread): number => largest(turns, (turn) => turn.endedAt ?? 0);
 
 /** Threads that were read together, linked, and what could not be read. They are one family, unless a file joins several. */
-export interface Gathered<T = Thread> {
+export interface Gathered<T = Thread<Need>> {
   threads: T[];
   findings: Finding[];
 }
@@ -49,45 +48,12 @@ export class FamilyReader {
     this.reader = new ThreadReader(options, this.relatives, (bytes) => progress?.advance(bytes));
   }
 
-  /** Says whose families will be read next, in order, so that their files can be scanned ahead. Call `close` after. */
-  async expect(roots: readonly Listed[]): Promise<void> {
-    const { catalog } = this;
-    const files = new Set<Listed>();
-    for (const root of roots) {
-      // As `gather` goes: generation after generation.
-      const ids = new Set([root.threadId]);
-      for (const id of ids) {
-        for (const file of await catalog.filesOf(id)) files.add(file);
-        for (const { threadId } of catalog.childrenOf(id).toSorted(oldestFirst)) ids.add(threadId);
-      }
-    }
-    this.scanAhead([...files]);
-  }
-
-  close(): void {
-    this.scanAhead([]);
-  }
-
   /** The session that the user named, by its file if `byPath`. A fault in that thread's own files is an error. */
   async readNamed(file: Listed, byPath: boolean): Promise<Gathered> {
-    try {
-      return await this.gatherNamed(file, byPath);
-    } finally {
-      this.close();
-    }
-  }
-
-  private scanAhead(files: readonly Listed[]): void {
-    this.reader.dismissScout();
-    this.reader.scout = scoutFor(this.catalog, files);
-  }
-
-  private async gatherNamed(file: Listed, byPath: boolean): Promise<Gathered> {
     const { catalog, progress } = this;
     const others = await catalog.filesOf(file.threadId);
     const files = [file, ...others.filter((other) => path.resolve(other.path) !== path.resolve(file.path))];
     progress?.expect(bytesOf(catalog, files));
-    this.scanAhead(files.toSorted(oldestFirst));
     const first = await this.reader.read(files, byPath ? file.path : undefined);
     const { threads, findings } = await this.gather(first, [], async (parents) => {
       const lastWrite = ({ files }: Thread) => largest(files, (one) => catalog.statOf(one)?.mtimeMs ?? 0);
@@ -97,7 +63,6 @@ export class FamilyReader {
       const next: Listed[] = [];
       for (const id of ids) next.push(...(await catalog.filesOf(id)));
       progress?.expect(bytesOf(catalog, next));
-      this.scanAhead(next);
       return ids;
     });
     const ids = new Set<string | undefined>(threads.map(({ id }) => id));
@@ -118,11 +83,11 @@ export class FamilyReader {
 
   /** Reads generation after generation, until `next` gives no id that is new. */
   private async gather(
-    first: Thread[],
+    first: Thread<Need>[],
     findings: Finding[],
     next: (threads: readonly Thread[]) => Promise<string[]>,
   ): Promise<Gathered> {
-    const found = new Map<string, Thread>();
+    const found = new Map<string, Thread<Need>>();
     const asked = new Set([first[0]?.id]);
     for (let generation = first; generation.length > 0; ) {
       for (const thread of generation) keepFuller(found, thread);
@@ -178,7 +143,7 @@ export class FamilyReader {
     });
   }
 
-  private async tryRead(threadId: string, findings: Finding[]): Promise<Thread[]> {
+  private async tryRead(threadId: string, findings: Finding[]): Promise<Thread<Need>[]> {
     const files = await this.relatives.filesOf(threadId);
     try {
       return await this.reader.read(files);
@@ -194,7 +159,7 @@ export const oldestFirst = (a: Listed, b: Listed): number =>
   (a.identity?.createdAt ?? 0) - (b.identity?.createdAt ?? 0) || (a.path < b.path ? -1 : 1);
 
 /** A thread can stand both in a file of its own and in a joined one. */
-function keepFuller(found: Map<string, Thread>, thread: Thread): void {
+function keepFuller(found: Map<string, Thread<Need>>, thread: Thread<Need>): void {
   const known = found.get(thread.id);
   if (!known || requestsOf(thread.turns).length > requestsOf(known.turns).length) found.set(thread.id, thread);
 }

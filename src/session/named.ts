@@ -2,7 +2,7 @@ import { type Chunks, fileChunks } from "../codex/files/bytes.ts";
 import { NotARolloutError } from "../codex/rollout/not-a-rollout.ts";
 import { linkThreads } from "../ledger/lineage/tree.ts";
 import type { Capture } from "../model/capture.ts";
-import type { ReadOptions } from "../model/events.ts";
+import type { Need, ReadOptions } from "../model/needs.ts";
 import type { Session } from "../model/session.ts";
 import { InspectError } from "../support/errors.ts";
 import { attach, readAttachments, storedCaptures, unattached } from "./attachments.ts";
@@ -11,7 +11,7 @@ import { homeCatalog, isFolder, isStream, locate, locateLogged, type Target } fr
 import { NO_RELATIVES } from "./relatives.ts";
 import { type Progress, ThreadReader } from "./threads.ts";
 
-export interface LoadOptions extends ReadOptions {
+export interface LoadOptions<Needs extends Need = Need> extends ReadOptions<Needs> {
   home: string;
   /** Captures and trace bundles. */
   with: readonly string[];
@@ -66,7 +66,7 @@ async function namedByCaptures(captures: readonly Capture[], options: LoadOption
 }
 
 /** Reads what the user called SESSION: a file, an id or part of one, `-`, or nothing. */
-export async function loadNamed(name: string | undefined, options: LoadOptions): Promise<Session> {
+export async function loadNamed(name: string | undefined, options: LoadOptions): Promise<Session<Need>> {
   const { captures, bundleFolders } = await readAttachments(options.with);
   let gathered: Gathered;
   try {

@@ -1,10 +1,9 @@
 // Prompts are looked up in the files when they are needed. The model keeps only their starts, and the cache nothing of them.
 import { fileChunks } from "../codex/files/bytes.ts";
 import { RolloutReader } from "../codex/rollout/reader.ts";
-import type { ReadOptions } from "../model/events.ts";
+import { type ReadOptions, USAGE_ONLY } from "../model/needs.ts";
 import type { Source } from "../model/source.ts";
 import { InspectError } from "../support/errors.ts";
-import { USAGE_ONLY } from "./threads.ts";
 
 /** Where a thread's own prompts are: in its files, from its first own turn on. */
 export interface PromptPlaces {

@@ -2,12 +2,11 @@ import type { Chunks } from "../codex/files/bytes.ts";
 import type { Listed } from "../codex/files/catalog.ts";
 import { idsInName } from "../codex/files/home.ts";
 import { RolloutReader } from "../codex/rollout/reader.ts";
-import type { Scout } from "../codex/rollout/scout/scout.ts";
 import { Ledger, type RolloutFile } from "../ledger/ledger.ts";
 import { parentNotFound } from "../ledger/lineage/absent.ts";
 import type { ThreadLedger } from "../ledger/thread.ts";
-import { Detail, type ReadOptions } from "../model/events.ts";
 import type { Finding } from "../model/findings.ts";
+import { type Need, type ReadOptions, USAGE_ONLY } from "../model/needs.ts";
 import type { Thread } from "../model/thread.ts";
 import { groupBy } from "../support/collections.ts";
 import { InspectError } from "../support/errors.ts";
@@ -24,8 +23,6 @@ export function rolloutFile(path: string): RolloutFile {
   const ids = idsInName(path);
   return { path, threadId: ids?.threadId ?? null, rolloutId: ids?.rolloutId ?? null };
 }
-
-export const USAGE_ONLY: ReadOptions = { detail: Detail.usage, content: false };
 
 /** Forks of one parent are usually read one after the other. */
 const PARENTS_KEPT = 4;
@@ -74,8 +71,6 @@ async function partsOf([first, ...others]: Copies): Promise<RolloutFile[]> {
 
 /** Reads threads from their files, and a fork's parent or siblings where only they show what was copied. */
 export class ThreadReader {
-  /** Set while a second thread scans the files that are expected next. */
-  scout: Scout | null = null;
   private readonly parents = new Map<string, ThreadLedger | null>();
   private siblings: { parentId: string; ledgers: ThreadLedger[] } | null = null;
 
@@ -89,42 +84,33 @@ export class ThreadReader {
    * Gives more than one thread if a file is several rollouts joined.
    * If the user named one of the files, its copies are not looked into.
    */
-  async read(files: readonly Listed[], named?: string): Promise<Thread[]> {
+  async read(files: readonly Listed[], named?: string): Promise<Thread<Need>[]> {
     const rollouts = rolloutsOf(files, named);
     const ledger = new Ledger(this.options);
     const unused = new Set(rollouts.flat());
     for (const copies of rollouts) {
       for (const part of copies[0] === named ? [rolloutFile(named)] : await partsOf(copies)) {
-        await feed(ledger, part, this.options, (reader) =>
-          reader.readFile({ onBytes: this.onBytes, scout: this.scout }),
-        );
+        await feed(ledger, part, this.options, (reader) => reader.readFile({ onBytes: this.onBytes }));
         unused.delete(part.path);
       }
     }
-    // Its ring takes megabytes, which whoever uses the threads may need.
-    if (this.scout?.isDone) this.dismissScout();
     const threads = await this.resolve(ledger);
     for (const file of unused) threads[0]?.findings.push(duplicate(file));
     return threads;
   }
 
-  dismissScout(): void {
-    this.scout?.dismiss();
-    this.scout = null;
-  }
-
-  async readStream(name: string, chunks: Chunks): Promise<Thread[]> {
+  async readStream(name: string, chunks: Chunks): Promise<Thread<Need>[]> {
     const ledger = new Ledger(this.options);
     return this.resolve(await feed(ledger, rolloutFile(name), this.options, (reader) => reader.read(chunks)));
   }
 
-  async resolve({ threads: ledgers }: Ledger): Promise<Thread[]> {
-    const threads: Thread[] = [];
+  async resolve({ threads: ledgers }: Ledger): Promise<Thread<Need>[]> {
+    const threads: Thread<Need>[] = [];
     for (const ledger of ledgers.values()) threads.push(await this.threadOf(ledger, ledgers));
     return threads;
   }
 
-  private async threadOf(ledger: ThreadLedger, beside: ReadonlyMap<string, ThreadLedger>): Promise<Thread> {
+  private async threadOf(ledger: ThreadLedger, beside: ReadonlyMap<string, ThreadLedger>): Promise<Thread<Need>> {
     const parentId = ledger.header.forkedFromId ?? ledger.parentId;
     if (parentId === null) return ledger.thread(null);
     const { needsParent } = ledger;

@@ -2,10 +2,7 @@ import { parentPort, workerData } from "node:worker_threads";
 import { Catalog } from "../codex/files/catalog.ts";
 import type { Order } from "./survey/crew.ts";
 import { work } from "./survey/jobs.ts";
-import { allowTuning, tuneForLongRead } from "./tuning.ts";
 
-allowTuning();
-tuneForLongRead();
 const catalog = new Catalog(workerData);
 
 parentPort?.on("message", async ({ job, headers }: Order) => {

@@ -1,4 +1,5 @@
 import { type Family, type PlacedTurn, placedTurns, withDescendants } from "../model/family.ts";
+import type { TimelineNeeds } from "../model/needs.ts";
 import type { Thread } from "../model/thread.ts";
 import type { Turn } from "../model/turn.ts";
 import { entryOf, groupBy } from "../support/collections.ts";
@@ -11,7 +12,10 @@ import type { PlannedSpan, SpanBody, Subject } from "./span.ts";
 import { subjectsOf } from "./subjects.ts";
 
 /** Leaves out the turns at the top of a family that were planned before, unless a child's turn stands under them. */
-function turnsToWalk([thread, ...children]: Family, fresh: readonly PlacedTurn[]): PlacedTurn[] {
+function turnsToWalk(
+  [thread, ...children]: Family<TimelineNeeds>,
+  fresh: readonly PlacedTurn<TimelineNeeds>[],
+): PlacedTurn<TimelineNeeds>[] {
   const guests = placedTurns(children);
   const needed = new Set([...fresh.map(({ turn }) => turn), ...guests.flatMap(({ turn }) => turn.origin?.turn ?? [])]);
   const own = [...needed].filter((turn) => thread.turns[turn.index - 1] === turn).sort((a, b) => a.index - b.index);
@@ -20,13 +24,13 @@ function turnsToWalk([thread, ...children]: Family, fresh: readonly PlacedTurn[]
 
 /** Backends append and never replace, so a turn's ids are a digest of all that its spans say. No id gets two bodies. */
 export class FamilyPlanner {
-  private readonly byOrigin: Map<Turn | undefined, PlacedTurn[]>;
+  private readonly byOrigin: Map<Turn | undefined, PlacedTurn<TimelineNeeds>[]>;
   private readonly placement: Placement;
-  private readonly settings = new Map<Thread, Setting>();
+  private readonly settings = new Map<Thread<TimelineNeeds>, Setting>();
   private readonly salt: string;
 
   constructor(
-    private readonly family: Family,
+    private readonly family: Family<TimelineNeeds>,
     private readonly options: PlanOptions,
     attachments: unknown[],
     private readonly scope: PlanScope,
@@ -66,19 +70,22 @@ export class FamilyPlanner {
     }
   }
 
-  private settingOf(thread: Thread): Setting {
+  private settingOf(thread: Thread<TimelineNeeds>): Setting {
     return entryOf(this.settings, thread, () =>
       settingOf(thread, this.family[0], this.options, this.scope.growth?.memory.misses),
     );
   }
 
-  private bodiesOf({ thread, turn }: PlacedTurn, subjects: readonly Subject[] = subjectsOf(turn)): SpanBody[] {
+  private bodiesOf(
+    { thread, turn }: PlacedTurn<TimelineNeeds>,
+    subjects: readonly Subject[] = subjectsOf(turn, thread.calls),
+  ): SpanBody[] {
     const sketcher = new TurnSketcher(this.settingOf(thread), turn);
     return subjects.map((subject) => sketcher.bodyOf(subject));
   }
 
   /** Costs a second pass over the turns, and no memory. */
-  private digestOf(turns: readonly PlacedTurn[]): string {
+  private digestOf(turns: readonly PlacedTurn<TimelineNeeds>[]): string {
     return digest(turns.map((placed) => digest(this.bodiesOf(placed))));
   }
 
@@ -97,10 +104,10 @@ export class FamilyPlanner {
     };
   }
 
-  private planTurn(placed: PlacedTurn, place: Place): SpanGroup {
+  private planTurn(placed: PlacedTurn<TimelineNeeds>, place: Place): SpanGroup {
     const { thread, turn } = placed;
     const { provisional } = place;
-    const subjects = subjectsOf(turn);
+    const subjects = subjectsOf(turn, thread.calls);
     const bodies = this.bodiesOf(placed, subjects);
     const previous = thread.turns[turn.index - 2];
     const before = previous && this.placement.planned(previous);
@@ -131,7 +138,7 @@ export class FamilyPlanner {
       const parentSpanId = position === 0 ? place.parentSpanId : parent.spanId;
       return { traceId, spanId, parentSpanId, name, kind, startMs, endMs, attributes, events, error, links };
     });
-    this.placement.add(turn, { root, provisional, unusedInstall });
+    this.placement.add(turn, { root, provisional, unusedInstall, calls: thread.calls });
     return { thread, turn, spans, subjects, provisional };
   }
 }

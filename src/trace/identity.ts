@@ -2,9 +2,10 @@
 // file, and when a release adds an attribute. Backends rely on that: test/trace/identity.test.js pins the ids.
 import { hash } from "node:crypto";
 import { type Family, isChild, type PlacedTurn } from "../model/family.ts";
+import type { Need } from "../model/needs.ts";
 import type { Compaction, Install, Request } from "../model/request.ts";
 import type { Thread } from "../model/thread.ts";
-import type { ToolCall } from "../model/tool-call.ts";
+import type { CallLists, ToolCall } from "../model/tool-call.ts";
 import type { Turn } from "../model/turn.ts";
 import { entryOf } from "../support/collections.ts";
 import { DEFAULT_SERVICE, type SpanContext } from "./span.ts";
@@ -43,7 +44,7 @@ export type Subject =
   | { of: "tool"; call: ToolCall; request: Request };
 
 /** What a turn's spans stand for: the turn itself first, then the rest in the order of the file. */
-function subjectsOf(turn: Turn): Subject[] {
+function subjectsOf(turn: Turn, calls?: CallLists): Subject[] {
   const subjects: Subject[] = [{ of: "turn" }];
   const compactions = new Map(turn.compactions.map((compaction) => [compaction.request, compaction]));
   const windows = [...turn.newWindows];
@@ -59,7 +60,7 @@ function subjectsOf(turn: Turn): Subject[] {
     subjects.push({ of: "request", request, compaction });
     if (compaction?.install)
       subjects.push({ of: "install", install: compaction.install, contextBefore: compaction.contextBefore, request });
-    for (const call of request.toolCalls) subjects.push({ of: "tool", call, request });
+    for (const call of calls?.of(request) ?? []) subjects.push({ of: "tool", call, request });
   }
   addWindowsBefore(Number.POSITIVE_INFINITY);
   return subjects;
@@ -134,14 +135,14 @@ export interface IdentifiedSubject {
 }
 
 /** The ids of one family's spans, and where each turn stands. */
-export class FamilyIds {
+export class FamilyIds<Needs extends Need> {
   private readonly salt: string;
-  private readonly threads: Map<string | null, Thread>;
+  private readonly threads: Map<string | null, Thread<Needs>>;
   private readonly marks = new Map<Thread, TurnMarks[]>();
   private readonly callIds = new Map<Turn, Map<ToolCall, string>>();
 
   constructor(
-    private readonly family: Family,
+    private readonly family: Family<Needs>,
     private readonly view: TraceView,
   ) {
     this.salt = viewKey(view);
@@ -159,17 +160,17 @@ export class FamilyIds {
     return { traceId: this.traceId(placed), spanId: contextIn(this.digest(placed)).spanId };
   }
 
-  subjects(placed: PlacedTurn): IdentifiedSubject[] {
+  subjects(placed: PlacedTurn<"calls">): IdentifiedSubject[] {
     const ofTurn = this.digest(placed);
     const numbered = numbering();
-    return subjectsOf(placed.turn).map((subject) => {
+    return subjectsOf(placed.turn, placed.thread.calls).map((subject) => {
       const digest = subject.of === "turn" ? ofTurn : hash("sha256", `${ofTurn} ${numbered(subjectName(subject))}`);
       return { subject, spanId: contextIn(digest).spanId };
     });
   }
 
   /** The span that a turn stands under, and those that it follows from. */
-  placeOf(placed: PlacedTurn): { parent: SpanContext | null; links: SpanContext[] } {
+  placeOf(this: FamilyIds<"calls">, placed: PlacedTurn): { parent: SpanContext | null; links: SpanContext[] } {
     const { thread, turn } = placed;
     const { session } = this;
     const parent = this.promptingSpan(placed) ?? session;
@@ -182,7 +183,7 @@ export class FamilyIds {
   }
 
   /** The install, of an earlier turn, whose history no sample had used when this turn began. */
-  installBefore(placed: PlacedTurn): SpanContext | null {
+  installBefore(placed: PlacedTurn<"calls">): SpanContext | null {
     const turn = this.marksOf(placed).installedIn;
     const earlier = turn && { thread: placed.thread, turn };
     const install = earlier && this.subjects(earlier).findLast(({ subject }) => subject.of === "install");
@@ -199,12 +200,12 @@ export class FamilyIds {
   }
 
   /** For a child thread's turn: the parent's turn that prompted it. */
-  private hostOf({ thread, turn: { origin } }: PlacedTurn): PlacedTurn | null {
+  private hostOf({ thread, turn: { origin } }: PlacedTurn): PlacedTurn<Needs> | null {
     const parent = isChild(thread) && thread !== this.family[0] && this.threads.get(thread.parentId);
     return parent && origin?.prompted ? { thread: parent, turn: origin.turn } : null;
   }
 
-  private promptingSpan(placed: PlacedTurn): SpanContext | null {
+  private promptingSpan(this: FamilyIds<"calls">, placed: PlacedTurn): SpanContext | null {
     const host = this.hostOf(placed);
     if (!host) return null;
     const calls = entryOf(this.callIds, host.turn, () => {
@@ -236,6 +237,6 @@ const contextIn = (digest: string): SpanContext => ({ traceId: digest.slice(0, 3
  * trace of the turn that prompted it, so its id is right only if the family was read with the calls that reach agents.
  */
 export function traceIdsOf(family: Family): (placed: PlacedTurn) => string {
-  const ids = new FamilyIds(family, PLAIN_VIEW);
+  const ids = new FamilyIds<never>(family, PLAIN_VIEW);
   return (placed) => ids.turn(placed).traceId;
 }

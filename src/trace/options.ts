@@ -1,4 +1,5 @@
 import type { PlacedTurn } from "../model/family.ts";
+import type { TimelineNeeds } from "../model/needs.ts";
 import type { Thread } from "../model/thread.ts";
 import type { Turn } from "../model/turn.ts";
 import type { PlanMemory } from "./plan-memory.ts";
@@ -22,14 +23,14 @@ export interface PlanOptions {
 /** Asks for a part of the plan. Its spans are the same as in the whole, ids included. */
 export interface PlanScope {
   /** A trace of a whole session always has all its turns. */
-  isWanted?: (placed: PlacedTurn) => boolean;
+  isWanted?: (placed: PlacedTurn<TimelineNeeds>) => boolean;
   /** For a session that is planned again as it grows. `fresh` are all its turns that the memory may lack. */
-  growth?: { memory: PlanMemory; fresh: readonly PlacedTurn[] };
+  growth?: { memory: PlanMemory; fresh: readonly PlacedTurn<TimelineNeeds>[] };
 }
 
 /** The spans of one turn, or the one span of a session. */
 export interface SpanGroup {
-  thread: Thread;
+  thread: Thread<TimelineNeeds>;
   turn: Turn | null;
   spans: PlannedSpan[];
   /** What each of the spans stands for. Empty for a session's span. */

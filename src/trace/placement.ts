@@ -1,4 +1,5 @@
 import { isChild, type PlacedTurn } from "../model/family.ts";
+import type { TimelineNeeds } from "../model/needs.ts";
 import type { ToolCall } from "../model/tool-call.ts";
 import type { Turn } from "../model/turn.ts";
 import { entryOf } from "../support/collections.ts";
@@ -62,13 +63,13 @@ export class Placement {
     const host = origin?.prompted ? this.planned(origin.turn) : undefined;
     if (!host || !origin?.call) return host?.root;
     const positions = entryOf(this.callPositions, origin.turn, () => {
-      const subjects = subjectsOf(origin.turn);
+      const subjects = subjectsOf(origin.turn, host.calls);
       return new Map(subjects.flatMap((one, position) => (one.of === "tool" ? [[one.call, position]] : [])));
     });
     return nthSpan(host.root, positions.get(origin.call) ?? 0);
   }
 
-  placeOf(placed: PlacedTurn): Place {
+  placeOf(placed: PlacedTurn<TimelineNeeds>): Place {
     const { turn } = placed;
     const prompting = this.promptingSpan(turn);
     const host = turn.origin && this.planned(turn.origin.turn);
@@ -82,7 +83,7 @@ export class Placement {
     return guest.settled && (!isCaptured(guest) || isCaptured(host) || this.hasAttachments);
   }
 
-  private placeOfUnprompted({ thread, turn }: PlacedTurn): Place {
+  private placeOfUnprompted({ thread, turn }: PlacedTurn<TimelineNeeds>): Place {
     // Only a turn that had ended when this one began is sure to keep its ids, and so can be linked to.
     const endedBefore = (other: Turn) =>
       other.settled && (other.endedAt ?? 0) <= (turn.startedAt ?? 0) && this.planned(other)?.provisional === false;

@@ -1,4 +1,5 @@
 import { GrowingMisses } from "../analysis/context/cache/growing.ts";
+import type { CallLists } from "../model/tool-call.ts";
 import type { Turn } from "../model/turn.ts";
 import type { SpanContext } from "./span.ts";
 
@@ -6,6 +7,7 @@ import type { SpanContext } from "./span.ts";
 export interface PlannedTurn {
   root: SpanContext;
   provisional: boolean;
+  calls: CallLists;
   /** An install, of this turn or an earlier one, that no sample has used yet. */
   unusedInstall: SpanContext | null;
 }

@@ -1,4 +1,5 @@
 import { familiesOf } from "../model/family.ts";
+import type { TimelineNeeds } from "../model/needs.ts";
 import type { Session } from "../model/session.ts";
 import { FamilyPlanner } from "./family-planner.ts";
 import type { PlanOptions, PlanScope, SpanGroup } from "./options.ts";
@@ -17,7 +18,7 @@ export const DEFAULT_PLAN: PlanOptions = {
 };
 
 /** What `--with` added. It is known before the session is read, so it stays the same as the session grows. */
-function attachmentsOf({ captures, bundles }: Session): unknown[] {
+function attachmentsOf({ captures, bundles }: Session<TimelineNeeds>): unknown[] {
   const given = captures.filter(({ kind }) => kind !== "watch");
   return [
     ...given.map(({ kind, notices, turns, responses }) => [kind, notices.length, turns.length, responses.length]),
@@ -26,7 +27,11 @@ function attachmentsOf({ captures, bundles }: Session): unknown[] {
 }
 
 /** Plans one turn at a time, each child's turn after the turn that it stands under. */
-export function* planSpans(session: Session, options: PlanOptions, scope: PlanScope = {}): Generator<SpanGroup> {
+export function* planSpans(
+  session: Session<TimelineNeeds>,
+  options: PlanOptions,
+  scope: PlanScope = {},
+): Generator<SpanGroup> {
   const attachments = attachmentsOf(session);
   for (const family of familiesOf(session.threads))
     yield* new FamilyPlanner(family, options, attachments, scope).groups();

@@ -1,8 +1,9 @@
+import type { CallLists } from "../model/tool-call.ts";
 import type { Turn } from "../model/turn.ts";
 import type { Subject } from "./span.ts";
 
 /** What a turn's spans stand for: the turn itself first, then the rest in the order of the file. */
-export function subjectsOf(turn: Turn): Subject[] {
+export function subjectsOf(turn: Turn, calls: CallLists): Subject[] {
   const subjects: Subject[] = [{ of: "turn" }];
   const compactions = new Map(turn.compactions.map((compaction) => [compaction.request, compaction]));
   // A new context window is an install that needed no compact request.
@@ -24,7 +25,7 @@ export function subjectsOf(turn: Turn): Subject[] {
         contextBefore: compaction.contextBefore,
         compaction,
       });
-    for (const call of request.toolCalls) subjects.push({ of: "tool", call });
+    for (const call of calls.of(request)) subjects.push({ of: "tool", call });
   }
   addWindowsBefore(Number.POSITIVE_INFINITY);
   return subjects;

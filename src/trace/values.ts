@@ -124,7 +124,7 @@ export function turnValues(setting: Setting, turn: Turn): Values[] {
     "gen_ai.output.messages": options.content ? messages("assistant", turn.answer) : null,
   };
   const usage = turnUsageValues(totalsOf(turn.requests));
-  return [values, originValues(setting), usage, timeValues(turnTime(turn)), limitValues(turn.limits)];
+  return [values, originValues(setting), usage, timeValues(turnTime(setting.thread, turn)), limitValues(turn.limits)];
 }
 
 export interface RequestFacts {

@@ -1,3 +1,4 @@
+import type { TimelineNeeds } from "../model/needs.ts";
 import type { Source } from "../model/source.ts";
 import type { Thread } from "../model/thread.ts";
 import type { Turn } from "../model/turn.ts";
@@ -14,7 +15,7 @@ export class PendingTurns {
   /** A thread keeps its `source` for as long as one ledger reads it, and so does a turn. */
   private readonly looks = new WeakMap<Source, Look>();
 
-  of({ source, turns }: Thread, isDone: (turn: Turn) => boolean): Turn[] {
+  of({ source, turns }: Thread<TimelineNeeds>, isDone: (turn: Turn) => boolean): Turn[] {
     const { places = [], lastPlace = 0, lastSource } = this.looks.get(source) ?? {};
     // The last turn is asked about again: where nothing records a turn's end, it can go on after what looked like one.
     const from = turns[lastPlace]?.source === lastSource ? lastPlace : 0;

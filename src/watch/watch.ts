@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { DaemonAddress } from "../codex/daemon/address.ts";
 import type { ObserverEvent } from "../model/capture.ts";
 import type { PlacedTurn } from "../model/family.ts";
+import type { TimelineNeeds } from "../model/needs.ts";
 import { LiveExport, type LiveExportSetup } from "./export/live.ts";
 import { Follower } from "./follower/follower.ts";
 import { detachWhileSuspended } from "./observer/suspension.ts";
@@ -18,7 +19,7 @@ export interface WatchOptions extends SessionsOptions {
 export interface WatchEvents {
   started(): void;
   observed(event: ObserverEvent): void;
-  turnEnded(placed: PlacedTurn): void;
+  turnEnded(placed: PlacedTurn<TimelineNeeds>): void;
   problem(message: string): void;
 }
 
@@ -29,13 +30,13 @@ const pollsASweep = (threads: number): number => Math.min(50, Math.max(5, Math.r
 
 /** Reports each turn as it ends, until the signal says to stop. Gives false if spans are left that were not delivered. */
 export async function watch(options: WatchOptions, events: WatchEvents, signal: AbortSignal): Promise<boolean> {
-  const { home, stateFolder, daemon, exporting, detail, content } = options;
-  const follower = new Follower(home, { detail, content }, events.problem);
+  const { home, stateFolder, daemon, exporting, needs, content } = options;
+  const follower = new Follower(home, { needs, content }, events.problem);
   const observer = daemon && new ObserverThread({ daemon, stateFolder }, events.observed);
   const sessions = new Sessions(options, follower, observer, events.problem);
   const live = exporting && new LiveExport(sessions, exporting);
 
-  async function newTurnsOf(threadId: string): Promise<PlacedTurn[]> {
+  async function newTurnsOf(threadId: string): Promise<PlacedTurn<TimelineNeeds>[]> {
     const turns = follower.takeNewTurns(threadId);
     return turns.length > 0 ? sessions.ended(threadId, turns) : [];
   }

@@ -79,12 +79,10 @@ test("so is a stream that stalled, but not a whole response that came without us
   expect(await found(fileWith(new ToolTurn().at(300).answer().end()))).toEqual([]);
 });
 
-test("a long wait is the same in the table, which reads few calls, as in JSON", async () => {
+test("a long wait is the same in the table as in JSON", async () => {
   const file = new ToolTurn().at(2).calls("c1", ESCALATED).at(999).result("c1", ran(3)).finish();
   expect(await found(file)).toMatchObject([{ kind: "waits", amount: 994_000, whole: 1_000_000, turns: [1] }]);
-  expect(unwrapped(await output(file))).toContain(
-    "* At least 99% of the time (16m34s) went to waiting for your approval",
-  );
+  expect(unwrapped(await output(file))).toContain("* 99% of the time (16m34s) went to waiting for your approval");
 });
 
 test("a poll or a script that returns late, as when the computer slept, is no wait for a person", async () => {

@@ -1,5 +1,4 @@
 import { RolloutReader } from "../../src/codex/rollout/reader.ts";
-import { Detail } from "../../src/model/events.ts";
 import { EXAMPLE, linesOf } from "../support/files.js";
 
 export const EXAMPLE_LINES = linesOf(EXAMPLE);
@@ -38,7 +37,7 @@ export function chunksOf(content, size) {
 export async function readEvents(content, { chunkBytes = 2 ** 20, ...options } = {}) {
   const events = [];
   const sink = { accept: (body, line, at) => events.push({ ...body, line, at }) };
-  const reader = new RolloutReader("rollout", { detail: Detail.usage, content: false, ...options }, sink);
+  const reader = new RolloutReader("rollout", { needs: [], content: false, ...options }, sink);
   await reader.read(chunksOf(content, chunkBytes));
   return events;
 }

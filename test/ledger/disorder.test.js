@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Detail } from "../../src/model/events.ts";
 import { durationMs, threadTotals } from "../../src/model/totals.ts";
 import { add, fileWith, linesOf, RECORDINGS, rolloutsIn, textOf } from "../support/files.js";
 import { sessionIn } from "./load.js";
@@ -14,14 +13,14 @@ function intervalsOf({ turns }) {
   return [...turns, ...turns.flatMap(({ requests }) => requests), ...installs];
 }
 
-test("whichever two lines are swapped, every detail has the same totals, no duration is negative and the steps add up", async () => {
+test("whichever two lines are swapped, any needs give the same totals, no duration is negative and the steps add up", async () => {
   await fc.assert(
     fc.asyncProperty(fc.constantFrom(...FILES), fc.nat(), fc.nat(), async (file, from, to) => {
       const lines = linesOf(file);
       const [a, b] = [from, to].map((index) => 1 + (index % (lines.length - 1)));
       const swapped = lines.with(a, lines[b]).with(b, lines[a]);
       const changed = fileWith(textOf(swapped));
-      const [{ threads }, lean] = [await sessionIn(changed, Detail.tools), await sessionIn(changed, Detail.usage)];
+      const [{ threads }, lean] = [await sessionIn(changed, ["history", "calls"]), await sessionIn(changed, [])];
       expect(threads.map(threadTotals)).toEqual(lean.threads.map(threadTotals));
       for (const thread of threads) {
         expect(

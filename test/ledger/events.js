@@ -1,7 +1,8 @@
 // Short lists of events for the ledger, with no file and no reader. Usage is given as [input, output, cached, reasoning,
 // total], and nothing is added up here but a total that is left out.
+
 import { Ledger, unknownHeader } from "../../src/ledger/ledger.ts";
-import { Detail } from "../../src/model/events.ts";
+import { ALL_NEEDS } from "../../src/model/needs.ts";
 import { idAt, START } from "../support/rollout.js";
 
 /** A number in place of the list is one that Codex made up: a total without parts. */
@@ -130,7 +131,7 @@ export function feed(ledger, events, head = header(), file = {}) {
   return ledger.threads.get(head.id);
 }
 
-export const newLedger = () => new Ledger({ detail: Detail.tools, countLines: true });
+export const newLedger = () => new Ledger({ needs: ALL_NEEDS });
 export const ledgerOf = (events, head) => feed(newLedger(), events, head);
 export const threadOf = (events, head) => ledgerOf(events, head).thread();
 

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { Ledger } from "../../src/ledger/ledger.ts";
-import { Detail } from "../../src/model/events.ts";
 import { CURRENT_TRAITS } from "../../src/model/origin.ts";
 import {
   abort,
@@ -48,20 +47,20 @@ test("a clock that steps back changes nothing within a turn that has no start re
   expect(timesOf(requests[0])).toEqual([6, 6]);
 });
 
-test("the least detail keeps no history and no lines, but still follows calls", () => {
-  const read = (keeping) => feed(new Ledger(keeping), [open(), callWithId("c1"), spawn, count([100, 10])]).thread();
+test("without needs there is no history and no token_count line, but a call that reaches an agent is kept", () => {
+  const read = (needs) => feed(new Ledger({ needs }), [open(), callWithId("c1"), spawn, count([100, 10])]).thread();
   const spawn = {
     kind: "agent-contact",
     call: { callId: "c1", inScript: false },
     agent: { address: "x", spawned: true },
   };
-  const kept = ({ history, counter, spawned, turns }) => [
+  const kept = ({ history, counts, calls, spawned, turns }) => [
     history.length > 0,
-    counter.counts.length,
+    counts.length,
     spawned.length,
-    turns[0].requests[0].toolCalls.length,
+    calls.of(turns[0].requests[0]).length,
   ];
-  expect([kept(read({ detail: Detail.usage })), kept(read({ detail: Detail.turns, countLines: true }))]).toEqual([
+  expect([kept(read([])), kept(read(["history", "counts"]))]).toEqual([
     [false, 0, 1, 1],
     [true, 1, 1, 1],
   ]);
@@ -69,9 +68,9 @@ test("the least detail keeps no history and no lines, but still follows calls", 
 
 test("a repeated token_count gets a step only where an explanation will need it", () => {
   const events = [open(), answer, count([100, 10]), count([100, 10])];
-  const read = (countLines) => feed(new Ledger({ detail: Detail.usage, countLines }), events).thread().counter;
-  expect(read(true)).toMatchObject({ sumOfLast: 220, steps: [{ cause: "repeated-count", inLast: 110 }] });
-  expect(read(false)).toMatchObject({ sumOfLast: 220, steps: [] });
+  const read = (needs) => feed(new Ledger({ needs }), events).thread().counter;
+  expect(read(["counts"])).toMatchObject({ sumOfLast: 220, steps: [{ cause: "repeated-count", inLast: 110 }] });
+  expect(read([])).toMatchObject({ sumOfLast: 220, steps: [] });
 });
 
 test("an unfinished turn lasts until its tool has ended", () => {

@@ -1,7 +1,7 @@
 // Rollouts that real Codex versions wrote, against the mock server's ledger of what it billed.
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { Detail } from "../../src/model/events.ts";
+import { ALL_NEEDS } from "../../src/model/needs.ts";
 import { treeTotals } from "../../src/model/totals.ts";
 import { json, output } from "../support/cli.js";
 import { add, fileWith, folderWith, RECORDINGS, readText, rolloutsIn } from "../support/files.js";
@@ -39,10 +39,10 @@ describe.each(RECORDINGS)("$name", ({ name, folder, truth }) => {
   // Codex 0.34 writes the model nowhere.
   const written = (model) => (name.startsWith("0.34.") ? null : model);
 
-  test.each(["usage", "turns", "all"])(
-    "at the detail %s, every request stands in its turn and phase",
-    async (detail) => {
-      const { threads } = await sessionIn(folder, Detail[detail]);
+  test.each([[[]], [["history"]], [ALL_NEEDS]])(
+    "with the needs %j, every request stands in its turn and phase",
+    async (needs) => {
+      const { threads } = await sessionIn(folder, needs);
       for (const { id } of truth.threads) {
         const { turns } = threads.find((thread) => thread.id === id);
         const found = turns.flatMap(({ index, requests }) =>

@@ -2,7 +2,6 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { selectorOf } from "../../src/cli/selector.ts";
-import { Detail } from "../../src/model/events.ts";
 import { select } from "../../src/session/selection.ts";
 import { json } from "../support/cli.js";
 import { folderWith } from "../support/files.js";
@@ -20,7 +19,7 @@ const blog = new Chat({ cwd: "/srv/blog", ...git("git@github.com:acme/site.git")
 const NAMES = new Map(Object.entries({ shop, helper, nested, fork, blog }).map(([name, { id }]) => [id, name]));
 const home = homeOf(shop, helper, nested, fork, blog);
 
-const OPTIONS = { detail: Detail.tools, content: false, with: [], stateFolder: null };
+const OPTIONS = { needs: ["history", "calls"], content: false, with: [], stateFolder: null };
 
 async function families(flags = {}, { names = [home], ...more } = {}) {
   const found = [];

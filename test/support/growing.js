@@ -1,10 +1,9 @@
 import { RolloutReader } from "../../src/codex/rollout/reader.ts";
 import { Ledger } from "../../src/ledger/ledger.ts";
-import { Detail } from "../../src/model/events.ts";
 
 /** The thread after each line, from one ledger that stays open, as in `watch`. */
 export function* statesOf(lines) {
-  const options = { detail: Detail.tools, content: false };
+  const options = { needs: ["history", "calls"], content: false };
   const ledger = new Ledger(options);
   const reader = new RolloutReader(
     "rollout",

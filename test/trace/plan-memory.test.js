@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { Detail } from "../../src/model/events.ts";
 import { placedTurns } from "../../src/model/family.ts";
 import { loadSession } from "../../src/session/load.ts";
 import { DEFAULT_PLAN, planSpans } from "../../src/trace/plan.ts";
@@ -8,7 +7,7 @@ import { example, fileWith, recording } from "../support/files.js";
 import { Rollout } from "../support/rollout.js";
 
 const load = (name) =>
-  loadSession(name, { home: "", detail: Detail.tools, content: false, with: [], stateFolder: null });
+  loadSession(name, { home: "", needs: ["history", "calls"], content: false, with: [], stateFolder: null });
 
 /** The spans of one turn. With a memory, the turns that it lacks are the fresh ones. */
 function spansOf(session, wanted, memory) {

@@ -40,7 +40,7 @@ function leastInput(requests: Iterable<Request>): number {
  * Shares each recorded request's input out among the items that were then in the context. Items and samples go to the
  * listeners as they come, and are not kept. Gives the tokens by category of the watched requests.
  */
-export function attribute(thread: Thread, charging: Charging): Map<Request, number[]> {
+export function attribute(thread: Thread<"history" | "items">, charging: Charging): Map<Request, number[]> {
   const turns = turnsByRequest(thread);
   const rewound = rewinds(thread, turns);
   const dipped = dips(thread, rewound);

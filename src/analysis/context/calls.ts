@@ -3,11 +3,11 @@ import type { ToolCall } from "../../model/tool-call.ts";
 import { requestsOf } from "../../model/totals.ts";
 import type { ContextItem } from "./attribution.ts";
 
-/** Gives a function that finds the whole tool call which an item makes or answers. It needs `Detail.all`. */
-export function callFinder(threads: readonly Thread[]): (item: ContextItem) => ToolCall | null {
+/** Gives a function that finds the whole tool call which an item makes or answers. */
+export function callFinder(threads: readonly Thread<"calls">[]): (item: ContextItem) => ToolCall | null {
   const calls = new Map<string, ToolCall>();
-  for (const { toolCalls } of requestsOf(threads.flatMap((thread) => thread.turns))) {
-    for (const call of toolCalls) calls.set(`${call.source.line} ${call.source.file}`, call);
-  }
+  for (const thread of threads)
+    for (const call of requestsOf(thread.turns).flatMap((request) => thread.calls.of(request)))
+      calls.set(`${call.source.line} ${call.source.file}`, call);
   return ({ callLine, source }) => calls.get(`${callLine} ${source?.file}`) ?? null;
 }

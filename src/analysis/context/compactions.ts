@@ -17,7 +17,7 @@ export interface PlacedCompaction<Kind extends Replacement = Compaction> {
 const keyOf = ({ source }: Pick<Install, "source">): string => `${source.line} ${source.file}`;
 
 /** Gives a function that pairs a compaction with the first request after its install. */
-function placer({ history }: Thread) {
+function placer({ history }: Thread<"history">) {
   const firstRequests = new Map<string, Request>();
   let waiting: string | null = null;
   for (const entry of history) {
@@ -33,13 +33,13 @@ function placer({ history }: Thread) {
   };
 }
 
-export function compactionsOf(thread: Thread): PlacedCompaction[] {
+export function compactionsOf(thread: Thread<"history">): PlacedCompaction[] {
   const place = placer(thread);
   return thread.turns.flatMap((turn) => turn.compactions.map((compaction) => place(turn, compaction)));
 }
 
 /** The compactions, and after those of each turn its new context windows. */
-export function replacementsOf(thread: Thread): PlacedCompaction<Replacement>[] {
+export function replacementsOf(thread: Thread<"history">): PlacedCompaction<Replacement>[] {
   const place = placer(thread);
   return thread.turns.flatMap((turn) => {
     return [...turn.compactions, ...turn.newWindows].map((replacement) => place<Replacement>(turn, replacement));

@@ -35,7 +35,7 @@ export interface CarriedTurn {
 }
 
 export interface ContextAnalysis {
-  thread: Thread;
+  thread: Thread<"history" | "items">;
   /** The requests in the scope. */
   requests: Request[];
   totals: Totals;
@@ -61,7 +61,7 @@ function addToTurn(turns: Map<Turn, CarriedTurn>, { turn, tokens }: ContextSampl
     for (let index = 0; index < tokens.length; index++) carried[index] = (carried[index] ?? 0) + (tokens[index] ?? 0);
 }
 
-function pollingIn(thread: Thread, inScope: (request: Request) => boolean): PollingRun[] {
+function pollingIn(thread: Thread<"history" | "items">, inScope: (request: Request) => boolean): PollingRun[] {
   return pollingRuns(thread).flatMap((run) => {
     const requests = run.requests.filter(inScope);
     return requests.length > 0
@@ -78,9 +78,8 @@ export interface Keeping {
   onItem?(item: ContextItem): void;
 }
 
-/** Needs a thread that was read at `Detail.items` or above. */
 export function analyseContext(
-  thread: Thread,
+  thread: Thread<"history" | "items">,
   { turn, period = ALL_TIME }: Scope = {},
   { keepsItems = true, keepsSamples = true, onItem }: Keeping = {},
 ): ContextAnalysis {

@@ -3,7 +3,7 @@ import type { Source } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
 
 /** The item on a line, or its first part. */
-export function itemAt({ items }: Thread, { file, line }: Source): ItemEntry | null {
+export function itemAt({ items }: Thread<"items">, { file, line }: Source): ItemEntry | null {
   for (let index = 0; index < items.length; index++) {
     const item = items.at(index);
     if (item.source.line === line && item.source.file === file) return item;

@@ -1,4 +1,5 @@
-import { type CacheMiss, type Category, type MissCause, NO_ITEMS } from "../../model/history.ts";
+import type { CacheMiss, Category, MissCause } from "../../model/history.ts";
+import type { Extras } from "../../model/needs.ts";
 import type { Identity, Thread } from "../../model/thread.ts";
 import { toolName } from "../../model/tool-call.ts";
 import { addTotals, NO_TOTALS, type Totals } from "../../model/totals.ts";
@@ -33,14 +34,10 @@ export interface CauseShare {
 }
 
 /** A copy of a thread that says who it is, and holds on to nothing large. */
-export const withoutWork = (thread: Thread): Thread => ({
-  ...thread,
-  turns: [],
-  history: [],
-  items: NO_ITEMS,
-  inheritance: null,
-  counter: null,
-});
+export function withoutWork(thread: Thread): Thread {
+  const { history, items, ...rest }: Thread & Partial<Extras> = thread;
+  return { ...rest, turns: [], inheritance: null, counter: null };
+}
 
 function memberOf(thread: Thread, totals: Totals, cost: Cost | null): Member {
   return {

@@ -12,7 +12,7 @@ export interface PollingRun {
   turn: Turn;
   /** The line of the first call. */
   source: Source;
-  /** The first call. Null below `Detail.items`. */
+  /** The first call. Null unless the `items` were read. */
   call: CallKind | null;
   requests: Request[];
   inputTokens: number;
@@ -38,8 +38,8 @@ function runLength(entries: readonly RequestEntry[], turns: readonly unknown[], 
   return length >= LEAST_POLLS * period ? length : 0;
 }
 
-/** The thread's polling runs, in order. They are the same at every detail from `Detail.turns` on. */
-export function pollingRuns(thread: Thread): PollingRun[] {
+/** The thread's polling runs, in order. */
+export function pollingRuns(thread: Thread<"history">): PollingRun[] {
   const entries = thread.history.filter(
     (entry): entry is RequestEntry => entry.kind === "request" && entry.request.usage !== null,
   );

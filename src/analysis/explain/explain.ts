@@ -23,7 +23,7 @@ export interface UnrecordedRequest {
 }
 
 export interface ThreadExplanation {
-  thread: Thread;
+  thread: Thread<"counts" | "goals">;
   totals: Totals;
   figures: Figure[];
   unrecorded: UnrecordedRequest[];
@@ -48,7 +48,7 @@ export function unrecordedIn(thread: Thread, period: Period = ALL_TIME): Unrecor
   );
 }
 
-export function explainThreads({ threads, captures }: Session): ThreadExplanation[] {
+export function explainThreads({ threads, captures }: Session<"counts" | "goals">): ThreadExplanation[] {
   const updatesOf = groupBy(
     captures.flatMap((capture) => capture.updates),
     (update) => update.threadId,
@@ -81,4 +81,5 @@ export function explanationOf(threads: ThreadExplanation[], others: readonly Fin
   return { threads, findings, sound };
 }
 
-export const explain = (session: Session): Explanation => explanationOf(explainThreads(session), session.findings);
+export const explain = (session: Session<"counts" | "goals">): Explanation =>
+  explanationOf(explainThreads(session), session.findings);

@@ -51,7 +51,7 @@ function periodExpectation(input: PeriodInput, zones: readonly ZonedPeriod[], ex
 
 /** The session must hold the threads of the `widened` period, so that other time zones can be tried. */
 export function explainPeriod(
-  session: Session,
+  session: Session<"counts" | "goals">,
   { period, calendar }: Pick<PeriodInput, "period" | "calendar">,
   expected: Expected | null,
 ): PeriodExplanation {

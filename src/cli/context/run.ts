@@ -1,7 +1,6 @@
 import { analyseContext, type ContextAnalysis, type Scope } from "../../analysis/context/context.ts";
 import { ContextOverview } from "../../analysis/context/overview.ts";
 import type { Pricer } from "../../analysis/cost/cost.ts";
-import { Detail } from "../../model/events.ts";
 import { familiesOf } from "../../model/family.ts";
 import type { Finding } from "../../model/findings.ts";
 import { isBounded } from "../../model/period.ts";
@@ -30,7 +29,7 @@ const ROWS = 8;
 const SUMS_ONLY = { keepsItems: false, keepsSamples: false };
 
 /** Analyses one thread, and keeps as much of it as the format needs. */
-type Analyse = (thread: Thread, scope: Scope) => ContextAnalysis;
+type Analyse = (thread: Thread<"history" | "items">, scope: Scope) => ContextAnalysis;
 
 /** The selected families, each read and analysed only when it is asked for. */
 class Families {
@@ -38,11 +37,11 @@ class Families {
   findings: Finding[] = [];
 
   constructor(
-    private readonly selection: OpenSelection,
+    private readonly selection: OpenSelection<"history" | "items">,
     private readonly turn: number | undefined,
   ) {}
 
-  async *each(analyse: Analyse): AsyncGenerator<{ root: Thread; analyses: ContextAnalysis[] }> {
+  async *each(analyse: Analyse): AsyncGenerator<{ root: Thread<"history" | "items">; analyses: ContextAnalysis[] }> {
     const { selection } = this;
     const { period } = selection.selector;
     if (this.turn !== undefined) {
@@ -118,7 +117,10 @@ export async function run(io: Io, names: string[], flags: Flags): Promise<Exit> 
   const format = formatOf(flags);
   const price = await pricerOf(flags);
   // Labels are short and are always kept, so the longer texts of `--content` need not be.
-  const families = new Families(openSelection(io, names, { ...flags, content: false }, Detail.items), flags.turn);
+  const families = new Families(
+    openSelection(io, names, { ...flags, content: false }, ["history", "items"]),
+    flags.turn,
+  );
   if (format === "table") await printTable(io, families, price, limit || Number.POSITIVE_INFINITY);
   else if (format === "json") await printJson(io, families, price, content);
   else await printSheet(io, families, format, content);

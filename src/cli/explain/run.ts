@@ -2,7 +2,6 @@ import { type Expected, expectation, parseExpected } from "../../analysis/explai
 import { type Explanation, explain } from "../../analysis/explain/explain.ts";
 import { explainPeriod } from "../../analysis/explain/period.ts";
 import { widened } from "../../analysis/explain/ways/zones.ts";
-import { Detail } from "../../model/events.ts";
 import type { Session } from "../../model/session.ts";
 import { wholeSession } from "../../session/selection.ts";
 import { explainDocument, periodDocument } from "../../views/explain/document.ts";
@@ -35,12 +34,13 @@ function expectedOf({ expect }: Flags): Expected | null {
   return expected;
 }
 
-const forFormat = (session: Session, flags: Flags): Session => forPosting(session, formatOf(flags) !== "markdown");
+const forFormat = (session: Session<"counts" | "goals">, flags: Flags) =>
+  forPosting(session, formatOf(flags) !== "markdown");
 
-const forReading = (flags: Flags) => ({ ...flags, thorough: flags.check, countLines: true, without: { limits: true } });
+const forReading = (flags: Flags) => ({ ...flags, thorough: flags.check });
 
 async function ofThreads(io: Io, names: string[], flags: Flags, expected: Expected | null): Promise<Answer> {
-  const session = await wholeSession(openSelection(io, names, forReading(flags), Detail.usage));
+  const session = await wholeSession(openSelection(io, names, forReading(flags), ["counts", "goals"]));
   const explanation = explain(forFormat(session, flags));
   const search = expected && expectation(explanation, expected);
   const verbose = flags.verbose ?? false;
@@ -55,7 +55,7 @@ async function ofThreads(io: Io, names: string[], flags: Flags, expected: Expect
 
 async function ofPeriod(io: Io, names: string[], flags: Flags, expected: Expected | null): Promise<Answer> {
   const selector = selectorOf(flags);
-  const selection = openSelection(io, names, forReading(flags), Detail.usage, {
+  const selection = openSelection(io, names, forReading(flags), ["counts", "goals"], {
     ...selector,
     period: widened(selector.period),
   });

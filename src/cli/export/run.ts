@@ -1,5 +1,5 @@
-import { Detail, type Unwanted } from "../../model/events.ts";
 import type { Finding } from "../../model/findings.ts";
+import { TIMELINE_NEEDS } from "../../model/needs.ts";
 import type { Session } from "../../model/session.ts";
 import { findingsOf, requestsOf } from "../../model/totals.ts";
 import { sum } from "../../model/usage.ts";
@@ -34,8 +34,6 @@ interface Flags extends SessionFlags, SelectorFlags, DeliveryFlags {
   uiUrl?: string;
 }
 
-const NOT_IN_SPANS: Unwanted = { programs: true, fingerprints: true, limits: true };
-
 function parentOf({ traceparent }: Flags): PlanOptions["parent"] {
   const parent = traceparent === undefined ? null : parseTraceparent(traceparent);
   if (traceparent === undefined || parent) return parent;
@@ -65,8 +63,8 @@ function copyBecause(io: Io, flags: Flags, hasCaptures: boolean): string[] {
 }
 
 /** Near enough for a progress bar. */
-const spansIn = ({ threads }: Session): number =>
-  sum(threads, ({ turns }) => turns.length + sum(requestsOf(turns), (request) => 1 + request.toolCalls.length));
+const spansIn = ({ threads }: Session<"calls">): number =>
+  sum(threads, ({ turns, calls }) => turns.length + sum(requestsOf(turns), (request) => 1 + calls.of(request).length));
 
 async function* jsonRequests(batches: AsyncIterable<PlannedSpan[]>, { resource }: PlanOptions): AsyncGenerator<string> {
   const recorder = new SpanRecorder(resource);
@@ -79,7 +77,7 @@ export async function run(io: Io, names: string[], flags: Flags): Promise<Exit> 
   const selector = selectorOf(flags);
   const receiver = flags.out === undefined ? await receiverFor(io, flags, options) : null;
   holdHeap();
-  const open = () => openSelection(io, names, { ...flags, without: NOT_IN_SPANS }, Detail.tools, selector);
+  const open = () => openSelection(io, names, flags, TIMELINE_NEEDS, selector);
   const selection = open();
   // Over several sessions, the bar for reading already shows how far the export is.
   const progress = receiver && !selection.folders ? progressOf(io, "Sending") : undefined;

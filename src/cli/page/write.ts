@@ -1,6 +1,10 @@
 import fs from "node:fs/promises";
 import { createRequire } from "node:module";
+
 import path from "node:path";
+
+import type { Need } from "../../model/needs.ts";
+
 import type { Session } from "../../model/session.ts";
 import { shellWord } from "../../support/shell.ts";
 import { shortId } from "../../support/words.ts";
@@ -31,7 +35,7 @@ function showCommands(io: Io, { threads }: Session, content: boolean): (file: st
 /** The build makes these from `src/page`, and package.json says where they are. */
 const asset = (name: string): Promise<string> => fs.readFile(createRequire(import.meta.url).resolve(name), "utf8");
 
-export async function writePage(io: Io, file: string, session: Session, options: ReportOptions): Promise<void> {
+export async function writePage(io: Io, file: string, session: Session<Need>, options: ReportOptions): Promise<void> {
   const assets = { script: await asset("#browser.js"), style: await asset("#browser.css") };
   const html = pageHtml(
     pageData(session, { ...options, showCommand: showCommands(io, session, options.content) }),

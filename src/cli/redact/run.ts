@@ -3,7 +3,6 @@ import path from "node:path";
 import { statOf } from "../../codex/files/home.ts";
 import { packedLike } from "../../codex/redact/archives.ts";
 import { Redactor } from "../../codex/redact/copy.ts";
-import { Detail } from "../../model/events.ts";
 import type { Session } from "../../model/session.ts";
 import { findingsOf } from "../../model/totals.ts";
 import { sum } from "../../model/usage.ts";
@@ -17,8 +16,7 @@ import { differences } from "./compare.ts";
 import { makeEmptyFolder } from "./folder.ts";
 import { originalsOf } from "./originals.ts";
 
-const open = (io: Io, name: string | undefined): Promise<Session> =>
-  openSession(io, name, { captures: false }, Detail.turns);
+const open = (io: Io, name: string | undefined): Promise<Session> => openSession(io, name, { captures: false }, []);
 
 /** Gives the copies' paths, in the order of the originals. A failure leaves none, since a part would look whole. */
 async function writeCopies(io: Io, session: Session, originals: string[], folder: string, redactor: Redactor) {

@@ -1,4 +1,5 @@
-import { Detail, type ReadOptions } from "../../model/events.ts";
+import { ALL_NEEDS, type Need, TIMELINE_NEEDS } from "../../model/needs.ts";
+import type { Session } from "../../model/session.ts";
 import { findingsOf } from "../../model/totals.ts";
 import { forPosting } from "../../views/kit/posting.ts";
 import { reportDocument } from "../../views/report/document.ts";
@@ -17,32 +18,32 @@ interface Flags extends SessionFlags, FormatFlags, CostFlags {
   html?: string;
 }
 
-/** How much each form of the report has to read. */
-function needsOf(flags: Flags): Pick<ReadOptions, "detail" | "countLines" | "without"> {
-  if (flags.html !== undefined) return { detail: Detail.all, countLines: true };
-  if (flags.turn !== undefined) return { detail: Detail.tools };
-  if (formatOf(flags) !== "json") return { detail: Detail.turns };
-  // JSON says how each turn's time divides, which takes every tool call.
-  return { detail: Detail.tools, without: { programs: !flags.content, limits: true } };
-}
-
 export async function run(io: Io, [name]: string[], flags: Flags): Promise<Exit> {
   const options = { content: flags.content ?? false, price: await pricerOf(flags) };
-  const needs = needsOf(flags);
-  const opened = await openSession(io, name, { ...flags, ...needs }, needs.detail);
-  const session = formatOf(flags) === "markdown" ? forPosting(opened, options.content) : opened;
-  const only = flags.turn === undefined ? null : chosenTurn(session, flags.turn);
-  const argumentFor = sessionArguments(io, name, session);
-  const setting = { screen: screenOf(io, io.stdout), price: options.price, argumentFor };
-  if (flags.html !== undefined) {
-    await (await import("../page/write.ts")).writePage(io, flags.html, session, options);
-  } else {
-    await render(io, formatOf(flags), {
-      table: () => (only ? turnReport(setting, only) : report(setting, session)),
+  const format = formatOf(flags);
+  async function read<Needs extends Need>(needs: readonly Needs[], show: (session: Session<Needs>) => Promise<void>) {
+    const session = await openSession(io, name, flags, needs);
+    await show(format === "markdown" ? forPosting(session, options.content) : session);
+    await warnOf(io, findingsOf(session));
+    return Exit.done;
+  }
+  const settingOf = (session: Session) => ({
+    screen: screenOf(io, io.stdout),
+    price: options.price,
+    argumentFor: sessionArguments(io, name, session),
+  });
+
+  const { html, turn } = flags;
+  if (html !== undefined) {
+    const { writePage } = await import("../page/write.ts");
+    return read(ALL_NEEDS, (session) => writePage(io, html, session, options));
+  }
+  return read(TIMELINE_NEEDS, (session) => {
+    const only = turn === undefined ? null : chosenTurn(session, turn);
+    return render(io, format, {
+      table: () => (only ? turnReport(settingOf(session), only) : report(settingOf(session), session, session)),
       json: () => reportDocument(session, options, only),
       sheet: () => (only ? requestsSheet(only, options.price) : turnsSheet(session, options)),
     });
-  }
-  await warnOf(io, findingsOf(session));
-  return Exit.done;
+  });
 }

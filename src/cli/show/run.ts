@@ -2,7 +2,6 @@ import path from "node:path";
 import { roleOf } from "../../analysis/line-role.ts";
 import { readExcerpt } from "../../codex/files/excerpt.ts";
 import { statOf } from "../../codex/files/home.ts";
-import { Detail } from "../../model/events.ts";
 import type { Session } from "../../model/session.ts";
 import { findingsOf } from "../../model/totals.ts";
 import { InspectError } from "../../support/errors.ts";
@@ -42,7 +41,7 @@ function fileOf(io: Io, name: string, { threads }: Session): string {
 export async function run(io: Io, args: string[], flags: Flags): Promise<Exit> {
   const { name, line } = parsePlace(args);
   const isFile = statOf(name)?.isFile() ?? false;
-  const session = await openSession(io, name, { captures: false }, Detail.items).catch((error) => {
+  const session = await openSession(io, name, { captures: false }, ["items"]).catch((error) => {
     // Findings also name lines of captures, of bundles and of files that cannot be counted. Those have no turns.
     if (isFile && error instanceof InspectError) return null;
     throw error;

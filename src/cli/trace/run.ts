@@ -1,5 +1,5 @@
-import { Detail } from "../../model/events.ts";
 import type { PlacedTurn } from "../../model/family.ts";
+import { TIMELINE_NEEDS, type TimelineNeeds } from "../../model/needs.ts";
 import type { Session } from "../../model/session.ts";
 import { findingsOf } from "../../model/totals.ts";
 import { jsonLines } from "../../views/kit/json.ts";
@@ -16,7 +16,12 @@ interface Flags extends SessionFlags {
   json?: boolean;
 }
 
-async function printSpans(io: Io, session: Session, only: readonly PlacedTurn[] | null, content: boolean) {
+async function printSpans(
+  io: Io,
+  session: Session<TimelineNeeds>,
+  only: readonly PlacedTurn<TimelineNeeds>[] | null,
+  content: boolean,
+) {
   const { DEFAULT_PLAN, planSpans } = await import("../../trace/plan.ts");
   function* spans() {
     for (const group of planSpans(session, { ...DEFAULT_PLAN, content })) {
@@ -27,7 +32,7 @@ async function printSpans(io: Io, session: Session, only: readonly PlacedTurn[] 
 }
 
 export async function run(io: Io, [name]: string[], flags: Flags): Promise<Exit> {
-  const session = await openSession(io, name, flags, Detail.tools);
+  const session = await openSession(io, name, flags, TIMELINE_NEEDS);
   const { threads } = session;
   const only = flags.turn === undefined ? null : chosenTurn(session, flags.turn);
   if (flags.json) {

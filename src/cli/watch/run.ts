@@ -1,5 +1,5 @@
 import { type DaemonAddress, isReachable, parseAddress } from "../../codex/daemon/address.ts";
-import { Detail } from "../../model/events.ts";
+import { TIMELINE_NEEDS } from "../../model/needs.ts";
 import type { Period } from "../../model/period.ts";
 import { codexHome, stateFolder } from "../../session/folders.ts";
 import { existingHome } from "../../session/locate.ts";
@@ -104,7 +104,7 @@ export async function run(io: Io, _: string[], flags: Flags): Promise<Exit> {
   const options = {
     home,
     stateFolder: stateFolder(io.env),
-    detail: Detail.tools,
+    needs: TIMELINE_NEEDS,
     content,
     selector,
     daemon,

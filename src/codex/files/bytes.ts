@@ -16,7 +16,7 @@ const ALIGNMENT_SHIFT = 48;
 
 const spareBuffers: Buffer[] = [];
 
-interface ChunkOptions {
+export interface ChunkOptions {
   /** Left out, the file may also be a pipe. */
   start?: number;
   chunkBytes?: number;

@@ -13,6 +13,8 @@ export interface Line {
 
 export interface LineSink<Kind extends Line = Line> {
   line(line: Kind): void;
+  /** Once this is set, no further line is wanted. */
+  readonly stopped?: boolean;
 }
 
 /** Cuts bytes into lines at the LF byte and at nothing else: raw U+2028 and broken UTF-8 both occur inside records. */

@@ -13,7 +13,7 @@ declare const WebAssembly: {
 };
 
 /** Instances of one WebAssembly module. Each serves one stream at a time, and then the next. */
-export class WasmPool<Exports, Instance = Exports> {
+export class WasmInstances<Exports, Instance = Exports> {
   private module: object | undefined;
   private readonly idle: Instance[] = [];
   private exhausted = typeof WebAssembly === "undefined";

@@ -2,7 +2,7 @@
 import type { Transform } from "node:stream";
 import { errorMessage } from "../../support/errors.ts";
 import { ArchiveError, corrupt, OUTPUT_BYTES, through, type Unpack } from "./archives.ts";
-import { type WasmMemory, WasmPool } from "./wasm.ts";
+import { WasmInstances, type WasmMemory } from "./wasm.ts";
 
 /** What `node:zlib` has from Node 22.15 on. */
 interface NodeZstd {
@@ -44,7 +44,7 @@ interface Libzstd {
   ZSTD_decompressStream(context: number, output: number, input: number): number;
 }
 
-const libraries = new WasmPool("#zstd.wasm", (zstd: Libzstd) => zstd, {
+const libraries = new WasmInstances("#zstd.wasm", (zstd: Libzstd) => zstd, {
   env: { emscripten_notify_memory_growth() {} },
 });
 

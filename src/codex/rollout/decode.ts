@@ -1,4 +1,5 @@
-import type { EventBody, ReadOptions } from "../../model/events.ts";
+import type { EventBody } from "../../model/events.ts";
+import type { ReadOptions } from "../../model/needs.ts";
 import { entryOf } from "../../support/collections.ts";
 import { asObject, asString, isObject, type JsonObject } from "../json.ts";
 import type { Decoder, DecoderSet } from "./decoder.ts";
@@ -68,8 +69,8 @@ export function decodeRecord(record: JsonObject, options: ReadOptions): EventBod
   if (!isEnvelope(record)) return decodeBare(record, options).filter((event) => event !== null);
   const { type, value, outer } = opened(record);
   const events: EventBody[] = [];
-  for (const { from, decode } of DECODERS.get(type) ?? []) {
-    const event = options.detail >= from ? decode(value, options, outer) : null;
+  for (const { isWanted, decode } of DECODERS.get(type) ?? []) {
+    const event = isWanted(options.needs) ? decode(value, options, outer) : null;
     if (event) events.push(event);
   }
   return events;

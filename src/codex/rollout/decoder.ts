@@ -1,4 +1,5 @@
-import { Detail, type EventBody, type ReadOptions } from "../../model/events.ts";
+import type { EventBody } from "../../model/events.ts";
+import { type Need, type ReadOptions, readsCalls } from "../../model/needs.ts";
 import type { JsonObject } from "../json.ts";
 import type { ScannedLine } from "./fast/scanned.ts";
 
@@ -23,8 +24,8 @@ export type Shortcut = (options: ReadOptions, decodeRecord: (record: JsonObject)
 
 /** How to read one type of record. */
 export interface Decoder {
-  /** Below this detail the record is passed over. */
-  from: Detail;
+  /** Whether a command with these needs has any use for the record. */
+  isWanted(needs: readonly Need[]): boolean;
   decode: Decode;
   /** Without one, every line of the type is parsed in full. */
   shortcut: Shortcut | null;
@@ -44,10 +45,11 @@ export interface DecoderSet {
   responseItems?: Decoders;
 }
 
-const startingAt =
-  (from: Detail) =>
-  (decode: Decode, shortcut: Shortcut | null = null): Decoder => ({ from, decode, shortcut });
+const wantedIf =
+  (isWanted: Decoder["isWanted"]) =>
+  (decode: Decode, shortcut: Shortcut | null = null): Decoder => ({ isWanted, decode, shortcut });
 
-export const always = startingAt(Detail.usage);
-export const forTurns = startingAt(Detail.turns);
-export const forTools = startingAt(Detail.tools);
+export const always = wantedIf(() => true);
+export const forHistory = wantedIf((needs) => needs.includes("history"));
+export const forCalls = wantedIf(readsCalls);
+export const forGoals = wantedIf((needs) => needs.includes("goals"));

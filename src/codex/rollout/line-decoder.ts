@@ -1,4 +1,5 @@
-import type { EventSink, ReadOptions } from "../../model/events.ts";
+import type { EventSink } from "../../model/events.ts";
+import type { ReadOptions } from "../../model/needs.ts";
 import type { Time } from "../../model/source.ts";
 import { damageList, type Line, lineText } from "../files/lines.ts";
 import { asTime, type JsonObject, parseObject } from "../json.ts";
@@ -27,6 +28,7 @@ export class LineDecoder {
   recognised = false;
   /** The number of the latest line. */
   lines = 0;
+  stopped = false;
   private readonly skimmer: Skimmer;
   private readonly strangeLines: string[] = [];
   private readonly unknownUsage = new Set<string>();

@@ -31,23 +31,28 @@ export const USAGE_DEPTH = 3 + MOST_STEPS;
 /** A finding may be posted, so it repeats only what looks like one of Codex's names. */
 const shown = (name: string): string => (/^[\w/]{1,80}$/.test(name) ? name : "…");
 
-function* placesIn(value: unknown, type: string, path: string[]): Generator<string[]> {
-  if (typeof value !== "object" || value === null || path.length > MOST_STEPS) return;
-  const isKnown = KNOWN_PLACES.has(`${type} ${path.join(".")}`);
+function searchIn(value: object, type: string, path: string[], places: string[][]): void {
+  const fields = value as JsonObject;
+  const keys = Object.keys(fields);
+  const isKnown = path.length > 0 && KNOWN_PLACES.has(`${type} ${path.join(".")}`);
   const isNew = (key: string) =>
-    isKnown ? key.endsWith("_tokens") && !ROLLOUT_USAGE_KEYS.includes(key) : USAGE_KEY.test(key);
-  const entries = Object.entries(value);
-  const found = entries.find(([key, tokens]) => isNew(key) && (asNumber(tokens) ?? 0) > 0);
-  if (found) yield [...path, found[0]];
-  for (const [key, inner] of entries) {
-    if (!TOOL_DATA.has(key)) yield* placesIn(inner, type, [...path, isObject(value) ? key : "*"]);
+    isKnown ? !ROLLOUT_USAGE_KEYS.includes(key) && key.endsWith("_tokens") : USAGE_KEY.test(key);
+  const found = keys.find((key) => (asNumber(fields[key]) ?? 0) > 0 && isNew(key));
+  if (found) places.push([...path, found]);
+  if (path.length === MOST_STEPS) return;
+  for (const key of keys) {
+    const inner = fields[key];
+    if (typeof inner === "object" && inner !== null && !TOOL_DATA.has(key))
+      searchIn(inner, type, [...path, isObject(value) ? key : "*"], places);
   }
 }
 
 /** A message for each place in the record that looks like usage and is not counted. */
 export function unknownUsageIn(record: JsonObject): string[] {
   const { type, value } = opened(record);
-  return [...placesIn(value, type, [])].map((path) => {
+  const places: string[][] = [];
+  searchIn(value, type, [], places);
+  return places.map((path) => {
     const field = path.map((key) => (key === "*" ? key : shown(key))).join(".");
     return `${field} in a record of the type ${shown(type)} looks like usage, and is not counted`;
   });

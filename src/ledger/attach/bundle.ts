@@ -66,7 +66,7 @@ function applyRequest(recorded: BundleRequest, turn: Turn, timed: Set<Request>):
 }
 
 /** Replaces inferred times with a bundle's. A bundle also holds usage, which the rollout has and which is not read. */
-export function applyBundle(threads: readonly Thread[], bundle: Bundle): void {
+export function applyBundle(threads: readonly Thread<"calls">[], bundle: Bundle): void {
   const byThread = groupBy(bundle.requests, (request) => request.threadId);
   for (const thread of threads) {
     const unused = new Set(byThread.get(thread.id));
@@ -77,7 +77,7 @@ export function applyBundle(threads: readonly Thread[], bundle: Bundle): void {
       const turn = turns.get(recorded.turnId);
       if (turn) applyRequest(recorded, turn, timed);
     }
-    for (const call of requestsOf(thread.turns).flatMap((request) => request.toolCalls)) {
+    for (const call of requestsOf(thread.turns).flatMap((request) => thread.calls.of(request))) {
       const times = bundle.tools.get(call.id ?? "");
       // A bundle's start lies before any wait for approval, which the rollout tells apart.
       if (times && !call.waitedMs) Object.assign(call, times, { timed: true });

@@ -1,5 +1,5 @@
 import type { Capture, CapturedResponse } from "../../model/capture.ts";
-import { Detail } from "../../model/events.ts";
+import { type Need, USAGE_ONLY } from "../../model/needs.ts";
 import type { Thread } from "../../model/thread.ts";
 import { groupBy } from "../../support/collections.ts";
 import { unknownHeader } from "../ledger.ts";
@@ -23,11 +23,11 @@ function foldResponse({ fold }: ThreadLedger, response: CapturedResponse): void 
 }
 
 /** What a capture shows when there is no rollout. It goes through the same ledger, and a replayed update never enters. */
-export function threadsFromCapture(capture: Capture): Thread[] {
+export function threadsFromCapture(capture: Capture): Thread<Need>[] {
   const mentions = [...capture.turns, ...capture.responses, ...capture.notices.filter((notice) => !notice.dropped)];
   return [...groupBy(mentions, ({ threadId }) => threadId)].map(([threadId, inThread]) => {
     const header = unknownHeader(threadId ?? UNNAMED);
-    const ledger = new ThreadLedger(header, { file: capture.file, line: 1 }, { detail: Detail.usage });
+    const ledger = new ThreadLedger(header, { file: capture.file, line: 1 }, USAGE_ONLY);
     ledger.openRollout(header, null, ledger.source);
     for (const [turnId, [first]] of groupBy(inThread, (mention) => mention.turnId)) {
       const inTurn = (other: { threadId: string | null; turnId: string | null }) =>

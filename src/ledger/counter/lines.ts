@@ -10,7 +10,7 @@ import type { Total } from "./totals.ts";
 
 /** Keeps the `token_count` lines as they were written, from which Codex's own figures and other tools' are worked out. */
 export class CountLines {
-  private readonly lines: CountLine[] = [];
+  readonly all: CountLine[] = [];
   private final: Body<"count"> | null = null;
   private finalSource: Source | null = null;
   private sumOfLast = 0;
@@ -23,7 +23,7 @@ export class CountLines {
 
   /** `requests` are those that the line adds to the running total. */
   add(count: Body<"count">, { source, at }: Moment, requests: readonly Request[]): void {
-    if (this.keepsAll) this.lines.push({ source, at, total: count.total, last: count.last, requests });
+    if (this.keepsAll) this.all.push({ source, at, total: count.total, last: count.last, requests });
     this.final = count;
     this.finalSource = source;
     this.sumOfLast += count.last.total;
@@ -54,6 +54,6 @@ export class CountLines {
       });
     }
     const context = this.contextSize({ last, window }, source);
-    return { finalTotal: total, finalLast: last, window, source, context, sumOfLast, steps, counts: this.lines };
+    return { finalTotal: total, finalLast: last, window, source, context, sumOfLast, steps };
   }
 }

@@ -1,5 +1,5 @@
 import type { Thread } from "../../model/thread.ts";
-import type { ToolCall } from "../../model/tool-call.ts";
+import type { CallLists, ToolCall } from "../../model/tool-call.ts";
 import type { Turn, TurnOrigin } from "../../model/turn.ts";
 import { lastIndexAtMost } from "../search.ts";
 
@@ -11,8 +11,8 @@ export interface PlacedCall {
 /** The parent writes a call's line a moment after it has made the call. */
 const WRITE_DELAY_MS = 20;
 
-export const callsOf = (turn: Turn): PlacedCall[] =>
-  turn.requests.flatMap((request) => request.toolCalls.map((call) => ({ turn, call })));
+export const callsIn = (turn: Turn, calls: CallLists): PlacedCall[] =>
+  turn.requests.flatMap((request) => calls.of(request).map((call) => ({ turn, call })));
 
 const startOf = ({ startedAt }: Turn): number => startedAt ?? 0;
 
@@ -27,10 +27,10 @@ function takePromptingCall(turn: Turn, contacts: PlacedCall[]): PlacedCall | und
 }
 
 /** The place of a child's turn that no call set off, in the parent's turn that was running at the time. */
-function originByTime(turn: Turn, { relation }: Thread, running: Turn): TurnOrigin {
+function originByTime(turn: Turn, { relation }: Thread, running: Turn, calls: CallLists): TurnOrigin {
   const during = !running.settled || startOf(turn) <= (running.endedAt ?? 0);
   if (relation !== "guardian") return { turn: running, call: null, prompted: during && relation === "review" };
-  const awaiting = callsOf(running).findLast(
+  const awaiting = callsIn(running, calls).findLast(
     (placed) => wasMadeBefore(placed, turn) && (placed.call.endedAt ?? startOf(turn)) >= startOf(turn),
   );
   return { turn: running, call: awaiting?.call ?? null, prompted: during };
@@ -40,11 +40,16 @@ function originByTime(turn: Turn, { relation }: Thread, running: Turn): TurnOrig
  * Gives each of a child's turns its place in the parent. `contacts` are the parent's calls that reached the child, in
  * order, and `review` is the parent's turn that the child ran as its reviewer.
  */
-export function placeTurns(child: Thread, parent: Thread, contacts: PlacedCall[], review: Turn | undefined): void {
+export function placeTurns(
+  child: Thread,
+  parent: Thread<"calls">,
+  contacts: PlacedCall[],
+  review: Turn | undefined,
+): void {
   for (const turn of child.turns) {
     const contact = takePromptingCall(turn, contacts);
     const running = review ?? parent.turns[Math.max(0, lastIndexAtMost(parent.turns, startOf, startOf(turn)))];
     if (contact) turn.origin = { ...contact, prompted: true };
-    else turn.origin = running ? originByTime(turn, child, running) : null;
+    else turn.origin = running ? originByTime(turn, child, running, parent.calls) : null;
   }
 }

@@ -1,4 +1,4 @@
-import type { CounterReading, CounterStep } from "../../model/counter.ts";
+import type { CounterReading, CounterStep, CountLine } from "../../model/counter.ts";
 import type { Source } from "../../model/source.ts";
 import { requestsOf } from "../../model/totals.ts";
 import type { Turn } from "../../model/turn.ts";
@@ -45,6 +45,9 @@ export function inheritCounter(
   const steps = reading.steps.map(
     (step): CounterStep => (isCopied(repeats.get(step) ?? step.source) ? { ...step, cause: "inherited" } : step),
   );
-  const counts = reading.counts.map((line) => (isCopied(line.source) ? { ...line, requests: [] } : line));
-  return { ...reading, steps: [...requests, ...steps], counts };
+  return { ...reading, steps: [...requests, ...steps] };
 }
+
+/** A copied `token_count` adds none of the thread's own requests. */
+export const inheritCounts = (counts: readonly CountLine[], isCopied: IsCopied): CountLine[] =>
+  counts.map((line) => (isCopied(line.source) ? { ...line, requests: [] } : line));

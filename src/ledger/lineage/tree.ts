@@ -2,7 +2,7 @@ import { isChild } from "../../model/family.ts";
 import type { Thread } from "../../model/thread.ts";
 import { entryOf, groupBy } from "../../support/collections.ts";
 import { reviewerNotFound, subagentNotFound } from "./absent.ts";
-import { callsOf, type PlacedCall, placeTurns } from "./origin.ts";
+import { callsIn, type PlacedCall, placeTurns } from "./origin.ts";
 import { delegatedReviews, reviewRunBy } from "./reviews.ts";
 
 /** Up to Codex 0.125 the header of a reviewer or a guardian names no parent. */
@@ -25,10 +25,13 @@ function childrenByAddress(children: readonly Thread[]): Map<string, Thread[]> {
 }
 
 /** The parent's calls that reached each child, in order. */
-function contactsByChild({ turns }: Thread, byAddress: Map<string, Thread[]>): Map<Thread, PlacedCall[]> {
+function contactsByChild(
+  { turns, calls }: Thread<"calls">,
+  byAddress: Map<string, Thread[]>,
+): Map<Thread, PlacedCall[]> {
   const contacts = new Map<Thread, PlacedCall[]>();
   if (byAddress.size === 0) return contacts;
-  for (const placed of turns.flatMap(callsOf)) {
+  for (const placed of turns.flatMap((turn) => callsIn(turn, calls))) {
     const reached = new Set(placed.call.agents.flatMap(({ address }) => byAddress.get(address) ?? []));
     for (const child of reached) entryOf(contacts, child, () => []).push(placed);
   }
@@ -36,7 +39,7 @@ function contactsByChild({ turns }: Thread, byAddress: Map<string, Thread[]>): M
 }
 
 /** Places the children's turns in the parent, and warns of each child that the parent names and that is not among them. */
-function linkChildren(parent: Thread, children: readonly Thread[]): void {
+function linkChildren(parent: Thread<"calls">, children: readonly Thread[]): void {
   const byAddress = childrenByAddress(children);
   const contacts = contactsByChild(parent, byAddress);
   const reviews = delegatedReviews(parent);
@@ -53,14 +56,14 @@ function linkChildren(parent: Thread, children: readonly Thread[]): void {
 }
 
 /** Gives every child's turn its place in the parent, and orders the threads so that children follow their parent. */
-export function linkThreads(threads: readonly Thread[]): Thread[] {
+export function linkThreads<T extends Thread<"calls">>(threads: readonly T[]): T[] {
   const orphans = threads.filter(isOrphan);
   const reviewed = orphans.length > 0 ? threads.filter((thread) => delegatedReviews(thread).length > 0) : [];
   for (const orphan of orphans) orphan.parentId = reviewed.find((parent) => ranReviewFor(parent, orphan))?.id ?? null;
 
   const childrenOf = groupBy(threads.filter(isChild), (thread) => thread.parentId);
-  const ordered = new Set<Thread>();
-  function visit(parent: Thread): void {
+  const ordered = new Set<T>();
+  function visit(parent: T): void {
     ordered.add(parent);
     const children = childrenOf.get(parent.id)?.filter((child) => !ordered.has(child)) ?? [];
     linkChildren(parent, children);

@@ -2,6 +2,7 @@ import type { Compaction, Request } from "../../model/request.ts";
 import type { Turn } from "../../model/turn.ts";
 import type { Total, Totals } from "../counter/totals.ts";
 import { type Moment, msSince } from "../moment.ts";
+import type { CallsByRequest } from "../tools/open-call.ts";
 import type { TrackedTurn } from "../turns/tracked-turn.ts";
 import type { Turns } from "../turns/turns.ts";
 import type { Response } from "./response.ts";
@@ -30,6 +31,7 @@ export class Writers {
   constructor(
     private readonly turns: Turns,
     private readonly totals: Totals,
+    private readonly calls: CallsByRequest,
   ) {}
 
   seeRepeat(total: Total): void {
@@ -58,7 +60,7 @@ export class Writers {
     const sorted = own || addsNothing ? this.sortOut(during, new Set(own?.totals), ending) : [];
     const tangled = new Set([...this.turns.open.filter(({ began }) => began.position >= start), ...sorted]);
     const paid = during.flatMap(({ response }) => response?.request ?? []);
-    for (const { turn, isOpen } of tangled) if (isOpen) dropUnrecorded(turn, paid);
+    for (const { turn, isOpen } of tangled) if (isOpen) dropUnrecorded(turn, paid, this.calls);
     return { tip: own?.tip };
   }
 
@@ -137,14 +139,14 @@ function branchesOf(during: readonly Total[]): Branch[] {
  * With two writers' lines interleaved, output without usage is most likely the other's, and proves no request. Its tool
  * calls go to the next request of the turn, or if it has none, to the next of those that were `paid` meanwhile.
  */
-function dropUnrecorded(turn: Turn, paid: readonly Request[]): void {
+function dropUnrecorded(turn: Turn, paid: readonly Request[], calls: CallsByRequest): void {
   const isProven = (request: Request) => request.usage !== null || request.phase === "compact";
   const kept = turn.requests.filter(isProven);
   const heirs = kept.length > 0 ? kept : paid;
   if (heirs.length === 0) return;
-  for (const { source, toolCalls } of turn.requests.filter((request) => !isProven(request))) {
-    const heir = heirs.find((request) => request.source.line > source.line) ?? heirs.at(-1);
-    if (heir) heir.toolCalls = [...toolCalls, ...heir.toolCalls];
+  for (const dropped of turn.requests.filter((request) => !isProven(request))) {
+    const heir = heirs.find((request) => request.source.line > dropped.source.line) ?? heirs.at(-1);
+    if (heir) calls.handOver(dropped, heir);
   }
   turn.requests = kept;
 }

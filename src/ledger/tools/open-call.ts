@@ -1,6 +1,7 @@
 import type { Body } from "../../model/events.ts";
+import type { Request } from "../../model/request.ts";
 import type { Source, Time } from "../../model/source.ts";
-import type { ToolCall } from "../../model/tool-call.ts";
+import type { CallLists, ToolCall } from "../../model/tool-call.ts";
 import type { CallDetail, Failure } from "../../model/tool-events.ts";
 import type { ResponseClock } from "./response-clock.ts";
 
@@ -15,22 +16,6 @@ export interface Open {
 }
 
 const NONE: readonly never[] = [];
-
-/** Below `Detail.tools`, this stands in for a call that was passed over, when its result turns out to be late. */
-export const UNREAD_CALL: CallDetail = {
-  id: null,
-  name: "unread",
-  namespace: null,
-  server: null,
-  commands: NONE,
-  file: null,
-  polls: null,
-  kind: "other",
-  approval: "possible",
-  longestMs: null,
-  target: null,
-  arguments: null,
-};
 
 export function newCall(detail: CallDetail, commands: readonly string[], source: Source, calledAt: Time): ToolCall {
   return {
@@ -59,11 +44,24 @@ export function newCall(detail: CallDetail, commands: readonly string[], source:
   };
 }
 
-/** Puts a call among those of its request, once. */
-export function list({ call, clock: { request } }: Open): void {
-  const { toolCalls } = request;
-  // Unlike `push` and a spread, this leaves no spare room in the list.
-  if (!toolCalls.includes(call)) request.toolCalls = toolCalls.toSpliced(toolCalls.length, 0, call);
+export class CallsByRequest implements CallLists {
+  private readonly lists = new Map<Request, readonly ToolCall[]>();
+
+  of(request: Request): readonly ToolCall[] {
+    return this.lists.get(request) ?? NONE;
+  }
+
+  /** Puts a call among those of its request, once. */
+  add({ call, clock: { request } }: Open): void {
+    const calls = this.of(request);
+    // Unlike `push` and a spread, this leaves no spare room in the list.
+    if (!calls.includes(call)) this.lists.set(request, calls.toSpliced(calls.length, 0, call));
+  }
+
+  /** Puts one request's calls before those of another. */
+  handOver(from: Request, to: Request): void {
+    this.lists.set(to, [...this.of(from), ...this.of(to)]);
+  }
 }
 
 export function conclude(call: ToolCall, failure: Failure | null): void {

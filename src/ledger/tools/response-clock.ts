@@ -38,7 +38,7 @@ export class ResponseClock {
     this.usageAt = at;
   }
 
-  /** For the result of a call that was not read. */
+  /** For a result whose call is not in the file. */
   sawResult(at: Time): void {
     this.resultAt = this.othersEndedAt = at;
   }

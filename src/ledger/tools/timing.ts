@@ -2,10 +2,13 @@
 // the two the call may have queued, waited for approval, run, and had its result held back. See docs/time.md.
 import type { Body } from "../../model/events.ts";
 import type { Pause, ToolCall } from "../../model/tool-call.ts";
-import { type Approver, type CallDetail, type Failure, LONG_GAP_MS } from "../../model/tool-events.ts";
+import type { Approver, CallDetail, Failure } from "../../model/tool-events.ts";
 
 /** Starting a process and writing the lines takes up to this long. A shorter gap is not called a wait. */
 const OVERHEAD_MS = 1000;
+
+/** Codex also asks for approval of some calls that did not ask themselves. A slow sandbox does not explain a gap this long. */
+const LONG_GAP_MS = 10_000;
 
 /** A result that was held back is written within this time of what it was held for. */
 const SAME_MOMENT_MS = 250;

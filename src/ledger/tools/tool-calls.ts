@@ -1,23 +1,19 @@
-import { type Body, Detail, type EventBody } from "../../model/events.ts";
+import type { Body, EventBody } from "../../model/events.ts";
+import type { Need } from "../../model/needs.ts";
 import type { Source, Time } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
 import type { AgentAddress, ToolCall } from "../../model/tool-call.ts";
-import {
-  type Approver,
-  type CallDetail,
-  type CallReference,
-  LONG_GAP_MS,
-  type ResultDetail,
-} from "../../model/tool-events.ts";
+import type { Approver, CallDetail, CallReference, ResultDetail } from "../../model/tool-events.ts";
 import { entryOf } from "../../support/collections.ts";
 import type { Place } from "../place.ts";
-import { conclude, list, newCall, type Open, UNREAD_CALL } from "./open-call.ts";
+import { CallsByRequest, conclude, newCall, type Open } from "./open-call.ts";
 import { ResponseClock } from "./response-clock.ts";
 import { pauseOf } from "./timing.ts";
 
 /** Joins each call with its result, and with the events that say how it went. */
 export class ToolCalls {
   readonly spawned: Thread["spawned"] = [];
+  readonly lists = new CallsByRequest();
   private readonly open = new Map<string, Open>();
   private script: Open | undefined;
   /** For each process or script that was left running: the program that it runs. */
@@ -27,17 +23,11 @@ export class ToolCalls {
   private clock: ResponseClock | null = null;
   private approver: Approver | null = null;
   private hostedEnd: Body<"hosted-tool-ended"> | null = null;
-  /** When the latest call or result was written. */
-  private latestAt: Time = null;
-  private polledAt: Time = null;
-  /** False where most calls are passed over. Only those that reach an agent, and those with a late result, are wanted. */
-  private readonly readsEveryCall: boolean;
-  /** False where calls are read only to label the context's items, and keeping and timing them would be waste. */
+  /** Otherwise only the calls that reach an agent are kept, and none is timed. */
   private readonly keepsEveryCall: boolean;
 
-  constructor(detail: Detail = Detail.tools) {
-    this.readsEveryCall = detail >= Detail.tools;
-    this.keepsEveryCall = detail !== Detail.items;
+  constructor(needs: readonly Need[]) {
+    this.keepsEveryCall = needs.includes("calls");
   }
 
   /** Takes every event of the thread. Gives the call that an item makes or answers, or that an event ends. */
@@ -57,9 +47,6 @@ export class ToolCalls {
       case "agent-contact":
         this.contact(this.find(event.call), event.agent, place.source);
         break;
-      case "poll":
-        this.polledAt = place.at;
-        break;
       case "approver":
         this.approver = event.approver;
         break;
@@ -71,15 +58,11 @@ export class ToolCalls {
     if (role === "result") return this.result(detail?.result, place);
     const { writtenBy } = place;
     if (!writtenBy) return null;
-    if (this.clock?.request !== writtenBy) {
-      this.clock = new ResponseClock(writtenBy, place.usageFirst);
-      if (!this.readsEveryCall && this.open.size > 0) this.open.clear();
-    }
+    if (this.clock?.request !== writtenBy) this.clock = new ResponseClock(writtenBy, place.usageFirst);
     const { clock } = this;
     let call: ToolCall | null = null;
     if (detail?.call?.kind === "hosted") call = this.hostedCall(detail.call, clock, place);
     else if (detail?.call) call = this.called(detail.call, clock, place.source, clock.calledAt(place.at)).call;
-    if (role === "call") this.latestAt = place.at;
     clock.sawItem(place.at);
     this.hostedEnd = null;
     return call;
@@ -89,7 +72,7 @@ export class ToolCalls {
     const call = newCall(detail, this.commandsOf(detail), source, calledAt);
     call.name = entryOf(this.names, call.name, () => call.name);
     const open = { call, detail, clock, ended: null, innerFailure: null };
-    if (this.keepsEveryCall || detail.target !== null) list(open);
+    if (this.keepsEveryCall || detail.target !== null) this.lists.add(open);
     if (detail.id !== null && !call.hosted) this.open.set(detail.id, open);
     if (detail.kind === "script") this.script = open;
     return open;
@@ -144,25 +127,12 @@ export class ToolCalls {
     if (agent.spawned && !known) this.spawned.push({ ...agent, source });
     if (!open) return;
     open.call.agents = [...open.call.agents, agent];
-    list(open);
-  }
-
-  /** The call that a result answers, if it is wanted. */
-  private answeredBy(result: ResultDetail, { source, at }: Place): Open | undefined {
-    const open = this.open.get(result.callId ?? "");
-    if (this.readsEveryCall || result.spawned) return open;
-    const { clock, latestAt } = this;
-    if (at === null || latestAt === null || at - latestAt < LONG_GAP_MS) return undefined;
-    // A poll or a script never waits before it starts, so its result is late for another reason, such as a sleep.
-    const mayBeOfPoll = this.polledAt !== null && this.polledAt >= (clock?.request.startedAt ?? 0);
-    const showsWait = !mayBeOfPoll && !result.ofScript && (result.durationMs !== null || result.failure?.refused);
-    return open ?? (showsWait && clock ? this.called(UNREAD_CALL, clock, source, latestAt) : undefined);
+    this.lists.add(open);
   }
 
   private result(result: ResultDetail | undefined, place: Place): ToolCall | null {
     const { source, at } = place;
-    const open = result && this.answeredBy(result, place);
-    this.latestAt = at;
+    const open = result && this.open.get(result.callId ?? "");
     if (!open || !result) {
       this.clock?.sawResult(at);
       return null;

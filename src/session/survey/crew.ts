@@ -6,7 +6,6 @@ import { sum } from "../../model/usage.ts";
 import { largest } from "../../support/collections.ts";
 import { WORKER_LIMITS } from "../../support/workers.ts";
 import { bytesOf } from "../family.ts";
-import { plainBytesOf } from "../scouting.ts";
 import type { Progress } from "../threads.ts";
 import { type Digested, digestInTurn } from "./digests.ts";
 import { bytesRead, type Job, jobOf, type Results, work } from "./jobs.ts";
@@ -29,15 +28,13 @@ export interface Order {
   headers: Headers;
 }
 
-const weightOf = (catalog: Catalog, path: string): number => BYTES_FOR_A_FILE + plainBytesOf(catalog, path);
+const weightOf = (catalog: Catalog, path: string): number =>
+  BYTES_FOR_A_FILE + (catalog.statOf(path)?.size ?? 0) * (isCompressed(path) ? 12 : 1);
 
 function workersFor(catalog: Catalog, paths: readonly string[]): number {
   const weigh = (path: string) => weightOf(catalog, path);
   const weight = sum(paths, weigh);
   const spareProcessors = availableParallelism() - 1;
-  // A worker compiles the whole ledger for itself, so a single spare processor does more as a scout. Unpacking, though,
-  // is more work than the scout can keep up with.
-  if (spareProcessors === 1 && sum(paths.filter(isCompressed), weigh) < weight / 2) return 0;
   return Math.min(MOST_WORKERS, spareProcessors, Math.floor((weight - largest(paths, weigh)) / BYTES_FOR_A_WORKER));
 }
 

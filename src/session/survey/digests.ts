@@ -1,8 +1,9 @@
 import { digestOf, type ThreadDigest } from "../../analysis/sessions/digest.ts";
 import type { Catalog, Listed } from "../../codex/files/catalog.ts";
+import { USAGE_ONLY } from "../../model/needs.ts";
 import { FamilyReader, type Gathered } from "../family.ts";
 import type { Question } from "../relatives.ts";
-import { type Progress, USAGE_ONLY } from "../threads.ts";
+import type { Progress } from "../threads.ts";
 
 /** A family's digests, and what reading it asked about the folder. */
 export interface Digested extends Gathered<ThreadDigest> {
@@ -24,11 +25,6 @@ export function digesterOf(catalog: Catalog, onBytes?: (bytes: number) => void) 
 export async function digestInTurn(catalog: Catalog, roots: readonly Listed[], progress?: Progress) {
   const reader = new FamilyReader(catalog, USAGE_ONLY, progress);
   const digests = new Map<string, Digested>();
-  await reader.expect(roots);
-  try {
-    for (const { threadId } of roots) digests.set(threadId, await digestFamily(reader, threadId));
-    return digests;
-  } finally {
-    reader.close();
-  }
+  for (const { threadId } of roots) digests.set(threadId, await digestFamily(reader, threadId));
+  return digests;
 }

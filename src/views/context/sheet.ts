@@ -1,9 +1,10 @@
 import type { ContextAnalysis } from "../../analysis/context/context.ts";
 import { withoutWork } from "../../analysis/context/overview.ts";
+import type { Thread } from "../../model/thread.ts";
 import { numberedThreads } from "../kit/posting.ts";
 import { type Sheet, sheet } from "../kit/sheet.ts";
 
-export type ThreadCategories = Pick<ContextAnalysis, "thread" | "categories">;
+export type ThreadCategories = Pick<ContextAnalysis, "categories"> & { thread: Thread };
 
 /** All that the sheet needs of an analysis, so that its items and turns can be let go. */
 export const categoriesOf = ({ thread, categories }: ContextAnalysis): ThreadCategories => ({

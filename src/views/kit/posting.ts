@@ -1,3 +1,4 @@
+import type { Need } from "../../model/needs.ts";
 import type { Session } from "../../model/session.ts";
 import type { Thread } from "../../model/thread.ts";
 
@@ -9,7 +10,7 @@ const isNamedByFile = ({ id, source }: Thread): boolean => source.file.split(/[\
  * subagent's task name from the conversation, and a file's name is the user's, so both are numbered instead:
  * `subagent 2`, `unnamed-1`. The turns are the same objects as before.
  */
-export function numberedThreads(threads: readonly Thread[]): Thread[] {
+export function numberedThreads<T extends Thread>(threads: readonly T[]): T[] {
   let subagents = 0;
   let unnamed = 0;
   return threads.map((thread) => ({
@@ -22,5 +23,5 @@ export function numberedThreads(threads: readonly Thread[]): Thread[] {
 }
 
 /** The session to show in Markdown or on a page: as it is with `--content`, and otherwise with numbered threads. */
-export const forPosting = (session: Session, content: boolean): Session =>
+export const forPosting = <Needs extends Need>(session: Session<Needs>, content: boolean): Session<Needs> =>
   content ? session : { ...session, threads: numberedThreads(session.threads) };

@@ -1,8 +1,8 @@
 import { costOf, type Pricer, wholeCost } from "../../analysis/cost/cost.ts";
 import { totalTime } from "../../analysis/time.ts";
+import type { PlacedTurn } from "../../model/family.ts";
 import type { Request } from "../../model/request.ts";
 import { durationMs, totalsOf } from "../../model/totals.ts";
-import type { Turn } from "../../model/turn.ts";
 import { sum, uncachedInput } from "../../model/usage.ts";
 import { isUnknown, requestCount } from "../kit/requests.ts";
 import type { Counts, TimeParts } from "./data.ts";
@@ -26,10 +26,10 @@ export function countsOf(requests: readonly Request[], price: Pricer | null): Co
   };
 }
 
-export function timeOf(turns: readonly Turn[]): TimeParts {
+export function timeOf(turns: readonly PlacedTurn<"calls">[]): TimeParts {
   const time = totalTime(turns);
   return {
-    ms: time && sum(turns, (turn) => durationMs(turn) ?? 0),
+    ms: time && sum(turns, ({ turn }) => durationMs(turn) ?? 0),
     modelMs: time?.modelMs ?? null,
     toolsMs: time?.toolsMs ?? null,
     waitingMs: time?.waitingMs ?? null,

@@ -1,5 +1,6 @@
 import { costOf } from "../../analysis/cost/cost.ts";
-import { familiesOf } from "../../model/family.ts";
+import { familiesOf, placedTurns } from "../../model/family.ts";
+import type { Need } from "../../model/needs.ts";
 import type { Request } from "../../model/request.ts";
 import type { Session } from "../../model/session.ts";
 import type { Thread } from "../../model/thread.ts";
@@ -22,7 +23,7 @@ export interface PageOptions extends ReportOptions {
   showCommand(file: string): string;
 }
 
-function headings(roots: readonly Thread[], requests: readonly Request[]): Pick<PageData, "title" | "subtitle"> {
+function headings(roots: readonly Thread<Need>[], requests: readonly Request[]): Pick<PageData, "title" | "subtitle"> {
   const models = modelsOf(requests).join(", ");
   const [root] = roots;
   if (!root || roots.length > 1) return { title: plural(roots.length, "Codex session"), subtitle: models };
@@ -31,8 +32,10 @@ function headings(roots: readonly Thread[], requests: readonly Request[]): Pick<
   return { title: `Codex session ${threadName(root)}`, subtitle: facts.filter(Boolean).join(" · ") };
 }
 
-/** Takes a session that was read at `Detail.all`. */
-export function pageData(original: Session, { content, price, showCommand }: PageOptions): PageData & PackedLists {
+export function pageData(
+  original: Session<Need>,
+  { content, price, showCommand }: PageOptions,
+): PageData & PackedLists {
   const session = forPosting(original, content);
   const places = new Places(session.threads);
   const context = contextRows(places, content);
@@ -54,7 +57,7 @@ export function pageData(original: Session, { content, price, showCommand }: Pag
       turns: turns.length,
       unrecordedRequests: totalsOf(places.requests).unrecordedRequests,
     },
-    time: timeOf(roots.flatMap((root) => root.turns)),
+    time: timeOf(placedTurns(roots)),
     categories: context.categories,
     uncached: context.uncached,
     cacheNote: context.cacheNote,

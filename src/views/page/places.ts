@@ -1,4 +1,5 @@
 import type { PlacedTurn } from "../../model/family.ts";
+import type { Need, TimelineNeeds } from "../../model/needs.ts";
 import type { Request } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
@@ -10,7 +11,7 @@ import type { Line } from "./data.ts";
 
 const placesOf = <T>(values: readonly T[]): Map<T, number> => new Map(values.map((value, index) => [value, index]));
 
-export interface PlacedRow extends PlacedTurn {
+export interface PlacedRow extends PlacedTurn<TimelineNeeds> {
   row: TimelineRow;
   /** When its outermost turn began. */
   originMs: number;
@@ -21,14 +22,14 @@ export class Places {
   readonly requests: Request[];
   readonly spans: PlacedRow[] = [];
   /** Each turn with the first and the last of the spans that stand under it. */
-  readonly turns: (PlacedTurn & { firstSpan: number; lastSpan: number; originMs: number })[] = [];
+  readonly turns: (PlacedTurn<TimelineNeeds> & { firstSpan: number; lastSpan: number; originMs: number })[] = [];
   /** The files that a line was asked for, each with its index. */
   readonly files = new Map<string, number>();
   private readonly ofThreads: Map<Thread, number>;
   private readonly ofTurns: Map<Turn, number>;
   private readonly ofRequests: Map<Request, number>;
 
-  constructor(readonly threads: readonly Thread[]) {
+  constructor(readonly threads: readonly Thread<Need>[]) {
     for (const timeline of timelinesOf(threads)) this.add(timeline);
     this.requests = threads.flatMap(({ turns }) => requestsOf(turns));
     this.ofThreads = placesOf(threads);

@@ -37,7 +37,7 @@ export function highlightRows(places: Places): Highlight[] {
   const families = familiesOf(places.threads).map((family) => ({ family, tokens: treeTotals(family).usage.total }));
   const found = families
     .sort((a, b) => b.tokens - a.tokens)
-    .flatMap(({ family }) => highlights(family).map((highlight) => ({ root: family[0], highlight })));
+    .flatMap(({ family }) => highlights(family, family[0]).map((highlight) => ({ root: family[0], highlight })));
   return found.slice(0, MOST_HIGHLIGHTS).map(({ root, highlight }) => ({
     text: `${families.length > 1 ? `${shortId(root.id)}: ` : ""}${highlightClaim(highlight)}.`,
     turns: highlight.turns.map(places.turn),
@@ -119,7 +119,7 @@ function explanationOf({ totals, figures, unrecorded }: ThreadExplanation, title
   return { title, accounts, notes };
 }
 
-export function explanations(session: Session): Explanation[] {
+export function explanations(session: Session<"counts" | "goals">): Explanation[] {
   const { threads } = explain(session);
   const titleOf = (thread: Thread) =>
     `Why other figures differ${threads.length > 1 ? ` for ${threadName(thread)}` : ""}`;

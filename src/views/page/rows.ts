@@ -77,7 +77,7 @@ export function turnRows({ places, context, content, price }: RowSources): TurnR
     answer: content ? (turn.answer ?? "") : "",
     ...places.line(turn.source),
     ...countsOf(turn.requests, price),
-    ...timeOf([turn]),
+    ...timeOf([{ thread, turn }]),
   }));
 }
 
@@ -112,7 +112,7 @@ export function requestRows({ places, context, content, price }: RowSources): Re
         usageNote(request),
       ),
       settings: joined(model, effort && `${effort} effort`, serviceTier && `${serviceTier} tier`),
-      tools: callsInWords(request.toolCalls, content),
+      tools: callsInWords(row.thread.calls.of(request), content),
       missing: missingInWords(request),
       span,
       ...(context.samples.get(request) ?? { sample: null, parts: [], onlyItems: null }),

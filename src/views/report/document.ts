@@ -4,6 +4,7 @@ import { type Highlight, type HighlightKind, highlights, type Measure } from "..
 import { turnTime } from "../../analysis/time.ts";
 import { contextLeft } from "../../model/context-window.ts";
 import { familiesOf, type PlacedTurn } from "../../model/family.ts";
+import type { TimelineNeeds } from "../../model/needs.ts";
 import type { Coverage, Notice } from "../../model/notice.ts";
 import type { Session } from "../../model/session.ts";
 import type { Relation, Thread } from "../../model/thread.ts";
@@ -106,8 +107,8 @@ export interface ReportDocument extends UsageTotal {
   findings: FindingDocument[];
 }
 
-function timeDocument(turn: Turn): TimeDocument | null {
-  const time = turnTime(turn);
+function timeDocument(thread: Thread<"calls">, turn: Turn): TimeDocument | null {
+  const time = turnTime(thread, turn);
   return time && { modelMs: time.modelMs, toolsMs: time.toolsMs, waitingMs: time.waitingMs, otherMs: time.otherMs };
 }
 
@@ -117,7 +118,11 @@ function highlightDocument(highlight: Highlight, threadId: string): HighlightDoc
   return { threadId, kind, measure, amount, whole, count, turns, source: sourceDocument(highlight.source) };
 }
 
-export function turnDocument(turn: Turn, options: ReportOptions, withTools = false): TurnDocument {
+export function turnDocument(
+  { thread, turn }: PlacedTurn<"calls">,
+  options: ReportOptions,
+  withTools = false,
+): TurnDocument {
   const { index, id, kind, status, error, rolledBack, realtime, noticeCoverage } = turn;
   return {
     index,
@@ -132,12 +137,12 @@ export function turnDocument(turn: Turn, options: ReportOptions, withTools = fal
     imported: turn.imported,
     startedAt: isoTime(turn.startedAt),
     endedAt: isoTime(turn.endedAt),
-    time: timeDocument(turn),
+    time: timeDocument(thread, turn),
     ...usageTotal(turn.requests, options.price),
     contextLeftPercent: contextLeft(turn.context),
     parentTurnIndex: turn.origin?.turn.index ?? null,
     source: sourceDocument(turn.source),
-    requests: requestDocuments(turn, options, withTools),
+    requests: requestDocuments({ thread, turn }, options, withTools),
     compactions: compactionDocuments(turn),
     noticeCoverage,
     notices: turn.notices.map((notice) => noticeDocument(notice, turn)),
@@ -145,7 +150,12 @@ export function turnDocument(turn: Turn, options: ReportOptions, withTools = fal
   };
 }
 
-function threadDocument(thread: Thread, turns: Turn[], options: ReportOptions, withTools: boolean): ThreadDocument {
+function threadDocument(
+  thread: Thread<"calls">,
+  turns: Turn[],
+  options: ReportOptions,
+  withTools: boolean,
+): ThreadDocument {
   const { id, parentId, relation, agentName, codexVersion, files, counter } = thread;
   return {
     id,
@@ -157,18 +167,19 @@ function threadDocument(thread: Thread, turns: Turn[], options: ReportOptions, w
     files,
     ...usageTotal(requestsOf(turns), options.price),
     codex: counter && { finalTotal: counter.finalTotal.total, tokensUsed: tokensUsed(counter.finalTotal) },
-    turns: turns.map((turn) => turnDocument(turn, options, withTools)),
+    turns: turns.map((turn) => turnDocument({ thread, turn }, options, withTools)),
   };
 }
 
 /** With `only`, the document holds just those turns, with their tool calls, and every total is theirs. */
 export function reportDocument(
-  session: Session,
+  session: Session<TimelineNeeds>,
   options: ReportOptions,
-  only: readonly PlacedTurn[] | null = null,
+  only: readonly PlacedTurn<"calls">[] | null = null,
 ): ReportDocument {
   const chosen = only && groupBy(only, ({ thread }) => thread);
-  const turnsOf = (thread: Thread) => (chosen ? (chosen.get(thread) ?? []).map(({ turn }) => turn) : thread.turns);
+  const turnsOf = (thread: Thread<"calls">) =>
+    chosen ? (chosen.get(thread) ?? []).map(({ turn }) => turn) : thread.turns;
   const threads = session.threads.filter((thread) => !only || turnsOf(thread).length > 0);
   return {
     schemaVersion: 1,
@@ -181,7 +192,7 @@ export function reportDocument(
       dropped: notice.dropped,
     })),
     highlights: familiesOf(only ? [] : session.threads).flatMap((family) =>
-      highlights(family).map((highlight) => highlightDocument(highlight, family[0].id)),
+      highlights(family, family[0]).map((highlight) => highlightDocument(highlight, family[0].id)),
     ),
     findings: findingsOf(session).map(findingDocument),
   };

@@ -17,9 +17,7 @@ const CAUSES: Record<HighlightKind, (count: number) => string> = {
 export function highlightClaim({ kind, measure, amount, whole, count }: Highlight): string {
   const time = measure === "time" ? ` (${duration(amount)})` : "";
   const verb = measure === "uncached-input" ? "came from" : "went to";
-  // The report reads only the results that came late, so it misses short waits.
-  const bound = kind === "waits" ? "At least " : "";
-  return `${bound}${percent(amount, whole)} of ${WHOLES[measure]}${time} ${verb} ${CAUSES[kind](count)}`;
+  return `${percent(amount, whole)} of ${WHOLES[measure]}${time} ${verb} ${CAUSES[kind](count)}`;
 }
 
 /** The claim and its turns: "…, most of all in turns 36, 12 and 35." */

@@ -39,17 +39,23 @@ function limitsNote(family: Family): string {
   return moves && `Your limits while it ran: ${moves}. See \`inspect limits\`.`;
 }
 
-function familyReport({ screen, price, argumentFor }: Setting, family: Family): string[] {
+function familyReport(
+  { screen, price, argumentFor }: Setting,
+  family: Family<"history">,
+  timed: Thread<"calls"> | null,
+): string[] {
   const totals = treeTotals(family);
   return paragraphs(
     threadHeading(screen, family[0]),
     turnTable(screen, family, price),
-    highlightLines(screen, highlights(family, totals), argumentFor(family[0])),
+    highlightLines(screen, highlights(family, timed, totals), argumentFor(family[0])),
     prose(screen, unrecordedNote(totals), codexFigures(family, totals), limitsNote(family)),
   );
 }
 
 const CAPTURE_ALONE = "This is what the capture shows without a rollout. It may lack requests, such as a compaction.";
+
+const NO_WAITS = "Waits for your approval were not looked for in this much input. --json and --turn have them.";
 
 function grandTotal(threads: readonly Thread[], families: number): string {
   const totals = treeTotals(threads);
@@ -57,8 +63,8 @@ function grandTotal(threads: readonly Thread[], families: number): string {
   return `All ${grouped(families)} sessions: ${tokens} tokens in ${requestsInWords(totals)}.`;
 }
 
-/** Each family's table of turns with what stands out in it, and then the notes that hold for all. */
-export function report(setting: Setting, session: Session): string[] {
+/** Each family's table of turns with what stands out in it, and then the notes that hold for all. `timed` is the same session with its calls, if they were read. */
+export function report(setting: Setting, session: Session<"history">, timed: Session<"calls"> | null): string[] {
   const { screen, price } = setting;
   const families = familiesOf(session.threads);
   const turns = session.threads.flatMap((thread) => thread.turns);
@@ -68,9 +74,11 @@ export function report(setting: Setting, session: Session): string[] {
     families.length > 1 ? grandTotal(session.threads, families.length) : "",
     session.captures.some(({ file }) => file === session.threads[0]?.source.file) ? CAPTURE_ALONE : "",
     price ? costNote(costOf(requestsOf(turns), price)) : "",
+    timed ? "" : NO_WAITS,
     `${noticeSummary(turns)} ${straySummary(session)}`.trim(),
     `Add --turn N for a turn's requests. \`inspect explain ${argument}\` gives the evidence.`,
   );
-  const reports = families.map((family) => familyReport(setting, family));
+  const timedThreads = new Map(timed?.threads.map((thread) => [thread.id, thread]));
+  const reports = families.map((family) => familyReport(setting, family, timedThreads.get(family[0].id) ?? null));
   return families.length > 1 ? paragraphs(...reports, closing) : [...reports.flat(), ...closing];
 }

@@ -1,5 +1,6 @@
 // The parts of the report's JSON that stand inside a turn. Fields may be added, and none is renamed or removed.
 import { costOf } from "../../analysis/cost/cost.ts";
+import type { PlacedTurn } from "../../model/family.ts";
 import type { Notice } from "../../model/notice.ts";
 import type { CompactionMethod, HistorySize, Install, MissingUsage, OnlyInTotal } from "../../model/request.ts";
 import type { Timing } from "../../model/source.ts";
@@ -135,7 +136,11 @@ function toolCallDocument(call: ToolCall, content: boolean): ToolCallDocument {
   };
 }
 
-export function requestDocuments(turn: Turn, { content, price }: ReportOptions, withTools: boolean): RequestDocument[] {
+export function requestDocuments(
+  { thread, turn }: PlacedTurn<"calls">,
+  { content, price }: ReportOptions,
+  withTools: boolean,
+): RequestDocument[] {
   return turn.requests.map((request, position) => {
     const { usage, missing, estimatedInput } = request;
     const document: RequestDocument = {
@@ -153,7 +158,8 @@ export function requestDocuments(turn: Turn, { content, price }: ReportOptions, 
     if (request.onlyInTotal) document.onlyInTotal = request.onlyInTotal;
     if (request.causedByHook) document.causedByHook = true;
     if (price) document.cost = costDocument(costOf([request], price));
-    if (withTools || content) document.toolCalls = request.toolCalls.map((call) => toolCallDocument(call, content));
+    if (withTools || content)
+      document.toolCalls = thread.calls.of(request).map((call) => toolCallDocument(call, content));
     return document;
   });
 }

@@ -30,7 +30,7 @@ export function turnsSheet(session: Session, { content, price }: ReportOptions):
   });
 }
 
-export function requestsSheet(turns: readonly PlacedTurn[], price: Pricer | null): Sheet {
+export function requestsSheet(turns: readonly PlacedTurn<"calls">[], price: Pricer | null): Sheet {
   const rows = turns.flatMap(({ thread, turn }) =>
     turn.requests.map((request, index) => ({
       thread,
@@ -50,7 +50,11 @@ export function requestsSheet(turns: readonly PlacedTurn[], price: Pricer | null
     line: ({ request }) => request.source.line,
     duration_ms: ({ request }) => durationMs(request),
     ...tokenFields(),
-    tool_calls: ({ request }) => request.toolCalls.map((call) => call.name).join(" "),
+    tool_calls: ({ thread, request }) =>
+      thread.calls
+        .of(request)
+        .map((call) => call.name)
+        .join(" "),
     ...costFields(price !== null),
   });
 }

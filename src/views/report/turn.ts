@@ -1,5 +1,6 @@
 import { costOf, type Pricer } from "../../analysis/cost/cost.ts";
 import { agentLabel, type PlacedTurn } from "../../model/family.ts";
+import type { TimelineNeeds } from "../../model/needs.ts";
 import type { Request } from "../../model/request.ts";
 import { type ToolCall, toolLabel } from "../../model/tool-call.ts";
 import { durationMs, modelsOf, requestsOf, totalsOf } from "../../model/totals.ts";
@@ -42,7 +43,7 @@ function callRows(call: ToolCall, time: string): Row[] {
   ];
 }
 
-function requestTable(screen: Screen, placed: PlacedTurn, price: Pricer | null): string[] {
+function requestTable(screen: Screen, placed: PlacedTurn<TimelineNeeds>, price: Pricer | null): string[] {
   const { turn } = placed;
   const counted = (requests: Request[]): Counted => ({
     totals: totalsOf(requests),
@@ -93,7 +94,12 @@ function noticeLines(screen: Screen, turn: Turn): string[] {
   });
 }
 
-function turnSection(screen: Screen, { thread, turn }: PlacedTurn, isFirst: boolean, price: Pricer | null): string[] {
+function turnSection(
+  screen: Screen,
+  { thread, turn }: PlacedTurn<TimelineNeeds>,
+  isFirst: boolean,
+  price: Pricer | null,
+): string[] {
   const name = isFirst ? `Turn ${turn.index}` : `${agentLabel(thread)}, turn ${turn.index}`;
   const status = turn.error ? `${turn.status}: ${turn.error.replaceAll("_", " ")}` : turn.status;
   const facts = [
@@ -107,7 +113,7 @@ function turnSection(screen: Screen, { thread, turn }: PlacedTurn, isFirst: bool
     `${paint(screen, "bold", safe(name))}  ${truncate(safe(facts.filter(Boolean).join("  ")), screen.width - name.length - 2)}`,
     ...(turn.prompt ? [truncate(`> ${turnLabel(turn)}`, screen.width)] : []),
     ...steeringLines(screen, turn),
-    ...timeLines(screen, turn),
+    ...timeLines(screen, { thread, turn }),
   ];
   return paragraphs(heading, requestTable(screen, { thread, turn }, price), noticeLines(screen, turn));
 }
@@ -115,7 +121,7 @@ function turnSection(screen: Screen, { thread, turn }: PlacedTurn, isFirst: bool
 /** A turn's requests, phases and tool calls, then those of the child turns that it prompted. */
 export function turnReport(
   { screen, price, argumentFor }: Setting,
-  placed: readonly [PlacedTurn, ...PlacedTurn[]],
+  placed: readonly [PlacedTurn<TimelineNeeds>, ...PlacedTurn<TimelineNeeds>[]],
 ): string[] {
   const turns = placed.map(({ turn }) => turn);
   const notes = [

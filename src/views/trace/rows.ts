@@ -1,4 +1,5 @@
 import { agentLabel, type PlacedTurn, turnsByOrigin } from "../../model/family.ts";
+import type { TimelineNeeds } from "../../model/needs.ts";
 import type { Compaction, NewWindow, Request } from "../../model/request.ts";
 import type { Interval, Source, Timing } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
@@ -8,7 +9,7 @@ import { groupBy } from "../../support/collections.ts";
 import { PHASES, requestNumber } from "../kit/requests.ts";
 
 /** One bar of a waterfall. Where `timing` is `unknown`, its times say at most where to draw it. */
-export interface TimelineRow extends PlacedTurn, Interval {
+export interface TimelineRow extends PlacedTurn<TimelineNeeds>, Interval {
   kind: "turn" | "sample" | "compact" | "install" | "tool";
   depth: number;
   /** The request that the row is, or that made its call or the summary that it installs. Null for a turn. */
@@ -28,7 +29,7 @@ export interface TimelineRow extends PlacedTurn, Interval {
 }
 
 /** One turn with all that stands under it. Each has a scale of its own, which folds away the idle time between turns. */
-export interface Timeline extends PlacedTurn {
+export interface Timeline extends PlacedTurn<TimelineNeeds> {
   rows: TimelineRow[];
   startMs: number;
   endMs: number;
@@ -40,7 +41,7 @@ const intervalOf = ({ startedAt, endedAt }: Omit<Interval, "timing">, timing: Ti
   timing: startedAt === null || endedAt === null ? "unknown" : timing,
 });
 
-function turnRow({ thread, turn }: PlacedTurn, depth: number): TimelineRow {
+function turnRow({ thread, turn }: PlacedTurn<TimelineNeeds>, depth: number): TimelineRow {
   const { usage, recordedRequests } = totalsOf(turn.requests);
   const hasEndRecord = turn.id !== null && turn.status !== "unfinished";
   return {
@@ -82,7 +83,9 @@ function requestRows(ofTurn: TimelineRow, request: Request, position: number): T
   return [
     row(request.phase, request, request.source, { tokens, error, compaction: compaction ?? null }),
     ...(compaction?.install ? [row("install", compaction.install, compaction.install.source, { compaction })] : []),
-    ...request.toolCalls.map((call) => row("tool", callInterval(call), call.source, { call, error: call.error })),
+    ...ofTurn.thread.calls
+      .of(request)
+      .map((call) => row("tool", callInterval(call), call.source, { call, error: call.error })),
   ];
 }
 
@@ -103,7 +106,7 @@ function newWindowRow(ofTurn: TimelineRow, newWindow: NewWindow): TimelineRow {
 }
 
 /** A turn's own row, then its requests, installs and tool calls in the order of the file, without its children. */
-export function turnRows(placed: PlacedTurn, depth = 0): TimelineRow[] {
+export function turnRows(placed: PlacedTurn<TimelineNeeds>, depth = 0): TimelineRow[] {
   const ofTurn = turnRow(placed, depth);
   const { requests, newWindows } = placed.turn;
   const rows = [ofTurn];
@@ -116,10 +119,10 @@ export function turnRows(placed: PlacedTurn, depth = 0): TimelineRow[] {
   return rows.concat(waiting.map((one) => newWindowRow(ofTurn, one)));
 }
 
-type ByOrigin = ReturnType<typeof turnsByOrigin>;
+type ByOrigin = ReturnType<typeof turnsByOrigin<TimelineNeeds>>;
 
 /** A child thread's turn stands under the call that prompted it, or else at the end of its parent's turn. */
-function addRows(rows: TimelineRow[], placed: PlacedTurn, depth: number, byOrigin: ByOrigin): void {
+function addRows(rows: TimelineRow[], placed: PlacedTurn<TimelineNeeds>, depth: number, byOrigin: ByOrigin): void {
   const children = groupBy(byOrigin.get(placed.turn) ?? [], ({ turn: { origin } }) => origin?.prompted && origin.call);
   for (const row of turnRows(placed, depth)) {
     rows.push(row);
@@ -130,7 +133,7 @@ function addRows(rows: TimelineRow[], placed: PlacedTurn, depth: number, byOrigi
   for (const child of [...children.values()].flat()) addRows(rows, child, depth + 1, byOrigin);
 }
 
-function timelineOf(placed: PlacedTurn, byOrigin: ByOrigin): Timeline {
+function timelineOf(placed: PlacedTurn<TimelineNeeds>, byOrigin: ByOrigin): Timeline {
   const rows: TimelineRow[] = [];
   addRows(rows, placed, 0, byOrigin);
   let startMs = Number.POSITIVE_INFINITY;
@@ -143,7 +146,10 @@ function timelineOf(placed: PlacedTurn, byOrigin: ByOrigin): Timeline {
 }
 
 /** The timeline of each turn that stands under no other, or of one turn only. */
-export function* timelinesOf(threads: readonly Thread[], only?: PlacedTurn): Generator<Timeline> {
+export function* timelinesOf(
+  threads: readonly Thread<TimelineNeeds>[],
+  only?: PlacedTurn<TimelineNeeds>,
+): Generator<Timeline> {
   const byOrigin = turnsByOrigin(threads);
   for (const placed of only ? [only] : (byOrigin.get(undefined) ?? [])) yield timelineOf(placed, byOrigin);
 }

@@ -1,4 +1,5 @@
 import { compactionsOf } from "../../analysis/context/compactions.ts";
+import type { TimelineNeeds } from "../../model/needs.ts";
 import type { Compaction, HistorySize } from "../../model/request.ts";
 import type { Thread } from "../../model/thread.ts";
 import type { Turn } from "../../model/turn.ts";
@@ -104,7 +105,7 @@ function notesOf(screen: Screen, row: TimelineRow, nextInputs: Map<Compaction, n
 /** `session` is what to type for SESSION in the next command. */
 export function* waterfall(
   screen: Screen,
-  threads: readonly Thread[],
+  threads: readonly Thread<TimelineNeeds>[],
   timelines: Iterable<Timeline>,
   session: string,
 ): Generator<string> {
@@ -117,7 +118,7 @@ export function* waterfall(
     const idleMs = thread === previous?.thread ? timeline.startMs - (previous.turn.endedAt ?? previous.endMs) : 0;
     yield idleMs >= SHORTEST_IDLE_MS ? `\n${paint(screen, "dim", `⋯ ${duration(idleMs)} idle`)}\n` : "";
     yield truncate(`> ${turnLabel(turn)}`, screen.width);
-    yield* [...steeringLines(screen, turn), ...timeLines(screen, turn)];
+    yield* [...steeringLines(screen, turn), ...timeLines(screen, timeline)];
     for (const row of rows) {
       yield rowLine(screen, row, timeline);
       for (const note of notesOf(screen, row, nextInputs))

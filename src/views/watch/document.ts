@@ -3,12 +3,12 @@ import type { PlacedTurn } from "../../model/family.ts";
 import { isoTime } from "../kit/document.ts";
 import { turnDocument } from "../report/document.ts";
 
-export const endedTurnDocument = ({ thread, turn }: PlacedTurn, content: boolean) => ({
+export const endedTurnDocument = ({ thread, turn }: PlacedTurn<"calls">, content: boolean) => ({
   schemaVersion: 1,
   type: "turn",
   threadId: thread.id,
   relation: thread.relation,
-  turn: turnDocument(turn, { content, price: null }),
+  turn: turnDocument({ thread, turn }, { content, price: null }),
 });
 
 export const noticeDocument = (notice: LiveNotice) => ({

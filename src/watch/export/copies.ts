@@ -1,4 +1,5 @@
 import type { PlacedTurn } from "../../model/family.ts";
+import type { TimelineNeeds } from "../../model/needs.ts";
 import type { Source } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
 import type { Turn } from "../../model/turn.ts";
@@ -15,10 +16,10 @@ export class TurnCopies {
   private readonly pending = new PendingTurns();
   private readonly copies = new WeakMap<Source, Turn[]>();
 
-  constructor(private readonly isDone: (placed: PlacedTurn) => boolean) {}
+  constructor(private readonly isDone: (placed: PlacedTurn<TimelineNeeds>) => boolean) {}
 
   /** `fresh` are the copies that were made just now. */
-  of(original: Thread): { thread: Thread; fresh: PlacedTurn[] } {
+  of(original: Thread<TimelineNeeds>): { thread: Thread<TimelineNeeds>; fresh: PlacedTurn<TimelineNeeds>[] } {
     const turns = this.copies.get(original.source) ?? [];
     this.copies.set(original.source, turns);
     const thread = { ...original, turns };

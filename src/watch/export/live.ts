@@ -1,5 +1,6 @@
 import { setImmediate as breathe, setTimeout as sleep } from "node:timers/promises";
 import type { PlacedTurn } from "../../model/family.ts";
+import type { TimelineNeeds } from "../../model/needs.ts";
 import { type Period, turnInPeriod } from "../../model/period.ts";
 import { groupBy, largest } from "../../support/collections.ts";
 import { shortId } from "../../support/words.ts";
@@ -33,7 +34,7 @@ const LOOK_AGAIN_MS = 3_600_000;
 
 const IDLE_MS = 50;
 
-const keyOf = ({ turn }: PlacedTurn, provisional: boolean): string =>
+const keyOf = ({ turn }: PlacedTurn<TimelineNeeds>, provisional: boolean): string =>
   provisional ? `${turnKey(turn)} unfinished` : turnKey(turn);
 
 /** Sends every turn of a home once: those that are there already, and then each as it ends. */
@@ -138,13 +139,13 @@ export class LiveExport {
   /** A subagent's finished turn is provisional until the turn that prompted it has ended, whose trace it joins. */
   private async sendTurns(
     { session, fresh, isWhole }: Reading,
-    ready: PlacedTurn[],
+    ready: PlacedTurn<TimelineNeeds>[],
     withProvisional: boolean,
   ): Promise<void> {
     await this.sessions.addCaptures(fresh, ready);
     const turns = new Set(ready.map(({ turn }) => turn));
     const growth = isWhole ? undefined : { memory: this.memory, fresh };
-    const scope = { isWanted: ({ turn }: PlacedTurn) => turns.has(turn), growth };
+    const scope = { isWanted: ({ turn }: PlacedTurn<TimelineNeeds>) => turns.has(turn), growth };
     let load: SpanGroup[] = [];
     let spans = 0;
     for (const group of planSpans(session, this.setup.options, scope)) {
@@ -161,13 +162,13 @@ export class LiveExport {
     await this.courier.carry(load);
   }
 
-  private isUnsent(placed: PlacedTurn, isAbandoned: boolean): boolean {
+  private isUnsent(placed: PlacedTurn<TimelineNeeds>, isAbandoned: boolean): boolean {
     const { progress, period } = this.setup;
     const wasSent = (provisional: boolean) => progress.has(placed.thread.id, keyOf(placed, provisional));
     return !wasSent(false) && !(isAbandoned && wasSent(true)) && turnInPeriod(period, placed.turn, placed.thread);
   }
 
-  private isHeldBack({ thread, turn }: PlacedTurn): boolean {
+  private isHeldBack({ thread, turn }: PlacedTurn<TimelineNeeds>): boolean {
     return (this.refused.get(`${thread.id} ${turnKey(turn)}`) ?? 0) > Date.now();
   }
 

@@ -1,7 +1,7 @@
 import { readEntry } from "../../codex/files/catalog.ts";
 import { RolloutReader } from "../../codex/rollout/reader.ts";
 import { Ledger } from "../../ledger/ledger.ts";
-import type { ReadOptions } from "../../model/events.ts";
+import type { ReadOptions, TimelineNeeds } from "../../model/needs.ts";
 import type { Thread } from "../../model/thread.ts";
 import { NO_RELATIVES } from "../../session/relatives.ts";
 import { rolloutFile, ThreadReader } from "../../session/threads.ts";
@@ -12,7 +12,7 @@ import { Tail } from "./tail.ts";
 /** One thread's ledger, kept open so that only the new bytes of its files have to be read. */
 export class FollowedThread {
   /** What has been read so far. More than one thread if a file is several rollouts joined. */
-  threads: Thread[] = [];
+  threads: Thread<TimelineNeeds>[] = [];
   private readonly ledger: Ledger;
   private readonly tails = new Map<string, Tail>();
   private readonly resolver: ThreadReader;

@@ -1,7 +1,7 @@
 import { isCompressed, statOf } from "../../codex/files/home.ts";
 import { isOrphan } from "../../ledger/lineage/tree.ts";
-import type { ReadOptions } from "../../model/events.ts";
 import { isChild } from "../../model/family.ts";
+import type { ReadOptions, TimelineNeeds } from "../../model/needs.ts";
 import type { Thread } from "../../model/thread.ts";
 import type { Turn } from "../../model/turn.ts";
 import { errorMessage, InspectError } from "../../support/errors.ts";
@@ -107,9 +107,9 @@ export class Follower {
   }
 
   /** A followed thread and those that it works for, or else nothing. Their turns are the ledgers' own. */
-  lineOf(threadId: string): Thread[] {
+  lineOf(threadId: string): Thread<TimelineNeeds>[] {
     const ids = new Set([threadId]);
-    const threads: Thread[] = [];
+    const threads: Thread<TimelineNeeds>[] = [];
     for (const id of ids) {
       for (const thread of this.following.get(id)?.reading.threads ?? []) {
         // Linking would warn of every subagent that is not in the line.

@@ -4,7 +4,6 @@ import { cacheMisses } from "../../../src/analysis/context/cache/misses.ts";
 import { analyseContext } from "../../../src/analysis/context/context.ts";
 import { apportion } from "../../../src/analysis/context/items/apportion.ts";
 import { pollingRuns } from "../../../src/analysis/context/polling.ts";
-import { Detail } from "../../../src/model/events.ts";
 import { add, linesOf, RECORDINGS, rolloutsIn, textOf } from "../../support/files.js";
 import { Billed, threadOf, words } from "./support.js";
 
@@ -37,7 +36,7 @@ async function expectToAddUp(rollout) {
     ...Object.values(parts),
   ];
   expect(figures.filter((figure) => !(Number.isInteger(figure) && figure >= 0))).toEqual([]);
-  expect(diagnosesOf(await threadOf(rollout, Detail.turns))).toEqual(diagnosesOf(thread));
+  expect(diagnosesOf(await threadOf(rollout, ["history"]))).toEqual(diagnosesOf(thread));
 }
 
 test.each(RECORDINGS)("everything adds up, wherever the file ends: $name", async ({ folder }) => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { pollingRuns } from "../../../src/analysis/context/polling.ts";
-import { Detail } from "../../../src/model/events.ts";
+import { ALL_NEEDS } from "../../../src/model/needs.ts";
 import { Billed, contextOf, threadOf, words } from "./support.js";
 
 /** One turn that runs these commands, one a request. `null` begins a new turn. */
@@ -28,8 +28,8 @@ test.each([
   ["calls that ask for different things", running(["gh pr view 36", "gh pr view 37", "gh pr view 38"]), []],
   ["calls in different turns", running(["a", "a", null, "a", "a"]), []],
   ["a long script that is tried again", running([words(80), words(80), words(80)]), []],
-])("%s, at the report's detail as at the fullest", async (_, rollout, lengths) => {
-  for (const detail of [Detail.turns, Detail.tools, Detail.all]) {
-    expect(pollingRuns(await threadOf(rollout, detail)).map(({ requests }) => requests.length)).toEqual(lengths);
+])("%s, whatever else is read", async (_, rollout, lengths) => {
+  for (const needs of [["history"], ALL_NEEDS]) {
+    expect(pollingRuns(await threadOf(rollout, needs)).map(({ requests }) => requests.length)).toEqual(lengths);
   }
 });

@@ -1,4 +1,3 @@
-import { Detail } from "../../../src/model/events.ts";
 import { loadNamed } from "../../../src/session/named.ts";
 import { json } from "../../support/cli.js";
 import { fileWith } from "../../support/files.js";
@@ -43,8 +42,8 @@ export const contextOf = async (rollout, ...args) => (await json("context", file
 export const sizes = ({ items }, category) =>
   items.filter((item) => item.category === category).map(({ tokens, carriedTokens }) => [tokens, carriedTokens]);
 
-export async function threadOf(rollout, detail = Detail.items) {
+export async function threadOf(rollout, needs = ["history", "items"]) {
   const stdin = [Buffer.from(String(rollout))];
-  const { threads } = await loadNamed("-", { stdin, detail, content: false, with: [], stateFolder: null, home: "" });
+  const { threads } = await loadNamed("-", { stdin, needs, content: false, with: [], stateFolder: null, home: "" });
   return threads[0];
 }

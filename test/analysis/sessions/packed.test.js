@@ -1,14 +1,13 @@
 import { expect, test } from "vitest";
 import { digestOf } from "../../../src/analysis/sessions/digest.ts";
 import { packReadings, readingsIn, requestsIn } from "../../../src/analysis/sessions/packed.ts";
-import { Detail } from "../../../src/model/events.ts";
 import { loadSession } from "../../../src/session/load.ts";
 import { RECORDINGS } from "../../support/files.js";
 
 test("a digest gives back every recording's requests and readings", async () => {
   for (const { folder } of RECORDINGS) {
     const { threads } = await loadSession(folder, {
-      detail: Detail.turns,
+      needs: ["history"],
       content: false,
       with: [],
       stateFolder: null,

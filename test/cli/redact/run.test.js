@@ -3,7 +3,6 @@ import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { differences } from "../../../src/cli/redact/compare.ts";
-import { Detail } from "../../../src/model/events.ts";
 import { loadSession } from "../../../src/session/load.ts";
 import { inspect, json, output, unwrapped } from "../../support/cli.js";
 import { EXAMPLE, example, fileWith, folderWith, RECORDINGS, readText, rolloutsIn } from "../../support/files.js";
@@ -101,7 +100,7 @@ describe("damage stays damage", () => {
 });
 
 test("a copy that tells another story is noticed", async () => {
-  const options = { home: "", detail: Detail.turns, content: false, with: [], stateFolder: null };
+  const options = { home: "", needs: ["history"], content: false, with: [], stateFolder: null };
   const load = (rollout) => loadSession(fileWith(rollout), options);
   const [one, other] = await Promise.all([100, 101].map((input) => load(new Rollout().chat([input, 1], [input, 1]))));
   expect(differences(one, one)).toEqual([]);

@@ -72,9 +72,14 @@ describe("by the thread's own file", () => {
     const copied = count([100, 10], [100, 10], limits(1));
     const goal = { kind: "goal", goal: null };
     const own = [open(idAt(120)), goal, copied, answer, count([300, 30], [200, 20], limits(2))];
-    const { limits: kept, goals, counter } = threadOf([open(idAt(1)), goal, answer, copied, end(), own], fork());
+    const {
+      limits: kept,
+      goals,
+      counter,
+      counts,
+    } = threadOf([open(idAt(1)), goal, answer, copied, end(), own], fork());
     expect([kept.map((one) => one.limits), goals.length]).toEqual([[limits(2)], 1]);
-    expect(counter.counts.map(({ requests }) => requests.length)).toEqual([0, 0, 1]);
+    expect(counts.map(({ requests }) => requests.length)).toEqual([0, 0, 1]);
     expect(counter.steps.map(({ cause }) => cause)).toEqual(["inherited", "inherited"]);
   });
 });

@@ -29,7 +29,7 @@ function parentWith(...calls) {
     const [request] = thread.turns[index - 1].requests;
     const agents = address ? [{ address, spawned }] : [];
     const call = { id: `at ${from}`, calledAt: START + from * 1000, endedAt: START + to * 1000, agents };
-    request.toolCalls = [...request.toolCalls, call];
+    thread.calls.add({ call, clock: { request } });
     if (spawned) thread.spawned.push({ address, spawned, source: request.source });
   }
   return thread;

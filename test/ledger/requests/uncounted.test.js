@@ -33,7 +33,7 @@ test("the request whose tool was interrupted gets what the next total has gained
   expect(tokensByTurn(thread)).toEqual([[110], [220], [440]]);
   expect([marksOf(thread), codesOf(thread)]).toEqual([[null, "interrupted", null], ["only-in-total"]]);
   expect(thread.counter.steps).toMatchObject([{ cause: "only-in-total", inTotal: { total: 0 }, inLast: -220 }]);
-  expect(thread.counter.counts.map(({ requests }) => requests.length)).toEqual([1, 2]);
+  expect(thread.counts.map(({ requests }) => requests.length)).toEqual([1, 2]);
 });
 
 test("the gain can first show in the estimate of a rollback", () => {

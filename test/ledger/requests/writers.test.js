@@ -45,8 +45,8 @@ test("a turn's context is that of its own last request", () => {
 
 test("the tool calls of output that is dropped go to the next request", () => {
   const events = [callWithId("c1"), result, answer, A1, open("b"), answer, A2, end("a")];
-  const { requests } = overlapping(events).turns[1];
-  expect(requests.map(({ toolCalls }) => toolCalls.map(({ id }) => id))).toEqual([["c1"], []]);
+  const { turns, calls } = overlapping(events);
+  expect(turns[1].requests.map((request) => calls.of(request).map(({ id }) => id))).toEqual([["c1"], []]);
 });
 
 test("turns that end at one moment end in the order of their requests", () => {

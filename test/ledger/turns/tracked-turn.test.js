@@ -1,11 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { Detail } from "../../../src/model/events.ts";
 import { compactionPlace, stoppedByLimit } from "../../../src/model/turn.ts";
 import { fileWith } from "../../support/files.js";
 import { Rollout, spawnedBy } from "../../support/rollout.js";
 import { sessionIn } from "../load.js";
 
-const turnsOf = async (rollout) => (await sessionIn(fileWith(rollout), Detail.usage)).threads[0].turns;
+const turnsOf = async (rollout) => (await sessionIn(fileWith(rollout), [])).threads[0].turns;
 
 const NO_WINDOWS = { rate_limits: { limit_id: "premium", primary: null, secondary: null } };
 const at = (percent) => ({

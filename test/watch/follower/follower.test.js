@@ -1,7 +1,6 @@
 import fs from "node:fs";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { Detail } from "../../../src/model/events.ts";
 import { Follower } from "../../../src/watch/follower/follower.ts";
 import { add } from "../../support/files.js";
 import { Rollout, spawnedBy } from "../../support/rollout.js";
@@ -12,7 +11,9 @@ function following(filesOf = (rollout) => ({ [`sessions/${rollout.name}`]: rollo
   const rollout = new Rollout().chat([100, 10], [100, 10]);
   const { env, pathOf } = scene({ "archived_sessions/.keep": "", ...filesOf(rollout) });
   const problems = [];
-  const follower = new Follower(env.CODEX_HOME, { detail: Detail.tools, content: false }, (one) => problems.push(one));
+  const follower = new Follower(env.CODEX_HOME, { needs: ["history", "calls"], content: false }, (one) =>
+    problems.push(one),
+  );
   const poll = async (now) =>
     (await follower.poll(true, now))
       .flatMap((id) => follower.takeNewTurns(id))

@@ -14,14 +14,14 @@ const progressOf = (turn: Turn | undefined): string =>
   turn ? `${turn.status} ${turn.endedAt} ${turn.requests.length} ${totalsOf(turn.requests).recordedRequests}` : "";
 
 /** The thread from one of its turns and one entry of its history on. */
-const partOf = (thread: Thread, turn: number, entry: number): Thread => ({
+const partOf = (thread: Thread<"history">, turn: number, entry: number): Thread<"history"> => ({
   ...thread,
   turns: thread.turns.slice(turn),
   history: thread.history.slice(entry),
 });
 
 /** Whether every recorded request in the history of such a part belongs to one of the part's turns. */
-function standsAlone(part: Thread): boolean {
+function standsAlone(part: Thread<"history">): boolean {
   const turns = turnsByRequest(part);
   return part.history.every((entry) => entry.kind !== "request" || !entry.request.usage || turns.has(entry.request));
 }
@@ -38,13 +38,13 @@ class Bookmark {
   /** The turns before it that had no end, by their places. Codex was killed in them, or they may yet go on. */
   private readonly unsettled = new Map<number, string>();
 
-  constructor(thread: Thread) {
+  constructor(thread: Thread<"history">) {
     this.follower = new CacheFollower(thread);
     this.inheritsBy = thread.inheritance?.evidence;
   }
 
   /** Whether all that was passed still stands. Two processes that write to one rollout can change earlier turns. */
-  holdsFor(thread: Thread): boolean {
+  holdsFor(thread: Thread<"history">): boolean {
     const { last } = this;
     if (!last || thread.inheritance?.evidence !== this.inheritsBy) return false;
     if (thread.history[this.entries - 1] !== last.entry || thread.turns[this.turn]?.source !== last.turnSource)
@@ -54,7 +54,7 @@ class Bookmark {
   }
 
   /** Goes on to the last turn but one that has usage. The running total can still give a later request its own. */
-  advance(thread: Thread): void {
+  advance(thread: Thread<"history">): void {
     const rest = this.restOf(thread);
     const turn = rest.turns.filter(({ requests }) => requests.some(hasUsage)).at(-2);
     const request = turn?.requests.findLast(hasUsage);
@@ -71,11 +71,11 @@ class Bookmark {
     this.turn = turn.index - 1;
   }
 
-  missesAfter(thread: Thread): CacheMiss[] {
+  missesAfter(thread: Thread<"history">): CacheMiss[] {
     return missesFoundBy(this.follower.copy(), this.restOf(thread));
   }
 
-  private restOf(thread: Thread): Thread {
+  private restOf(thread: Thread<"history">): Thread<"history"> {
     return partOf(thread, this.turn, this.entries);
   }
 }
@@ -85,7 +85,7 @@ export class GrowingMisses {
   /** A thread keeps its `source` for as long as one ledger reads it. */
   private readonly bookmarks = new WeakMap<Source, Bookmark>();
 
-  of(thread: Thread): (request: Request) => CacheMiss | undefined {
+  of(thread: Thread<"history">): (request: Request) => CacheMiss | undefined {
     const known = this.bookmarks.get(thread.source);
     const bookmark = known?.holdsFor(thread) ? known : new Bookmark(thread);
     this.bookmarks.set(thread.source, bookmark);

@@ -141,7 +141,7 @@ function pauseBetween({ endedAt }: Request, { startedAt }: Request): number | nu
  * For the later part of a thread, give the follower that has been through the part before.
  */
 export function followCache(
-  thread: Thread,
+  thread: Thread<"history">,
   visit: (request: Request, missed: number | CacheMiss) => void,
   follower = new CacheFollower(thread),
 ): void {
@@ -162,11 +162,11 @@ export function followCache(
   }
 }
 
-export function missesFoundBy(follower: CacheFollower, thread: Thread): CacheMiss[] {
+export function missesFoundBy(follower: CacheFollower, thread: Thread<"history">): CacheMiss[] {
   const misses: CacheMiss[] = [];
   followCache(thread, (_, missed) => typeof missed !== "number" && misses.push(missed), follower);
   return misses;
 }
 
-/** The thread's cache misses, in order. They are the same at every detail from `Detail.turns` on. */
-export const cacheMisses = (thread: Thread): CacheMiss[] => missesFoundBy(new CacheFollower(thread), thread);
+/** The thread's cache misses, in order. */
+export const cacheMisses = (thread: Thread<"history">): CacheMiss[] => missesFoundBy(new CacheFollower(thread), thread);

@@ -22,7 +22,7 @@ export interface UncachedAccount {
 
 /** The cache misses of some of a thread's requests, and the account of their uncached input. */
 export function cacheUse(
-  thread: Thread,
+  thread: Thread<"history">,
   inScope: (request: Request) => boolean,
 ): { misses: CacheMiss[]; uncached: UncachedAccount } {
   const misses: CacheMiss[] = [];

@@ -35,7 +35,10 @@ const LONGEST_DIP = 3;
  * The requests in which the input fell, only to come back: 50,086, then 12,546, then 53,043. They were sent without
  * most of the history, which the next request has again.
  */
-export function dips({ history, items }: Thread, rewound: ReadonlyMap<Request, unknown>): Set<Request> {
+export function dips(
+  { history, items }: Thread<"history" | "items">,
+  rewound: ReadonlyMap<Request, unknown>,
+): Set<Request> {
   const found = new Set<Request>();
   let before = 0;
   let low: Request[] = [];

@@ -28,7 +28,7 @@ interface FileLines {
   skipped: Skipped;
 }
 
-function readFile(thread: Thread, file: string, lines: readonly CountLine[]): FileLines {
+function readFile(thread: Thread<"counts">, file: string, lines: readonly CountLine[]): FileLines {
   const skipped: Skipped = new Map();
   const damaged = new Set(
     thread.findings
@@ -61,7 +61,7 @@ const openingBurst = ({ parsed, requests }: FileLines): CountLine[] =>
     : [];
 
 /** It takes the parent from a file's first line, so a thread whose file was appended to another's has none. */
-const namesParent = ({ parentId, relation, source }: Thread): boolean =>
+const namesParent = ({ parentId, relation, source }: Thread<"counts">): boolean =>
   parentId !== null && source.line === 1 && (relation === "fork" || relation === "subagent");
 
 /** Lines with the same timestamp and usage count once, whichever files they stand in. A thread's own line is kept. */
@@ -74,14 +74,14 @@ function duplicates(lines: readonly CountLine[]): CountLine[] {
 
 /** Counts as ccusage does, in a Codex home that holds some threads. */
 export class Ccusage {
-  private readonly threads: ReadonlyMap<string | null, Thread>;
-  private readonly files = new Map<Thread, FileLines[]>();
+  private readonly threads: ReadonlyMap<string | null, Thread<"counts">>;
+  private readonly files = new Map<Thread<"counts">, FileLines[]>();
 
-  constructor(threads: readonly Thread[]) {
+  constructor(threads: readonly Thread<"counts">[]) {
     this.threads = new Map(threads.map((thread) => [thread.id, thread]));
   }
 
-  sum(threads: readonly Thread[]): LineSum {
+  sum(threads: readonly Thread<"counts">[]): LineSum {
     const skipped: Skipped = new Map();
     for (const thread of threads) {
       for (const file of this.filesOf(thread)) {
@@ -94,20 +94,20 @@ export class Ccusage {
     return { name: "ccusage", threads, skipped };
   }
 
-  private filesOf(thread: Thread): FileLines[] {
+  private filesOf(thread: Thread<"counts">): FileLines[] {
     return entryOf(this.files, thread, () =>
       [...groupBy(linesOf(thread), ({ source }) => source.file)].map(([file, lines]) => readFile(thread, file, lines)),
     );
   }
 
   /** The first requests that equal the parent's first ones. If there are none, those that were written in a burst. */
-  private takenForCopy(thread: Thread, file: FileLines): CountLine[] {
+  private takenForCopy(thread: Thread<"counts">, file: FileLines): CountLine[] {
     if (!namesParent(thread)) return [];
     const matched = leading(file.requests, this.equalsParents(thread, file));
     return matched.length > 0 ? matched : openingBurst(file);
   }
 
-  private equalsParents(thread: Thread, { requests: [first] }: FileLines): LineTest {
+  private equalsParents(thread: Thread<"counts">, { requests: [first] }: FileLines): LineTest {
     const parent = this.threads.get(thread.parentId);
     if (parent) {
       const parents = this.filesOf(parent)[0]?.requests ?? [];

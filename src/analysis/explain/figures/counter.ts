@@ -17,8 +17,9 @@ const inputAndOutput = (usage: Usage): number => usage.input + usage.output;
 export const counterEntries = ({ steps }: Pick<CounterReading, "steps">, tokensOf: (usage: Usage) => number): Entry[] =>
   steps.map(({ cause, source, inTotal }) => ({ code: cause, tokens: tokensOf(inTotal), source }));
 
-function contextEntries(thread: Thread, counter: CounterReading, recorded: number): Entry[] {
-  const { finalLast, source, steps, counts } = counter;
+function contextEntries(thread: Thread<"counts">, counter: CounterReading, recorded: number): Entry[] {
+  const { finalLast, source, steps } = counter;
+  const { counts } = thread;
   // A request's usage is not as it was written if the provider's numbers had to be corrected.
   const isRequest =
     requestsOf(thread.turns).some(({ usage }) => usage && sameUsage(usage, finalLast)) ||
@@ -31,7 +32,11 @@ function contextEntries(thread: Thread, counter: CounterReading, recorded: numbe
   ];
 }
 
-export function counterFigures(thread: Thread, counter: CounterReading, { total, cachedInput }: Usage): Figure[] {
+export function counterFigures(
+  thread: Thread<"counts">,
+  counter: CounterReading,
+  { total, cachedInput }: Usage,
+): Figure[] {
   const { finalTotal, source } = counter;
   const cached: Entry = { code: "cached-input", tokens: -cachedInput, source };
   // Where a provider reports more cached tokens than input, Codex takes the uncached input as zero.

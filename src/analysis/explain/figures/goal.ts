@@ -1,3 +1,4 @@
+import type { GoalReading } from "../../../model/counter.ts";
 import type { Request } from "../../../model/request.ts";
 import type { Source } from "../../../model/source.ts";
 import type { Thread } from "../../../model/thread.ts";
@@ -10,13 +11,13 @@ import { linesOf } from "./lines.ts";
 import { orderIn } from "./order.ts";
 
 /** The updates of the thread's latest goal, up to the one that cleared it. A new goal starts again from zero. */
-function latestGoal({ goals }: Thread): Thread["goals"] {
+function latestGoal({ goals }: Thread<"counts" | "goals">): GoalReading[] {
   const createdAt = goals.findLast(({ goal }) => goal)?.goal?.createdAt;
   const first = goals.findIndex(({ goal }) => goal && goal.createdAt === createdAt);
   return first === -1 ? [] : goals.slice(first);
 }
 
-type Update = Thread["goals"][number];
+type Update = GoalReading;
 
 /** What some requests add to a goal's account, and to its counter since Codex last wrote that. */
 interface Share {
@@ -25,7 +26,7 @@ interface Share {
 }
 
 /** A request counts when its `token_count` is written, which is after the result of its tool. */
-function ownShare(thread: Thread, updates: readonly Update[], written: Update): Share {
+function ownShare(thread: Thread<"counts" | "goals">, updates: readonly Update[], written: Update): Share {
   const order = orderIn(thread);
   const isActive = (source: Source) =>
     updates.findLast((update) => order(update.source) < order(source))?.goal?.counting;
@@ -50,7 +51,11 @@ function ownShare(thread: Thread, updates: readonly Update[], written: Update): 
 }
 
 /** A subagent's lines are in another file, so only their times say whether the goal was active. */
-function subagentsShare(children: readonly Thread[], updates: readonly Update[], written: Update): Share {
+function subagentsShare(
+  children: readonly Thread<"counts" | "goals">[],
+  updates: readonly Update[],
+  written: Update,
+): Share {
   const share: Share = { entries: [], sinceWritten: 0 };
   for (const { at, requests, source } of children.filter(({ relation }) => relation === "subagent").flatMap(linesOf)) {
     if (at === null || !updates.findLast((update) => (update.at ?? at) < at)?.goal?.counting) continue;
@@ -68,7 +73,11 @@ function subagentsShare(children: readonly Thread[], updates: readonly Update[],
  * Codex 0.177 counts subagents too, and it is not known since when. So both figures are given, unless the value in the
  * file fits only one.
  */
-export function goalFigures(thread: Thread, children: readonly Thread[], recorded: number): Figure[] {
+export function goalFigures(
+  thread: Thread<"counts" | "goals">,
+  children: readonly Thread<"counts" | "goals">[],
+  recorded: number,
+): Figure[] {
   const updates = latestGoal(thread);
   const written = updates.findLast(({ goal }) => goal?.tokensUsed != null) ?? updates[0];
   if (!written) return [];

@@ -14,14 +14,14 @@ import type { StepCode, WayName } from "../codes.ts";
  */
 export interface LineSum {
   name: WayName;
-  threads: readonly Thread[];
+  threads: readonly Thread<"counts">[];
   /** Each skipped line, with the step that says why, for the case that it was a real request. */
   skipped: ReadonlyMap<CountLine, StepCode>;
 }
 
-export const linesOf = ({ counter }: Thread): readonly CountLine[] => counter?.counts ?? [];
+export const linesOf = ({ counts }: Thread<"counts">): readonly CountLine[] => counts;
 
-const isAdded = ({ skipped }: LineSum, period: Period, line: CountLine, thread: Thread): boolean =>
+const isAdded = ({ skipped }: LineSum, period: Period, line: CountLine, thread: Thread<"counts">): boolean =>
   inPeriod(period, line.at ?? thread.createdAt) && !skipped.has(line);
 
 const tokensOf = ({ usage }: Request): number => usage?.total ?? 0;
@@ -36,16 +36,16 @@ export function lineValue(way: LineSum, period: Period): number {
 }
 
 /** Why a line's `last_token_usage` is not simply the usage of a request of the thread's own, by the line's source. */
-export function causesIn({ counter, inheritance }: Thread): Map<Source, CounterCause | null> {
+export function causesIn({ counter, counts, inheritance }: Thread<"counts">): Map<Source, CounterCause | null> {
   const causes = new Map<Source, CounterCause | null>();
   // The step of a copied request stands at its `token_usage_record`, where it has one.
-  for (const { source, requests } of inheritance ? (counter?.counts ?? []) : [])
+  for (const { source, requests } of inheritance ? counts : [])
     if (requests.length === 0) causes.set(source, "inherited");
   for (const { source, cause, inLast } of counter?.steps ?? []) if (inLast !== 0) causes.set(source, cause);
   return causes;
 }
 
-function* entriesOf(way: LineSum, period: Period, thread: Thread): Generator<Entry> {
+function* entriesOf(way: LineSum, period: Period, thread: Thread<"counts">): Generator<Entry> {
   const causes = causesIn(thread);
   const isRecorded = (request: Request) => requestInPeriod(period, request, thread);
   const withoutLine = new Set(requestsOf(thread.turns).filter(isRecorded));
@@ -72,7 +72,7 @@ export function lineFigure(way: LineSum, period: Period, recorded: number): Figu
   return account(way.name, lineValue(way, period), recorded, entries);
 }
 
-export const sumOfLast = (threads: readonly Thread[]): LineSum => ({
+export const sumOfLast = (threads: readonly Thread<"counts">[]): LineSum => ({
   name: "sum-of-last",
   threads,
   skipped: new Map(),
@@ -86,13 +86,13 @@ export function repeatsOf(lines: readonly CountLine[], field: "total" | "last"):
   });
 }
 
-function withoutRepeats(name: WayName, field: "total" | "last", threads: readonly Thread[]): LineSum {
+function withoutRepeats(name: WayName, field: "total" | "last", threads: readonly Thread<"counts">[]): LineSum {
   const repeats = threads.flatMap((thread) => repeatsOf(linesOf(thread), field));
   return { name, threads, skipped: new Map(repeats.map((line) => [line, "taken-for-repeat"])) };
 }
 
 /** What a script does once its author has noticed that Codex writes a `token_count` twice. */
-export const scriptSums = (threads: readonly Thread[]): LineSum[] => [
+export const scriptSums = (threads: readonly Thread<"counts">[]): LineSum[] => [
   withoutRepeats("sum-of-new", "total", threads),
   withoutRepeats("sum-of-distinct", "last", threads),
 ];

@@ -14,20 +14,20 @@ import { appServerSum } from "./updates.ts";
 export const otherThreads = (threads: readonly Thread[]): Entry[] =>
   threads.map((thread) => ({ code: "other-threads", tokens: threadTotals(thread).usage.total, source: thread.source }));
 
-function treeTotal(children: readonly Thread[], recorded: number): Figure {
+function treeTotal(children: readonly Thread<"counts" | "goals">[], recorded: number): Figure {
   const entries = otherThreads(children);
   return account("tree-total", recorded + sum(entries, ({ tokens }) => tokens), recorded, entries);
 }
 
 export interface Surroundings {
-  children: readonly Thread[];
+  children: readonly Thread<"counts" | "goals">[];
   /** What the captures show that a client was sent. */
   updates: readonly UsageUpdate[];
   ccusage: Ccusage;
 }
 
 /** Every figure that a user may hold for a thread. */
-export function figuresOf(thread: Thread, { children, updates, ccusage }: Surroundings): Figure[] {
+export function figuresOf(thread: Thread<"counts" | "goals">, { children, updates, ccusage }: Surroundings): Figure[] {
   const { counter } = thread;
   const { usage } = threadTotals(thread);
   const last = requestsOf(thread.turns).findLast((request) => request.usage);

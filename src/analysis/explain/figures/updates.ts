@@ -8,7 +8,7 @@ import { account, type Entry, type Figure } from "../account.ts";
 const keyOf = ({ input, cachedInput, output }: Usage): string => `${input} ${cachedInput} ${output}`;
 
 /** Each live update is paired with one recorded request. What is left over on either side is the difference. */
-function updateEntries(thread: Thread, updates: readonly UsageUpdate[]): Entry[] {
+function updateEntries(thread: Thread<"counts">, updates: readonly UsageUpdate[]): Entry[] {
   const unreported = groupBy(requestsOf(thread.turns), ({ usage }) => usage && keyOf(usage));
   const seen = new Set([
     ...unreported.keys(),
@@ -32,7 +32,7 @@ function updateEntries(thread: Thread, updates: readonly UsageUpdate[]): Entry[]
 }
 
 /** What a client of the app server gets by adding up every `thread/tokenUsage/updated`. */
-export function appServerSum(thread: Thread, updates: readonly UsageUpdate[], recorded: number): Figure {
+export function appServerSum(thread: Thread<"counts">, updates: readonly UsageUpdate[], recorded: number): Figure {
   const value = sum(updates, (update) => update.last.total);
   return account("app-server-sum", value, recorded, updateEntries(thread, updates));
 }

@@ -19,8 +19,6 @@ export interface ScannedLine extends Line {
   rows: Int32Array;
   doubles: Float64Array;
   row: number;
-  /** Added to an address in the row, it gives a place in `bytes`. */
-  shift: number;
   /** How many bytes of inline images were left out. */
   dropped: number;
   /** Stands for the scanner that wrote the row. Each has serial numbers of its own. */
@@ -47,16 +45,13 @@ export function nameCode(name: string): number {
 }
 
 /** Where the fields of an event or item go on behind its `type`, and those of another record behind the turn's ids. */
-export const afterType = (line: ScannedLine): number => field(line, AFTER_TYPE) + line.shift;
+export const afterType = (line: ScannedLine): number => field(line, AFTER_TYPE);
 
 /**
  * Where the value begins, at its quote or bracket, of a call's `arguments` or `input`, a result's `output`, a message's
  * first `text`, or the `message` of the event `agent_message`. It is -1 if that is not near the line's start.
  */
-export function bodyAt(line: ScannedLine): number {
-  const address = field(line, BODY);
-  return address === 0 ? -1 : address + line.shift;
-}
+export const bodyAt = (line: ScannedLine): number => field(line, BODY) || -1;
 
 /** Whether these bytes stand at a place in the line. For a few bytes this is much quicker than Buffer's methods. */
 export function standsAt({ bytes }: ScannedLine, at: number, text: Uint8Array): boolean {

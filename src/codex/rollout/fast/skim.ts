@@ -12,29 +12,26 @@
 //
 //      {"timestamp":"2026-03-02T10:00:00.000Z","type":"event_msg","payload":{"type":"token_count",…
 //
-//    That gives the time, and a hash of the full type `event_msg/token_count`. For the records that come with every
-//    request or turn, it also reads the fields (scanner/fields.ts). A line that is torn, or that differs from
-//    Codex's spelling in any way that matters here, gets the kind UNUSUAL.
+//    That gives the time, and a hash of the full type `event_msg/token_count`. It reads the fields of that one
+//    type, which is the commonest (scanner/count.ts). A line that is torn, or that differs from Codex's spelling in any
+//    way that matters here, gets the kind UNUSUAL. So does a `token_count` with a field that the scanner does not know.
 //
 // 3. The Skimmer below looks up the rule for that kind. The rules are made from the decoders (../decoder.ts):
 //
 //      UNUSUAL                                       the line is parsed in full
-//      no decoder, or none at the detail asked for   the line is passed over
+//      no decoder that the command has use for       the line is passed over
 //      a decoder without a shortcut                  the line is parsed in full
 //      a decoder with a shortcut                     the shortcut gives the event, or asks for a full parse
 //
-// Steps 1 and 2 give batches of lines with their rows, which lines.ts walks through. On a long read they run on a second
-// thread, the scout (../scout/), and the batches come through shared memory.
-//
 // So a new type of record needs only a decoder. Give it a shortcut if a profile shows that its lines are common or long.
-// Those in shortcuts.ts run the decoder itself on less text, such as the line with its long strings cut short. Those in
-// fields.ts take the fields from the row, and hand them to the functions that the decoder uses. Neither kind says what
-// a field means, which stays the decoder's business. When in doubt, a shortcut answers "parse".
+// Those in shortcuts.ts run the decoder itself on less text, such as the line with its long strings cut short, so a new
+// field needs no change here. When in doubt, a shortcut answers "parse".
 //
 // The scanner checks brackets and not all of JSON's grammar. `ReadOptions.thorough` turns the fast path off, as does a
 // machine on which WebAssembly cannot run. differential.test.js holds the two ways to the same events: on every
 // recording, and on seeded edits and tears of their lines.
-import type { EventBody, ReadOptions } from "../../../model/events.ts";
+import type { EventBody } from "../../../model/events.ts";
+import type { ReadOptions } from "../../../model/needs.ts";
 import { DECODERS, opened } from "../decode.ts";
 import { applied, type Decoder, type Rule, type Skimmed } from "../decoder.ts";
 import { field, nameCode, type ScannedLine } from "./scanned.ts";
@@ -69,7 +66,7 @@ function combined(rules: Rule[]): TypeRule {
 function rulesFor(options: ReadOptions): Map<number, TypeRule> {
   const rules = new Map<number, TypeRule>([[UNUSUAL, "parse"]]);
   for (const [type, all] of DECODERS) {
-    const decoders = all.filter(({ from }) => options.detail >= from);
+    const decoders = all.filter(({ isWanted }) => isWanted(options.needs));
     rules.set(
       nameCode(type),
       combined(decoders.map((decoder) => ruleOf(decoder, options)).filter((rule) => rule !== null)),

@@ -1,5 +1,6 @@
-import { type Body, Detail, type ReadOptions } from "../../../model/events.ts";
+import type { Body } from "../../../model/events.ts";
 import { type ItemSize, UNKNOWN_SUMMARY } from "../../../model/history.ts";
+import type { ReadOptions } from "../../../model/needs.ts";
 import { asArray, asObject, asString, type JsonObject } from "../../json.ts";
 import { sizesOf } from "./items.ts";
 import { textSize } from "./sizes.ts";
@@ -21,13 +22,13 @@ const withSummary = (items: ItemSize[]): ItemSize[] =>
   items.some(({ category }) => category === "summary") ? items : [...items, UNKNOWN_SUMMARY];
 
 /** A `compacted` record holds the history that Codex installs. Older ones hold only the summary. */
-export function decodeCompacted(record: JsonObject, { detail }: ReadOptions): Body<"compacted"> {
+export function decodeCompacted(record: JsonObject, { needs }: ReadOptions): Body<"compacted"> {
   const summary = asString(record.message) ?? "";
   const history = asArray(record.replacement_history).map(asObject);
   const responseId = asString(record.compaction_response_id);
   const event: Body<"compacted"> = { kind: "compacted", local: summary !== "", responseId, items: [] };
   if (summary === "" && isNewWindow(history)) event.newWindow = true;
-  if (detail < Detail.items) return event;
+  if (!needs.includes("items")) return event;
   const items = record.replacement_history ? history.flatMap((item) => sizesOf(item)) : [textSize("summary", summary)];
   event.items = event.newWindow ? items : withSummary(items);
   return event;

@@ -1,7 +1,6 @@
 // The records that hold what the model read and wrote: prompts, items, and the history that a compaction installs.
 import { asString } from "../../json.ts";
-import { always, type Decode, type DecoderSet, forTurns } from "../decoder.ts";
-import { scannedPrompt } from "../fast/fields.ts";
+import { always, type Decode, type DecoderSet, forHistory } from "../decoder.ts";
 import { repeated } from "../fast/shortcuts.ts";
 import { decodeCompacted } from "./compacted.ts";
 import { contentText, decodeItem, ITEM_ROLES, promptEvent } from "./items.ts";
@@ -19,16 +18,16 @@ const userMessage: Decode = (item, options) => {
 export const ITEM_DECODERS: DecoderSet = {
   records: {
     compacted: always(decodeCompacted, compactedShortcut),
-    turn_context: forTurns(decodeTurnSetup, repeated),
-    world_state: forTurns(decodeWorldState, repeated),
+    turn_context: forHistory(decodeTurnSetup, repeated),
+    world_state: forHistory(decodeWorldState, repeated),
   },
   events: {
     user_message: always((event, options) => {
       const context = event.kind === "environment_context" || event.kind === "user_instructions";
       return context ? null : promptEvent(asString(event.message) ?? "", options);
-    }, scannedPrompt(promptEvent)),
+    }),
   },
-  completedItems: { UserMessage: always(userMessage, scannedPrompt(promptEvent)) },
+  completedItems: { UserMessage: always(userMessage) },
   responseItems: {
     ...Object.fromEntries(
       Object.entries(ITEM_ROLES).map(([type, role]) => [type, always(decodeItem, itemShortcut(type, role))]),

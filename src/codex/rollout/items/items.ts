@@ -1,9 +1,10 @@
-import { type Body, Detail, type ReadOptions } from "../../../model/events.ts";
+import type { Body } from "../../../model/events.ts";
 import type { ItemSize } from "../../../model/history.ts";
 import type { Item, ItemDetail, ItemRole, Prompt } from "../../../model/item-events.ts";
+import { type ReadOptions, readsCalls } from "../../../model/needs.ts";
 import { asString, excerpt, type JsonObject } from "../../json.ts";
 import { CONTENT_CHARACTERS, callText, decodeCall } from "../tools/call.ts";
-import { decodeResult, mayBeOfSpawn } from "../tools/result.ts";
+import { decodeResult, isOfSpawn } from "../tools/result.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import {
   AGENT_MESSAGE_START,
@@ -91,12 +92,13 @@ export function sizesOf(item: JsonObject, role = roleOf(item)): ItemSize[] {
 }
 
 function detailOf(item: JsonObject, role: ItemRole, options: ReadOptions): ItemDetail | null {
-  const isSized = options.detail >= Detail.items;
+  const isSized = options.needs.includes("items");
   if (role === "call") {
     const call = decodeCall(item, options);
     return call && { sizes: isSized ? [callSize(item, call.commandLine)] : [], call };
   }
   if (role === "result") {
+    if (!readsCalls(options.needs) && !isOfSpawn(item)) return null;
     const text = resultText(item);
     return { sizes: isSized ? resultSizes(item, text) : [], result: decodeResult(item, text, options) };
   }
@@ -124,7 +126,7 @@ function inputEvent(item: JsonObject, options: ReadOptions): Item {
   }
   const sender = senderOf(item);
   if (sender) event.sender = sender;
-  const shellCommand = item.role === "user" && options.detail > Detail.usage ? shellCommandIn(contentText(item)) : null;
+  const shellCommand = item.role === "user" ? shellCommandIn(contentText(item)) : null;
   if (shellCommand !== null) event.shellCommand = promptExcerpt(shellCommand, options);
   return event;
 }
@@ -133,11 +135,9 @@ export function decodeItem(item: JsonObject, options: ReadOptions): Item | null 
   const role = roleOf(item);
   if (!role) return null;
   if (role === "input") return inputEvent(item, options);
-  if (options.detail === Detail.usage)
-    return { kind: "item", role, detail: mayBeOfSpawn(item) ? detailOf(item, role, options) : null };
   const event: Item = { kind: "item", role, detail: detailOf(item, role, options) };
   if (item.type === "web_search_call") event.searchesWeb = true;
-  else if (role === "call" && !options.without?.fingerprints) event.fingerprint = fingerprintOf(callText(item));
+  else if (role === "call" && options.needs.includes("history")) event.fingerprint = fingerprintOf(callText(item));
   return event;
 }
 

@@ -1,4 +1,5 @@
-import type { EventBody, ReadOptions } from "../../../model/events.ts";
+import type { EventBody } from "../../../model/events.ts";
+import type { ReadOptions } from "../../../model/needs.ts";
 import type { JsonObject } from "../../json.ts";
 import { headerEvent } from "../header.ts";
 import { contentText, decodeItem, promptEvent } from "../items/items.ts";

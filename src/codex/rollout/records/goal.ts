@@ -1,7 +1,7 @@
 // A thread's goal. The user's changes are events, while the model's show only in the result of the tool that made them.
-import type { EventBody, ReadOptions } from "../../../model/events.ts";
+import type { EventBody } from "../../../model/events.ts";
 import { asNumber, asObject, asString, type JsonObject, parseObject, secondsAsTime } from "../../json.ts";
-import { always, type DecoderSet, type Shortcut } from "../decoder.ts";
+import { always, type DecoderSet, forGoals } from "../decoder.ts";
 import { constant, onlyIfBodyBegins } from "../fast/shortcuts.ts";
 
 /** Codex goes on counting after a goal's budget is spent, until the goal is paused, blocked or complete. */
@@ -23,19 +23,16 @@ function goalEvent(goal: JsonObject): EventBody {
   };
 }
 
-function goalInResult({ output }: JsonObject, { countLines }: ReadOptions): EventBody | null {
-  if (!countLines || typeof output !== "string" || !output.startsWith(TOOL_RESULT_START)) return null;
+function goalInResult({ output }: JsonObject): EventBody | null {
+  if (typeof output !== "string" || !output.startsWith(TOOL_RESULT_START)) return null;
   const goal = asObject(parseObject(output)?.goal);
   return "threadId" in goal && "tokensUsed" in goal ? goalEvent(goal) : null;
 }
-
-const inResultShortcut: Shortcut = (options, decode) =>
-  options.countLines ? onlyIfBodyBegins(TOOL_RESULT_START)(options, decode) : null;
 
 export const GOAL_DECODERS: DecoderSet = {
   events: {
     thread_goal_updated: always((event) => goalEvent(asObject(event.goal))),
     thread_goal_cleared: always(...constant({ kind: "goal", goal: null })),
   },
-  responseItems: { function_call_output: always(goalInResult, inResultShortcut) },
+  responseItems: { function_call_output: forGoals(goalInResult, onlyIfBodyBegins(TOOL_RESULT_START)) },
 };

@@ -1,7 +1,7 @@
 // Records about the thread as a whole: its header, its settings and its voice sessions.
 import type { EventBody } from "../../../model/events.ts";
 import { asNumber, asObject, asString, asStrings, type JsonObject } from "../../json.ts";
-import { always, type DecoderSet, forTurns } from "../decoder.ts";
+import { always, type DecoderSet } from "../decoder.ts";
 import { abridged, repeated } from "../fast/shortcuts.ts";
 import { headerEvent, providerOf } from "../header.ts";
 
@@ -23,7 +23,7 @@ export const THREAD_DECODERS: DecoderSet = {
       (meta) => headerEvent(meta, { bare: false }),
       abridged({ textBytes: LONGEST_PATH_BYTES, depth: HEADER_DEPTH }),
     ),
-    realtime_item: forTurns(({ type }) =>
+    realtime_item: always(({ type }) =>
       type === "realtime_session_started" || type === "realtime_session_closed"
         ? { kind: "realtime", active: type === "realtime_session_started" }
         : null,

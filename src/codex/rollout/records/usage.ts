@@ -4,7 +4,7 @@ import { NO_USAGE, plus } from "../../../model/usage.ts";
 import { asNumber, asString, asTime, isObject, type JsonObject } from "../../json.ts";
 import { rolloutUsage } from "../../usage.ts";
 import { always, type DecoderSet } from "../decoder.ts";
-import { scannedCount, scannedUsageRecord } from "../fast/fields.ts";
+import { scannedCount } from "../fast/count.ts";
 import { decodeLimits, limitWindow } from "./limits.ts";
 
 const INVALID_USAGE: EventBody = {
@@ -37,7 +37,7 @@ function usageRecord(record: JsonObject): EventBody {
 }
 
 export const USAGE_DECODERS: DecoderSet = {
-  records: { token_usage_record: always(usageRecord, scannedUsageRecord) },
+  records: { token_usage_record: always(usageRecord) },
   events: {
     token_count: always((event, _, record) => count(event, record), scannedCount({ decodeLimits, limitWindow })),
   },

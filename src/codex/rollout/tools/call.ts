@@ -1,5 +1,5 @@
 // Reads the item in which the model calls a tool.
-import { Detail, type ReadOptions } from "../../../model/events.ts";
+import { type ReadOptions, readsCalls } from "../../../model/needs.ts";
 import type { CallDetail } from "../../../model/tool-events.ts";
 import { asNumber, asString, asStrings, excerpt, type JsonObject, parseObject } from "../../json.ts";
 import { fileReadBy } from "./file-read.ts";
@@ -11,16 +11,13 @@ export const CONTENT_CHARACTERS = 2048;
 
 export const SPAWN_TOOL = "spawn_agent";
 
-/** The tools that can make a subagent run a turn. */
-const AGENT_TOOLS = [SPAWN_TOOL, "send_input", "send_message", "followup_task", "assign_task"];
+/** The tools that can make a subagent run a turn. Their calls are always read, since they place that turn in its parent. */
+export const AGENT_TOOLS = [SPAWN_TOOL, "send_input", "send_message", "followup_task", "assign_task"];
 
 /** The tools that put a question to the user, and return with the answer. */
 const QUESTION_TOOLS = ["request_user_input", "request_permissions"];
 
-/** Below `Detail.tools`, only calls of these tools are read. */
-export const NOTABLE_TOOLS = [...AGENT_TOOLS, ...QUESTION_TOOLS];
-
-export const POLL_TOOL = "write_stdin";
+const POLL_TOOL = "write_stdin";
 
 const SHELL_TOOLS = ["shell", "shell_command", "local_shell", "container.exec"];
 
@@ -87,19 +84,18 @@ const ESCALATED = "require_escalated";
 const asksForApproval = ({ sandbox_permissions, with_escalated_permissions }: JsonObject): boolean =>
   sandbox_permissions === ESCALATED || with_escalated_permissions === true;
 
-/** Gives null for a call that is not needed at this detail. */
+/** Gives null for a call that is not needed. */
 export function decodeCall(
   item: JsonObject,
-  { detail, content, without }: ReadOptions,
+  { needs, content }: ReadOptions,
 ): (CallDetail & { commandLine: string | null }) | null {
   const type = asString(item.type) ?? "";
   const { name, namespace, server } = namesOf(item, type);
-  const inFull = detail >= Detail.tools;
-  if (!inFull && !(type === "function_call" && NOTABLE_TOOLS.includes(name))) return null;
+  if (!readsCalls(needs) && !(type === "function_call" && AGENT_TOOLS.includes(name))) return null;
 
   const input = callText(item);
   const args = (input.startsWith("{") && parseObject(input)) || {};
-  const { commands, file, polls, commandLine } = inFull && !without?.programs ? workOf(name, args, input) : NO_WORK;
+  const { commands, file, polls, commandLine } = workOf(name, args, input);
   const kind = kindOf(type, name, args);
   const limit = longestMs(name, args);
   const mayNeedApproval = limit !== null || server !== null || name === "apply_patch";

@@ -1,14 +1,13 @@
 // The records beside a call's two items: how it ended, which subagent it reached, and who approves calls.
-import { Detail, type EventBody } from "../../../model/events.ts";
+import type { EventBody } from "../../../model/events.ts";
 import type { Approver, CallReference, Failure } from "../../../model/tool-events.ts";
 import { asArray, asNumber, asObject, asString, asTime, type JsonObject } from "../../json.ts";
-import { always, applied, type DecoderSet, forTools, forTurns } from "../decoder.ts";
+import { always, applied, type DecoderSet, forCalls } from "../decoder.ts";
 import { standsAt } from "../fast/scanned.ts";
 import { abridged, repeated } from "../fast/shortcuts.ts";
-import { POLL_TOOL, SPAWN_TOOL } from "./call.ts";
+import { SPAWN_TOOL } from "./call.ts";
 import { DECLINED, exitFailure, FAILED } from "./failures.ts";
 import { isScriptsCall } from "./script.ts";
-import { POLL, pollShortcut } from "./shortcuts.ts";
 
 /** Ids and statuses are short. A command's output, which stands in its record up to three times, is not needed. */
 const withoutOutput = abridged({ textBytes: 256 });
@@ -35,7 +34,7 @@ function failureOf({ exit_code, status, success, result }: JsonObject): Failure 
   return exitFailure(exit_code) ?? (failed ? FAILED : null);
 }
 
-const toolEnded = forTools((record, _, outer) => {
+const toolEnded = forCalls((record, _, outer) => {
   const callId = idOf(record);
   if (callId === null) return null;
   return {
@@ -50,20 +49,20 @@ const toolEnded = forTools((record, _, outer) => {
 const ENDS_COMPLETED = Buffer.from('"status":"completed"}}');
 
 /**
- * `exec_command_end` is among the longest records, and says `completed` only for exit code 0. `Detail.items` wants no
- * times, so there such a record has nothing to say.
+ * `exec_command_end` is among the longest records, and says `completed` only for exit code 0. Where calls are
+ * read only to name the items, such a record has nothing to say.
  */
-const commandEnded = forTools(
+const commandEnded = forCalls(
   (record, options, outer) =>
-    options.detail === Detail.items && record.status === "completed" ? null : toolEnded.decode(record, options, outer),
+    !options.needs.includes("calls") && record.status === "completed" ? null : toolEnded.decode(record, options, outer),
   (options, decode) => {
     const rule = withoutOutput(options, decode);
-    if (options.detail !== Detail.items) return rule;
+    if (options.needs.includes("calls")) return rule;
     return (line) => (standsAt(line, line.end - ENDS_COMPLETED.length, ENDS_COMPLETED) ? null : applied(rule, line));
   },
 );
 
-const hostedToolEnded = forTools((record, _, outer) => {
+const hostedToolEnded = forCalls((record, _, outer) => {
   const callId = idOf(record);
   if (callId === null || isScriptsCall(callId)) return null;
   return { kind: "hosted-tool-ended", callId, startedAt: asTime(outer.started_at_ms) };
@@ -86,13 +85,7 @@ function approverOf({ approval_policy: policy, approvals_reviewer: reviewer }: J
 
 export const TOOL_DECODERS: DecoderSet = {
   records: {
-    turn_context: forTurns((context) => ({ kind: "approver", approver: approverOf(context) }), repeated),
-  },
-  responseItems: {
-    function_call: forTurns(
-      ({ name }, { detail }) => (detail === Detail.turns && name === POLL_TOOL ? POLL : null),
-      pollShortcut,
-    ),
+    turn_context: forCalls((context) => ({ kind: "approver", approver: approverOf(context) }), repeated),
   },
   events: {
     exec_command_end: commandEnded,
@@ -101,7 +94,7 @@ export const TOOL_DECODERS: DecoderSet = {
     web_search_end: hostedToolEnded,
     image_generation_end: hostedToolEnded,
     collab_agent_spawn_end: always((event) => contact(event.call_id, event.new_thread_id, true)),
-    collab_agent_interaction_end: forTurns((event) => contact(event.call_id, event.receiver_thread_id, false)),
+    collab_agent_interaction_end: always((event) => contact(event.call_id, event.receiver_thread_id, false)),
     sub_agent_activity: agentActivity,
   },
   completedItems: {

@@ -4,10 +4,10 @@
 //     Wall time: 1.0023 seconds
 //     Process running with session ID 65967
 //     Output:
-import type { ReadOptions } from "../../../model/events.ts";
+import type { ReadOptions } from "../../../model/needs.ts";
 import type { ResultDetail } from "../../../model/tool-events.ts";
 import { asNumber, asObject, asString, excerpt, type JsonObject, parseObject } from "../../json.ts";
-import { CONTENT_CHARACTERS, processName, SPAWN_TOOL, scriptName } from "./call.ts";
+import { CONTENT_CHARACTERS, processName, scriptName } from "./call.ts";
 import { exitFailure, failureIn } from "./failures.ts";
 
 export const END_OF_PREAMBLE = "\nOutput:";
@@ -78,12 +78,11 @@ const namesAgent = (text: string): boolean =>
   !text.startsWith('{"output"') &&
   /"(?:agent_id|task_name)"/.test(text.slice(0, SPAWN_CHARACTERS));
 
-/** All that `Detail.usage` reads of tools is which subagents were started, so that it can warn of a missing one. */
-export const mayBeOfSpawn = ({ name, output }: JsonObject): boolean =>
-  name === SPAWN_TOOL || (typeof output === "string" && namesAgent(output));
+/** Every command reads which subagents were started, so that it can warn of a missing one. */
+export const isOfSpawn = ({ output }: JsonObject): boolean => typeof output === "string" && namesAgent(output);
 
 export function decodeResult(item: JsonObject, text: string, { content }: ReadOptions): ResultDetail {
-  const isSpawn = typeof item.output === "string" && namesAgent(text);
+  const isSpawn = isOfSpawn(item);
   // Any other JSON is the tool's own answer, which can be long and says nothing about the call.
   const json = isSpawn || (text.startsWith("{") && text.includes('"metadata"')) ? parseObject(text) : null;
   const ofScript = text.startsWith("Script ");

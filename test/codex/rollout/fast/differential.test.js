@@ -1,42 +1,23 @@
 // The fast path is an optimisation and nothing else: it must give the events that parsing every line gives.
+
 import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { DECODERS, opened } from "../../../../src/codex/rollout/decode.ts";
-import { RolloutReader } from "../../../../src/codex/rollout/reader.ts";
-import { Ledger } from "../../../../src/ledger/ledger.ts";
-import { Detail } from "../../../../src/model/events.ts";
-import { rolloutFile } from "../../../../src/session/threads.ts";
+import { ALL_NEEDS } from "../../../../src/model/needs.ts";
 import { linesOf, RECORDINGS, rolloutsIn, textOf } from "../../../support/files.js";
 import { EXAMPLE_LINES, readEvents } from "../../support.js";
 
 const FILES = [EXAMPLE_LINES, ...RECORDINGS.flatMap(({ folder }) => rolloutsIn(folder)).map(linesOf)];
 
 const OPTIONS = [
-  ...Object.values(Detail).map((detail) => ({ detail, content: false })),
-  { detail: Detail.turns, content: true },
-  { detail: Detail.tools, content: true },
-  { detail: Detail.tools, content: false, without: { programs: true, fingerprints: true, limits: true } },
+  ...[[], ...ALL_NEEDS.map((need) => [need]), ALL_NEEDS].map((needs) => ({ needs, content: false })),
+  { needs: [], content: true },
+  { needs: ["history", "calls"], content: true },
 ];
 
-/**
- * Below `Detail.tools` the fast path reads a result only where the ledger can use it, such as after a long wait. There
- * the threads are compared instead.
- */
-function comparable(event, { detail }) {
-  const mayBeUnread = event.role === "result" && detail < Detail.tools && !event.detail?.result?.spawned;
-  return mayBeUnread ? { ...event, detail: null } : event;
-}
-
-async function threadsOf(text, options) {
-  const ledger = new Ledger({ ...options, countLines: true });
-  const sink = ledger.open(rolloutFile("rollout"));
-  await new RolloutReader("rollout", options, sink).read([Buffer.from(text)]);
-  return [...ledger.threads.values()].map((thread) => thread.thread());
-}
-
 async function expectSameEvents(text, options, chunkBytes) {
-  const read = async (more) => (await readEvents(text, { ...options, ...more })).map((one) => comparable(one, options));
+  const read = (more) => readEvents(text, { ...options, ...more });
   const [fast, full] = [await read({ chunkBytes }), await read({ thorough: true })];
   const index = [...full, undefined].findIndex((event, i) => !isDeepStrictEqual(event, fast[i]));
   if (index !== -1) {
@@ -48,14 +29,6 @@ async function expectSameEvents(text, options, chunkBytes) {
 
 test.each(OPTIONS)("every recording gives the same events with %j", async (options) => {
   for (const lines of FILES) expect(await expectSameEvents(textOf(lines), options)).toBeGreaterThan(0);
-});
-
-test.each([Detail.usage, Detail.turns])("every recording gives the same threads at detail %i", async (detail) => {
-  for (const text of FILES.map(textOf)) {
-    const options = { detail, content: false };
-    const [fast, full] = [await threadsOf(text, options), await threadsOf(text, { ...options, thorough: true })];
-    if (!isDeepStrictEqual(fast, full)) expect(fast).toStrictEqual(full);
-  }
 });
 
 /** Whole lines by their type, so that a rare type is tried as often as a common one. */

@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { lineText } from "../../../../src/codex/files/lines.ts";
-import { ScannedLines } from "../../../../src/codex/rollout/fast/lines.ts";
 import { timeOf } from "../../../../src/codex/rollout/fast/scanned.ts";
+import { ScanningSplitter } from "../../../../src/codex/rollout/fast/splitter.ts";
 import { chunksOf, record, TIMESTAMP } from "../../support.js";
 
 function scan(text, look, chunkBytes = 2 ** 20) {
   const seen = [];
-  const { splitter } = new ScannedLines("rollout", { line: (line) => seen.push(look(line)) });
+  const splitter = ScanningSplitter.create("rollout", { line: (line) => seen.push(look(line)) });
   for (const chunk of chunksOf(text, chunkBytes)) splitter.push(chunk);
   splitter.flush();
   splitter.close();

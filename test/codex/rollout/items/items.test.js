@@ -3,7 +3,6 @@ import { describe, expect, test } from "vitest";
 import { decodeCompacted } from "../../../../src/codex/rollout/items/compacted.ts";
 import { fingerprintOf, fingerprintOfBytes } from "../../../../src/codex/rollout/items/fingerprint.ts";
 import { decodeItem, promptEvent, sizesOf } from "../../../../src/codex/rollout/items/items.ts";
-import { Detail } from "../../../../src/model/events.ts";
 
 const message = (role, ...texts) => ({
   type: "message",
@@ -56,7 +55,7 @@ describe("a message's parts", () => {
 });
 
 test("a command that the user ran is given as it was typed", () => {
-  const commandOf = (item) => decodeItem(item, { detail: Detail.turns, content: false }).shellCommand;
+  const commandOf = (item) => decodeItem(item, { needs: ["history"], content: false }).shellCommand;
   expect(
     [message("user", SHELL), message("user", `Why ${SHELL}?`), message("assistant", SHELL)].map(commandOf),
   ).toEqual(["!git status", undefined, undefined]);
@@ -65,12 +64,12 @@ test("a command that the user ran is given as it was typed", () => {
 test.each([false, true])("a delegated prompt is taken out of its wrapper, with content: %s", (content) => {
   const text =
     "<codex_delegation>\n  <source_thread_id>1</source_thread_id>\n  <input>Fix &lt;a&gt; &amp;amp; b.</input>\n</codex_delegation>";
-  expect(promptEvent(text, { detail: Detail.turns, content }).text).toBe("Fix <a> &amp; b.");
+  expect(promptEvent(text, { needs: ["history"], content }).text).toBe("Fix <a> &amp; b.");
 });
 
 test("a prompt is cut to a title, unless it is wanted whole", () => {
   const lengthOf = (options) =>
-    promptEvent("x".repeat(5000), { detail: Detail.turns, content: false, ...options }).text.length;
+    promptEvent("x".repeat(5000), { needs: ["history"], content: false, ...options }).text.length;
   expect([{}, { content: true }, { wholePrompts: true }].map(lengthOf)).toEqual([200, 2048, 5000]);
 });
 
@@ -78,7 +77,7 @@ test("an installed history has a summary even where the file lacks it, unless it
   const decoded = (...history) => {
     const { newWindow, items } = decodeCompacted(
       { message: "", replacement_history: history },
-      { detail: Detail.items },
+      { needs: ["history", "items"] },
     );
     return [newWindow, items.map(({ category }) => category)];
   };

@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { Detail } from "../../../../src/model/events.ts";
 import { BOTH_PATHS, event, record } from "../../support.js";
 
 const goal = (status) => ({ threadId: "t", objective: "private", status, tokensUsed: 5, createdAt: 1_800_000_000 });
@@ -8,9 +7,7 @@ const result = (output) =>
 
 describe.each(BOTH_PATHS)("%s", (_, read) => {
   const goalsIn = async (lines) =>
-    (await read(lines, { detail: Detail.usage, countLines: true }))
-      .filter(({ kind }) => kind === "goal")
-      .map((found) => found.goal);
+    (await read(lines, { needs: ["goals"] })).filter(({ kind }) => kind === "goal").map((found) => found.goal);
 
   test("reads a goal without its objective, and its removal", async () => {
     expect(

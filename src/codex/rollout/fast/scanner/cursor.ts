@@ -1,7 +1,7 @@
 // AssemblyScript. A position within one line, and the steps that read the start of a record without decoding it.
 
 import { sixteen } from "./lanes";
-import { BACKSLASH, closingQuote, QUOTE } from "./text";
+import { BACKSLASH, QUOTE } from "./text";
 
 const ZERO: u32 = 0x30;
 const LONGEST_SAFE_INTEGER: usize = 15;
@@ -37,12 +37,12 @@ export function skip(literal: string): bool {
   return true;
 }
 
-/** Steps past `literal` if it begins within `reach` bytes. */
-export function seekWithin(literal: string, reach: usize): bool {
+/** Steps past `literal` if it begins nearby. */
+export function seek(literal: string): bool {
   const length = literal.length as usize;
   const first = v128.load8_splat(changetype<usize>(literal));
   const middle = v128.load8_splat(changetype<usize>(literal) + 2 * (length >> 1));
-  const last = min(at + reach, end - length);
+  const last = min(at + NEARBY_BYTES, end - length);
   for (let block = at; block <= last; block += 16) {
     const likely = v128.and(i8x16.eq(v128.load(block), first), i8x16.eq(v128.load(block + (length >> 1)), middle));
     for (let bits = i8x16.bitmask(likely); bits !== 0; bits &= bits - 1) {
@@ -53,29 +53,6 @@ export function seekWithin(literal: string, reach: usize): bool {
     }
   }
   return false;
-}
-
-export function seek(literal: string): bool {
-  return seekWithin(literal, NEARBY_BYTES);
-}
-
-export function seekToEnd(literal: string): bool {
-  return seekWithin(literal, end - at);
-}
-
-/** Steps past `literal` if it stands in the last `reach` bytes of the line. */
-export function seekAtEnd(literal: string, reach: usize): bool {
-  if (end > at + reach) at = end - reach;
-  return seekWithin(literal, reach);
-}
-
-export function returnTo(address: usize): void {
-  at = address;
-}
-
-/** Whether a `seek` sees all the rest of the line. */
-export function endsNearby(): bool {
-  return end <= at + NEARBY_BYTES;
 }
 
 /** Where the `}}` stands that closes the payload and the record. */
@@ -133,11 +110,6 @@ export function plainText(): bool {
     return load<u8>(at - 1) === QUOTE;
   }
   return false;
-}
-
-/** Steps over the rest of a string and its closing quote. */
-export function passText(): void {
-  at = closingQuote(at, end) + 1;
 }
 
 function digitAt(address: usize): u32 {

@@ -23,17 +23,8 @@ export const CALL_NAME = 9;
 export const IS_ANSWER = 9;
 /** For a `token_count`. It is -1 if `info` is null, and nothing more has been read. */
 export const WINDOW = 9;
-export const ENDED_WELL = 9;
-/** For a prompt: the address behind its text, which is the body. It is 0 if the record says more than usual. */
-export const PROMPT_END = 9;
-/** For a `compacted` record: 1 if its body is its `message`, and its `RESPONSE_ID` has been read. */
-export const IS_USUAL_COMPACTION = 9;
 
 export const SHORT_ROW = 10;
-
-// Doubles, of a turn's start. They are -1 if the record has none.
-export const ORDINAL = 10;
-export const STARTED_AT = 12;
 
 // Six doubles each, in the order of `Usage`.
 export const LAST_USAGE = 10;
@@ -51,13 +42,8 @@ export const LIMITS = 46;
 /** What stands there before and after the two windows, if those could be read. */
 export const BEFORE_WINDOWS = 49;
 export const AFTER_WINDOWS = 52;
-export const THREAD_ID = 55;
-export const TURN_ID = 58;
-export const RESPONSE_ID = 61;
-export const MODEL = 64;
-export const MODE = 67;
 
-export const LONG_ROW = 70;
+export const LONG_ROW = 56;
 
 /** The kind of a line that has to be parsed in full. */
 export const UNUSUAL = 0;

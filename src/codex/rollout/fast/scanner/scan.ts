@@ -1,7 +1,7 @@
 // AssemblyScript. The scanner's entry: it finds the lines in its input, and describes each in a row of numbers.
 
+import { put } from "./count";
 import { describe } from "./describe";
-import { put } from "./fields";
 import { droppedBefore, forgetGaps, moveWithoutGaps } from "./images";
 import { END, KIND, LENGTH, LONG_ROW, MOST_PLACES, SHORT_ROW, UNUSUAL } from "./row";
 import { beginLine, followLine, isWhole, moveOpenText, openText } from "./structure";
@@ -49,15 +49,6 @@ export function scan(length: usize): i32 {
     beginLineAt(scanned + 1);
   }
   return places;
-}
-
-export function lineCount(): i32 {
-  return lines;
-}
-
-/** The address at which the line begins that has not ended yet. */
-export function openLine(): usize {
-  return lineStart;
 }
 
 /** Moves the open line to the front without its images, to make room for the next chunk. Gives its new length. */

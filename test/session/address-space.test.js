@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { BIN, launch } from "../../../support/cli.js";
-import { fileWith } from "../../../support/files.js";
-import { Rollout } from "../../../support/rollout.js";
+import { BIN, launch } from "../support/cli.js";
+import { fileWith } from "../support/files.js";
+import { Rollout } from "../support/rollout.js";
 
 test.runIf(process.platform === "linux")("a second thread fits in what ulimit -v leaves beside the first", async () => {
   const large = new Rollout().turn();
