@@ -20,6 +20,8 @@ export const FINDING_KINDS = {
   "damaged-capture": damage("the rest of the capture was used; notices may be missing"),
   "cut-capture": warning("the watcher was stopped in mid-write; at most this line is lost"),
   "cut-bundle": warning("what the bundle holds was used; other times stay inferred"),
+  "bill-incomplete": damage("fetch the missing pages, or export the bill again"),
+  "bill-at-limit": warning("export shorter periods, and pass each with --bill"),
   "missing-header": warning("without it, parents and children cannot be found"),
   "missing-file": warning("put all files of the thread in one folder"),
   "child-not-found": warning("put the child's rollout beside this file to count it"),

@@ -25,8 +25,9 @@ async function findPrompt(
     const reader = new RolloutReader(file, options, {
       accept(event, line) {
         const isOwn = file !== firstTurn.file || line >= firstTurn.line;
-        if (event.kind !== "prompt" || found !== null || !isOwn || !matches(event.text)) return;
-        found = event.text;
+        const prompt = event.kind === "item" ? event.prompt : event.kind === "prompt" && event;
+        if (!prompt || found !== null || !isOwn || !matches(prompt.text)) return;
+        found = prompt.text;
         reader.stop();
       },
     });

@@ -42,8 +42,11 @@ export function threadHeading(screen: Screen, thread: Thread): string[] {
   return lines;
 }
 
-export function turnLabel({ kind, prompt, imported }: Turn): string {
-  const text = oneLine(prompt ?? "");
-  if (imported || kind === "review") return `(${imported ? "imported" : kind}) ${text}`.trim();
-  return text || (kind === "compact" ? "(compact)" : "(no prompt)");
+/** The start of the prompt, behind what started the turn if that was not the user: "(heartbeat) Check the deploy." */
+export function turnLabel({ kind, prompt, imported, trigger }: Turn): string {
+  const cause = imported ? "imported" : kind === "prompt" ? trigger !== "user" && trigger : kind;
+  return (
+    `${cause ? `(${cause === "other" ? "other trigger" : cause}) ` : ""}${oneLine(prompt ?? "")}`.trim() ||
+    "(no prompt)"
+  );
 }

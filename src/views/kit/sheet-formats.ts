@@ -1,8 +1,9 @@
 import { stringify } from "csv-stringify/sync";
 import { markdownTable } from "markdown-table";
 import { grouped } from "../../support/words.ts";
+import { markdownText } from "./markdown.ts";
 import { type Cell, type Sheet, UNKNOWN } from "./sheet.ts";
-import { oneLine, safe } from "./text.ts";
+import { safe } from "./text.ts";
 
 export function toCsv(sheet: Sheet): string[] {
   const value = (cell: Cell) => (cell === UNKNOWN ? null : typeof cell === "string" ? safe(cell).trim() : cell);
@@ -10,11 +11,7 @@ export function toCsv(sheet: Sheet): string[] {
   return [stringify([sheet.columns, ...rows], { escape_formulas: true, eof: false, cast: { boolean: String } })];
 }
 
-/** Text stays text: it opens no tag, link or emphasis, ends no cell, and mentions nobody. */
-export const markdownText = (text: string): string =>
-  oneLine(text)
-    .replace(/[\\`*_[\]<>|~&$#]/g, "\\$&")
-    .replaceAll("@", "@&#8203;");
+export { markdownText };
 
 export function toMarkdown({ columns, rows }: Sheet): string[] {
   const align = columns.map((_, index) => (rows.some((row) => typeof row[index] === "number") ? "r" : "l"));
