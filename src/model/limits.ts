@@ -18,6 +18,8 @@ export interface RateLimits {
   limitId: string;
   limitName: string | null;
   planType: string | null;
+  /** The balance of the credits that pay for usage beyond a limit. Null if it is not given, or if they are unlimited. */
+  credits: number | null;
   /** At most two. Empty if the provider named a bucket and no percentage. */
   windows: readonly LimitWindow[];
 }
@@ -38,9 +40,17 @@ export interface LimitReading {
 const sameWindow = (a: LimitWindow | undefined, b: LimitWindow | undefined): boolean =>
   a?.usedPercent === b?.usedPercent && a?.minutes === b?.minutes && a?.resetsAt === b?.resetsAt;
 
+export const sameBesideWindows = (a: Omit<RateLimits, "windows">, b: Omit<RateLimits, "windows">): boolean =>
+  a.limitId === b.limitId && a.limitName === b.limitName && a.planType === b.planType && a.credits === b.credits;
+
 /** The reader gives the same object again while the record's bytes stay the same, so this is usually one comparison. */
 export function sameLimits(a: RateLimits | null, b: RateLimits | null): boolean {
   if (a === b) return true;
-  if (!a || !b || a.limitId !== b.limitId || a.limitName !== b.limitName || a.planType !== b.planType) return false;
-  return sameWindow(a.windows[0], b.windows[0]) && sameWindow(a.windows[1], b.windows[1]);
+  return (
+    a !== null &&
+    b !== null &&
+    sameBesideWindows(a, b) &&
+    sameWindow(a.windows[0], b.windows[0]) &&
+    sameWindow(a.windows[1], b.windows[1])
+  );
 }

@@ -6,8 +6,17 @@ import type { Request } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
 import type { Identity, Thread } from "../../model/thread.ts";
 import { requestsOf, type Totals, totalsOf } from "../../model/totals.ts";
+import { stoppedByLimit, type Turn } from "../../model/turn.ts";
 import { largest } from "../../support/collections.ts";
 import { type PackedReadings, type PackedRequests, packReadings, packRequests } from "./packed.ts";
+
+/** Where and when a usage limit ended a turn. */
+export interface TurnStop {
+  turn: number;
+  startedAt: number;
+  at: number;
+  source: Source;
+}
 
 export interface ThreadDigest
   extends Pick<Identity, "id" | "parentId" | "relation" | "cwd" | "codexVersion" | "createdAt"> {
@@ -22,12 +31,11 @@ export interface ThreadDigest
   totals: Totals;
   /** The times of its first and last request. Null if it made none, or if one has no time. */
   span: { first: number; last: number } | null;
-  /** Set if all its requests went to this one model. */
-  onlyModel: string | null;
   /** Read them with `requestsIn`. */
   requests: PackedRequests;
   /** Its own readings of the rate limits. Read them with `readingsIn`. */
   readings: PackedReadings;
+  stops: TurnStop[];
   /** Notes are left out: they are for `explain`. */
   warnings: Finding[];
 }
@@ -51,12 +59,14 @@ function spanOf(requests: readonly Request[], thread: Thread): ThreadDigest["spa
   return requests.length > 0 ? { first, last } : null;
 }
 
+function stopOf({ index, startedAt, endedAt: at, endSource, source }: Turn): TurnStop | [] {
+  return at === null ? [] : { turn: index, startedAt: startedAt ?? at, at, source: endSource ?? source };
+}
+
 export function digestOf(thread: Thread): ThreadDigest {
   const { id, parentId, relation, cwd, codexVersion, createdAt, turns } = thread;
   const requests = requestsOf(turns);
   const totals = totalsOf(requests);
-  const packed = packRequests(turns, requests.length);
-  const models = new Set(packed.runs.map(({ settings }) => settings.model));
   return {
     id,
     parentId,
@@ -76,9 +86,9 @@ export function digestOf(thread: Thread): ThreadDigest {
     counterDiffers: (thread.counter?.finalTotal.total ?? 0) !== totals.usage.total,
     totals,
     span: spanOf(requests, thread),
-    onlyModel: models.size === 1 ? ([...models][0] ?? null) : null,
-    requests: packed,
+    requests: packRequests(turns, requests.length),
     readings: packReadings(thread.limits),
+    stops: turns.filter(stoppedByLimit).flatMap(stopOf),
     warnings: thread.findings.filter((finding) => severityOf(finding) !== "note"),
   };
 }

@@ -1,23 +1,25 @@
 // A gigabyte of rollouts holds some 150,000 requests. As rows of numbers they are copied and stored in milliseconds, and
 // become objects again only for a command that looks at them one by one.
-import type { LimitReading, LimitWindow, RateLimits } from "../../model/limits.ts";
+import { type LimitReading, type LimitWindow, type RateLimits, sameBesideWindows } from "../../model/limits.ts";
 import type { Request } from "../../model/request.ts";
 import type { Turn } from "../../model/turn.ts";
 import { sum } from "../../model/usage.ts";
 
 /** These seldom change from one request to the next. */
-type Shared = Pick<Request, "settings" | "limitId" | "onlyInTotal">;
+export type RequestTraits = Pick<Request, "settings" | "limitId" | "onlyInTotal"> & Pick<Turn, "trigger">;
 
-export interface DigestRequest extends Shared, Pick<Request, "startedAt" | "endedAt" | "usage" | "source"> {
+export interface DigestRequest extends RequestTraits, Pick<Request, "startedAt" | "endedAt" | "usage" | "source"> {
   /** The number of its turn, from 1. */
   turn: number;
+  /** Its place in that turn, from 1. */
+  position: number;
 }
 
 /** The bytes of a Float64Array. Bytes need no alignment, so they can stay where they lie in the cache's file. */
 type Rows = Uint8Array;
 
 /** What a run of requests has in common. */
-interface Run extends Shared {
+interface Run extends RequestTraits {
   file: string;
 }
 
@@ -41,20 +43,21 @@ function cursorOver({ buffer, byteOffset, byteLength }: Rows): () => number {
 
 const NO_NUMBERS = { input: UNKNOWN, cachedInput: 0, cacheWriteInput: 0, output: 0, reasoningOutput: 0 };
 
-function packRequest(request: Request, turn: number, runs: Run[], rows: Float64Array, at: number): void {
+function packRequest(request: Request, { index, trigger }: Turn, runs: Run[], rows: Float64Array, at: number): void {
   const { source, settings, limitId, onlyInTotal } = request;
   const run = runs.at(-1);
   if (
     run?.settings !== settings ||
     run.limitId !== limitId ||
     run.onlyInTotal !== onlyInTotal ||
+    run.trigger !== trigger ||
     run.file !== source.file
   )
-    runs.push({ file: source.file, settings, limitId, onlyInTotal });
+    runs.push({ file: source.file, settings, limitId, onlyInTotal, trigger });
   const usage = request.usage ?? NO_NUMBERS;
   rows[at] = runs.length - 1;
   rows[at + 1] = source.line;
-  rows[at + 2] = turn;
+  rows[at + 2] = index;
   rows[at + 3] = request.startedAt ?? UNKNOWN;
   rows[at + 4] = request.endedAt ?? UNKNOWN;
   rows[at + 5] = usage.input;
@@ -68,8 +71,8 @@ export function packRequests(turns: readonly Turn[], count: number): PackedReque
   const runs: Run[] = [];
   const rows = new Float64Array(count * REQUEST_FIELDS);
   let packed = 0;
-  for (const { index, requests } of turns)
-    for (const request of requests) packRequest(request, index, runs, rows, REQUEST_FIELDS * packed++);
+  for (const turn of turns)
+    for (const request of turn.requests) packRequest(request, turn, runs, rows, REQUEST_FIELDS * packed++);
   return { runs, rows: new Uint8Array(rows.buffer) };
 }
 
@@ -88,10 +91,13 @@ export function requestsIn({ requests: { runs, rows } }: { requests: PackedReque
       total: 0,
     };
     usage.total = usage.input + usage.output;
-    const { settings, limitId, onlyInTotal } = run;
+    const { settings, limitId, onlyInTotal, trigger } = run;
+    const before = requests.at(-1);
     requests.push({
       source,
       turn,
+      position: before?.turn === turn ? before.position + 1 : 1,
+      trigger,
       startedAt,
       endedAt,
       settings,
@@ -121,11 +127,12 @@ export function packReadings(readings: readonly LimitReading[]): PackedReadings 
   const rows = new Float64Array(sum(readings, ({ limits }) => READING_FIELDS + limits.windows.length * WINDOW_FIELDS));
   let at = 0;
   for (const reading of readings) {
-    const { limitId, limitName, planType, windows } = reading.limits;
+    const { limits } = reading;
+    const { limitId, limitName, planType, credits, windows } = limits;
     const { file, line } = reading.source;
     const last = buckets.at(-1);
-    if (last?.limitId !== limitId || last.limitName !== limitName || last.planType !== planType || last.file !== file)
-      buckets.push({ limitId, limitName, planType, file });
+    if (last?.file !== file || !sameBesideWindows(last, limits))
+      buckets.push({ limitId, limitName, planType, credits, file });
     rows[at++] = buckets.length - 1;
     rows[at++] = line;
     rows[at++] = reading.at ?? UNKNOWN;
@@ -143,13 +150,13 @@ export function readingsIn({ readings: { buckets, rows } }: { readings: PackedRe
   const readings: LimitReading[] = [];
   const next = cursorOver(rows);
   for (let bucket = buckets[next()]; bucket; bucket = buckets[next()]) {
-    const { limitId, limitName, planType, file } = bucket;
+    const { limitId, limitName, planType, credits, file } = bucket;
     const source = { file, line: next() };
     const at = known(next());
     const windows: LimitWindow[] = [];
     for (let left = next(); left > 0; left--)
       windows.push({ minutes: known(next()), usedPercent: next(), resetsAt: known(next()) });
-    readings.push({ source, at, limits: { limitId, limitName, planType, windows } });
+    readings.push({ source, at, limits: { limitId, limitName, planType, credits, windows } });
   }
   return readings;
 }

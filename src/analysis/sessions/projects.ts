@@ -1,4 +1,4 @@
-import { groupBy } from "../../support/collections.ts";
+import { entryOf, groupBy } from "../../support/collections.ts";
 
 /** One name for the ways of writing a remote: `git@github.com:acme/shop.git` and `https://github.com/acme/shop`. */
 export const repositoryName = (remote: string): string =>
@@ -7,6 +7,24 @@ export const repositoryName = (remote: string): string =>
     .replace(/^[a-z+]+:\/\/(?:[^@/]*@)?([^/:]*)(?::\d+)?/i, "$1")
     .replace(/(?:\.git)?\/*$/, "")
     .toLowerCase();
+
+const WINDOWS_PATH = /^(?:[a-z]:|\\\\)/i;
+
+/** Windows ignores case, takes either slash, and has a prefix for long paths. Editors and terminals differ in all three. */
+function plainFolder(folder: string): string {
+  if (!WINDOWS_PATH.test(folder)) return folder;
+  return folder
+    .toLowerCase()
+    .replaceAll("/", "\\")
+    .replace(/^\\\\\?\\(unc\\)?/, (_, network) => (network ? "\\\\" : ""))
+    .replace(/\\+$/, "");
+}
+
+/** Gives one name for all spellings of a folder: the first that it is asked about. */
+export function folderNamer(): (folder: string | null) => string | null {
+  const names = new Map<string, string>();
+  return (folder) => folder && entryOf(names, plainFolder(folder), () => folder);
+}
 
 /** How many of a path's last parts are shown when no other path ends alike. */
 const TAIL_PARTS = 2;

@@ -1,18 +1,23 @@
-import { type Grouping, isByTime, type Order } from "../../analysis/sessions/groupings.ts";
+import type { FamilyDigest } from "../../analysis/sessions/digest.ts";
+import { type Groupings, isChronological, isWithinThread, type Order } from "../../analysis/sessions/groupings.ts";
 import { sessionRows, warningsIn } from "../../analysis/sessions/sessions.ts";
+import { codexHome } from "../../session/folders.ts";
+import { isFolder } from "../../session/locate.ts";
+import type { Selector } from "../../session/selector.ts";
 import { titlesOf } from "../../session/titles.ts";
-import { sessionsDocument } from "../../views/sessions/document.ts";
+import { plural } from "../../support/words.ts";
+import { sessionsDocument, sessionsSheet } from "../../views/sessions/document.ts";
 import type { SessionList } from "../../views/sessions/list.ts";
-import { sessionsSheet } from "../../views/sessions/sheet.ts";
 import { Exit, type Io, say, screenOf } from "../io.ts";
 import { type CostFlags, type FormatFlags, formatOf } from "../options.ts";
 import { pricerOf } from "../prices.ts";
 import { render, warnOf } from "../render.ts";
 import { selectorOf } from "../selector.ts";
+import type { RolloutLookup } from "./rollouts.ts";
 import { openSurvey, type SurveyFlags } from "./survey.ts";
 
 interface Flags extends SurveyFlags, FormatFlags, CostFlags {
-  by: Grouping;
+  by: Groupings;
   sort?: Order;
   limit?: number;
   content?: boolean;
@@ -20,35 +25,85 @@ interface Flags extends SurveyFlags, FormatFlags, CostFlags {
 
 const TABLE_ROWS = 20;
 
-export async function run(io: Io, names: string[], flags: Flags): Promise<Exit> {
-  const { by, sort = isByTime(by) ? "key" : "total" } = flags;
+/** A month of days. */
+const CHRONOLOGICAL_ROWS = 31;
+
+/** The sessions that the user named one by one, in that order, and then those of the folders. No thread is in two. */
+async function familiesIn(io: Io, names: string[], flags: Flags, selector: Selector, lookup: RolloutLookup | null) {
+  const families: FamilyDigest[] = [];
+  const namesById = new Map<string, string>();
+  const seen = new Set<string>();
+  function add({ threads }: FamilyDigest): boolean {
+    const [root, ...children] = seen.size === 0 ? threads : threads.filter(({ id }) => !seen.has(id));
+    if (root) families.push({ threads: [root, ...children], matches: true });
+    return root === threads[0];
+  }
+
+  for (const name of names.filter((one) => !isFolder(one))) {
+    for (const family of (await lookup?.digests(name, selector)) ?? []) {
+      if (add(family)) namesById.set(family.threads[0].id, name);
+      else say(io, `${name} holds a thread that was named before it, so it is counted once.`);
+      for (const { id } of family.threads) seen.add(id);
+    }
+  }
+  const folders = names.filter(isFolder);
+  const survey = names.length === 0 || folders.length > 0 ? await openSurvey(io, folders, flags, selector) : null;
+  for (const family of survey?.families ?? []) if (family.matches) add(family);
+  const findings = [...(lookup?.findings ?? []), ...(survey?.findings ?? []), ...warningsIn(families, selector.period)];
+  return { families, names: namesById, folders: survey?.folders ?? [], findings };
+}
+
+export async function run(io: Io, args: string[], flags: Flags): Promise<Exit> {
+  const { by } = flags;
   const selector = selectorOf(flags);
   const { period, calendar } = selector;
-  const price = await pricerOf({ ...flags, cost: flags.cost || sort === "cost" });
-  const survey = await openSurvey(io, names, flags, selector);
-  const families = survey.families.filter(({ matches }) => matches);
+  const price = await pricerOf({ ...flags, cost: flags.cost || flags.sort === "cost" });
+  const needsRollouts = isWithinThread(by[0]) || !args.every(isFolder);
+  const lookup = needsRollouts ? new (await import("./rollouts.ts")).RolloutLookup(io, by[0]) : null;
+  const { families, names, folders, findings } = await familiesIn(io, args, flags, selector, lookup);
+
+  const standsAsNamed = by[0] === "session" && folders.length === 0;
+  const sort = flags.sort ?? (isChronological(by) ? "key" : standsAsNamed ? null : "total");
+  const rows = sessionRows(families, { by, sort, period, calendar, price });
 
   const format = formatOf(flags);
-  const rows = sessionRows(families, { by, sort, period, calendar, price });
-  const shown = (flags.limit ?? (format === "table" && !isByTime(by) ? TABLE_ROWS : 0)) || rows.length;
-  const roots = rows.slice(0, shown).flatMap(({ root }) => root ?? []);
+  const isForReading = format === "table" || format === "markdown";
+  const leavesOutOldest = isForReading && isChronological(by) && sort === "key";
+  const limit =
+    (flags.limit ?? (isForReading ? (leavesOutOldest ? CHRONOLOGICAL_ROWS : TABLE_ROWS) : 0)) || rows.length;
+  const [shown, leftOut] = leavesOutOldest
+    ? [rows.slice(-limit), rows.slice(0, -limit)]
+    : [rows.slice(0, limit), rows.slice(limit)];
+
+  await lookup?.addDetails(shown, folders);
+  const titled = (by.includes("session") || by[0] === "turn") && (flags.content || format === "table");
+  const roots = new Set(titled ? shown.flatMap(({ root, place }) => (root && !place ? root : [])) : []);
   const list: SessionList = {
     by,
-    rows,
     shown,
+    leftOut,
+    leavesOutOldest,
     calendar,
     period,
     priced: price !== null,
-    findings: [...survey.findings, ...warningsIn(families, period)],
-    titles: by === "session" && (flags.content || format === "table") ? await titlesOf(roots, survey.folders) : null,
+    findings,
+    titled,
+    titles:
+      roots.size > 0
+        ? await titlesOf([...roots], names.size > 0 ? [...folders, codexHome(io.env)] : folders)
+        : new Map(),
+    details: lookup?.details ?? new Map(),
+    names,
   };
+  const table = () => import("../../views/sessions/table.ts");
   await render(io, format, {
-    table: async () => (await import("../../views/sessions/table.ts")).sessionsReport(screenOf(io, io.stdout), list),
+    table: async () => (await table()).sessionsReport(screenOf(io, io.stdout), list),
+    markdownLines: async () => (await table()).sessionsMarkdown(list),
     json: () => sessionsDocument(list),
     sheet: () => sessionsSheet(list),
   });
-  if ((format === "csv" || format === "markdown") && shown < rows.length)
-    say(io, `${rows.length - shown} more rows are left out by --limit.`);
-  await warnOf(io, list.findings);
+  if (format === "csv" && leftOut.length > 0)
+    say(io, `${plural(leftOut.length, "more row is", "more rows are")} left out by --limit.`);
+  await warnOf(io, findings);
   return Exit.done;
 }

@@ -28,8 +28,11 @@ export interface CostDocument {
   pricedTokens: number;
   unpricedTokens: number;
   unpricedModels: string[];
+  /** Requests at a recorded tier other than the standard one. */
   tieredRequests: number;
+  /** Those of them that were priced at standard rates, since their tier's are not known. */
   tieredAtStandardRates: number;
+  /** Priced tokens that cost nothing, because their model ran locally. */
   localTokens: number;
 }
 

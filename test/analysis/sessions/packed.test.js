@@ -13,9 +13,20 @@ test("a digest gives back every recording's requests and readings", async () => 
       stateFolder: null,
     });
     for (const thread of threads) {
-      const requests = thread.turns.flatMap(({ index, requests }) =>
-        requests.map(({ startedAt, endedAt, usage, settings, limitId, onlyInTotal, source }) => {
-          return { turn: index, startedAt, endedAt, usage, settings, limitId, onlyInTotal, source };
+      const requests = thread.turns.flatMap(({ index, trigger, requests }) =>
+        requests.map(({ startedAt, endedAt, usage, settings, limitId, onlyInTotal, source }, n) => {
+          return {
+            turn: index,
+            position: n + 1,
+            trigger,
+            startedAt,
+            endedAt,
+            usage,
+            settings,
+            limitId,
+            onlyInTotal,
+            source,
+          };
         }),
       );
       expect(requestsIn(digestOf(thread))).toEqual(requests);
@@ -28,7 +39,7 @@ test("readings keep their bucket, their file and what is unknown of them", () =>
   const reading = (limitId, file, at, ...windows) => ({
     at,
     source: { file, line: 7 },
-    limits: { limitId, limitName: null, planType: "pro", windows },
+    limits: { limitId, limitName: null, planType: "pro", credits: 12.5, windows },
   });
   const week = { minutes: 10_080, usedPercent: 0.5, resetsAt: 1.8e12 };
   const readings = [

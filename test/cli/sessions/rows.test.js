@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Chat, homeOf, totalsByKey } from "../../session/homes.js";
-import { exec, json, output } from "../../support/cli.js";
+import { exec, inspect, json, output } from "../../support/cli.js";
 import { folderWith } from "../../support/files.js";
 import { idAt, Rollout, spawnedBy } from "../../support/rollout.js";
 
@@ -75,7 +75,7 @@ test.each([
 
 test("a row has a title, an id that inspect accepts, and a mark where Codex's counter differs", async () => {
   const env = { CODEX_HOME: home };
-  const [, first, second] = (await output("sessions", { env })).split("\n");
+  const [first, second] = (await output("sessions", { env })).split("\n").slice(3);
   expect([first, second]).toEqual([
     expect.stringMatching(/^0000000f\* .*Go on\./),
     expect.stringMatching(/^0000000a {2}.*Cart discount/),
@@ -96,6 +96,8 @@ test("a shortened list says what it left out", async () => {
 test.each([
   [["--by", "hour"], { "2026-03-02 10:00": 165, "2026-03-02 23:00": 220, "2026-03-04 10:00": 440 }],
   [["--by", "week", "--timezone", "Pacific/Pago_Pago"], { "2026-02-23": 165, "2026-03-02": 660 }],
+  [["--by", "relation"], { root: 330, subagent: 55, fork: 440 }],
+  [["--by", "day,model"], { "2026-03-02,gpt-5.4": 165, "2026-03-02,gpt-5.5": 220, "2026-03-04,gpt-5.4": 440 }],
   [["--by", "month"], { "2026-03": 825 }],
   [["--by", "version"], { "0.150.0": 825 }],
   [["--by", "model", "--since", "2026-03-02T10:00:07Z"], { "gpt-5.4": 495, "gpt-5.5": 220 }],
@@ -120,9 +122,66 @@ test("one repository's worktrees can be taken together, and folders that end ali
   expect(await output("sessions", folder, "--by", "project")).toMatch(/^…\/acme\/.*\n…\/5f2a\/.*\n…\/globex\//m);
 });
 
+test("effort, tier and trigger divide a session", async () => {
+  const chat = new Chat().say(1).say(10, "Go on.", { effort: "high" });
+  chat.event("thread_settings_applied", { thread_settings: { service_tier: "priority" } }).say(100);
+  chat.event("task_started", { turn_id: "t", turn_attribution: { turn_trigger: "goal" } });
+  const folder = homeOf(chat.answer().count([1111, 0], [1000, 0]));
+  const by = async (keys) => totalsByKey(await json("sessions", folder, "--by", keys));
+  expect(await by("effort")).toEqual({ medium: 1101, high: 10 });
+  expect(await by("tier,trigger")).toEqual({ "none,user": 11, "priority,user": 100, "priority,goal": 1000 });
+});
+
+test("each key has a column and a name, and one day's rows go by size", async () => {
+  const args = ["sessions", home, "--by", "day,model"];
+  expect(await output(...args, "--format", "csv")).toMatch(/^day,model,.*\n2026-03-02,gpt-5.5,.*\n2026-03-02,gpt-5.4,/);
+  expect((await json(...args)).rows[0].keys).toEqual({ day: "2026-03-02", model: "gpt-5.5" });
+});
+
+test.each(["day,", "days", "turn,model"])("--by %s is refused", async (by) => {
+  expect((await inspect("sessions", home, "--by", by)).status).toBe(2);
+});
+
+test("the spellings of one Windows folder are one project, and two cases of a Linux folder are two", async () => {
+  const windows = String.raw`C:\Work\shop c:\work\shop\ C:/Work/shop \\?\C:\Work\shop`.split(" ");
+  const folder = homeOf(...[...windows, "/srv/Shop", "/srv/shop"].map((cwd, n) => new Chat({ cwd }, n).say(1)));
+  for (const by of ["project", "repository"])
+    expect(totalsByKey(await json("sessions", folder, "--by", by))).toEqual({
+      [windows[0]]: 4,
+      "/srv/Shop": 1,
+      "/srv/shop": 1,
+    });
+});
+
+test("a table by day ends at the latest day, and sums up the earlier ones", async () => {
+  const folder = homeOf(...Array.from({ length: 40 }, (_, n) => new Chat({}, n * 86_400).say(1)));
+  expect(await output("sessions", folder, "--by", "day")).toMatch(
+    /^9 earlier .*\n2026-03-11 .*^2026-04-10 [^\n]*\nTotal/ms,
+  );
+});
+
+test.each(["model", "day,model", "project,model", "session,day", "turn", "request"])(
+  "--by %s --cost fits 80 columns, with its dollars whole",
+  async (by) => {
+    const chat = new Chat({ cwd: "/home/dev/clients/acme/monorepo/packages/web" });
+    chat
+      .say(2e9, "A prompt that goes on and on.", { model: "gpt-5.1-codex-max" })
+      .say(1, "", { model: "private-model" });
+    const text = await output("sessions", homeOf(chat), "--by", by, "--cost");
+    expect(text).toMatch(/^Total .* \$2,500\.00\+$/m);
+    expect(text.split("\n").filter((line) => line.length > 80)).toEqual([]);
+  },
+);
+
+test("Markdown has the answer, a short table and a total, and no title", async () => {
+  const text = await output("sessions", home, "--format", "markdown");
+  expect(text).toMatch(/^825 tokens in 4 requests\.\n\n\| Session .*\| \*\*Total\*\* .*\*\*825\*\* \|$/ms);
+  expect(text).not.toContain("Cart");
+});
+
 test("says what period it covers", async () => {
   const args = ["sessions", home, "--since", "2026-03-04", "--timezone", "Europe/Paris"];
-  expect(await output(...args)).toContain("Requests from 2026-03-04 00:00 (Europe/Paris).");
+  expect(await output(...args)).toContain("440 tokens in 1 request from 2026-03-04 00:00 (Europe/Paris).");
   expect(await json(...args)).toMatchObject({ since: "2026-03-03T23:00:00.000Z", until: null });
 });
 

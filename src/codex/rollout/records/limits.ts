@@ -1,6 +1,6 @@
 import { bothWindows, GENERAL_LIMIT, type LimitWindow, type RateLimits } from "../../../model/limits.ts";
 import type { Time } from "../../../model/source.ts";
-import { asNumber, asString, asTime, isObject, type JsonObject, secondsAsTime } from "../../json.ts";
+import { asNumber, asObject, asString, asTime, isObject, type JsonObject, secondsAsTime } from "../../json.ts";
 
 export function limitWindow(usedPercent: number, minutes: number | null, resetSeconds: unknown): LimitWindow {
   return { minutes, usedPercent, resetsAt: secondsAsTime(resetSeconds) };
@@ -28,6 +28,11 @@ function windowsOf(limits: JsonObject, readAt: Time): LimitWindow[] {
   return bothWindows(first, second);
 }
 
+/** The balance is a decimal, written as text. */
+function balanceOf({ balance, unlimited }: JsonObject): number | null {
+  return unlimited === true ? null : asNumber(typeof balance === "string" ? Number.parseFloat(balance) : balance);
+}
+
 /** Reads the `rate_limits` of a `token_count`. Shapes are told apart by their keys, since one file can hold several. */
 export function decodeLimits(limits: unknown, readAt: Time): RateLimits | null {
   if (!isObject(limits)) return null;
@@ -35,6 +40,7 @@ export function decodeLimits(limits: unknown, readAt: Time): RateLimits | null {
     limitId: asString(limits.limit_id) ?? GENERAL_LIMIT,
     limitName: asString(limits.limit_name),
     planType: asString(limits.plan_type),
+    credits: balanceOf(asObject(limits.credits)),
     windows: windowsOf(limits, readAt),
   };
 }

@@ -3,7 +3,7 @@ import { BOTH_PATHS, event, INFO, TIMESTAMP } from "../../support.js";
 
 const count = (rate_limits, info = INFO) => event("token_count", { info, rate_limits });
 const window = (minutes, usedPercent, resetsAt = null) => ({ minutes, usedPercent, resetsAt });
-const general = (...windows) => ({ limitId: "codex", limitName: null, planType: null, windows });
+const general = (...windows) => ({ limitId: "codex", limitName: null, planType: null, credits: null, windows });
 
 describe.each(BOTH_PATHS)("%s", (_, read) => {
   test.each([
@@ -35,7 +35,7 @@ describe.each(BOTH_PATHS)("%s", (_, read) => {
     [
       "another bucket without windows",
       { limit_id: "premium", limit_name: "Premium", primary: null, secondary: null, plan_type: "team" },
-      { limitId: "premium", limitName: "Premium", planType: "team", windows: [] },
+      { limitId: "premium", limitName: "Premium", planType: "team", credits: null, windows: [] },
     ],
     ["null", null, null],
     ["none", undefined, null],
