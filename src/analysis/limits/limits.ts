@@ -1,13 +1,13 @@
-import type { LimitReading } from "../../model/limits.ts";
+import { GENERAL_LIMIT } from "../../model/limits.ts";
 import type { Period } from "../../model/period.ts";
 import type { Source } from "../../model/source.ts";
 import { type Totals, totalsOf } from "../../model/totals.ts";
 import { entryOf, groupBy } from "../../support/collections.ts";
 import type { FamilyDigest, ThreadDigest } from "../sessions/digest.ts";
-import { type Activity, activityIn, type Run } from "./activity.ts";
-import { between } from "./between.ts";
-import { type Climb, type Rise, risesOf, steepestClimbs, timeOfRun } from "./rises.ts";
-import { type ObservedWindow, observedWindows, spanOf } from "./windows.ts";
+import { activityIn, between, byTime, type MeteredRequest, type PlacedReading, type StoppedTurn } from "./activity.ts";
+import { type Rise, requestsBehind, risesOf, type Step, steepestClimbs } from "./rises.ts";
+import { creditsSpent, ranOutAt, stopsByWindow } from "./running-out.ts";
+import { type ObservedWindow, observedWindows, spanOf, windowsByReading } from "./windows.ts";
 
 /** What one session used, with its subagents. */
 export interface SessionShare {
@@ -22,33 +22,54 @@ export interface TurnShare extends SessionShare {
   source: Source;
 }
 
-export interface SteepClimb extends Climb {
+export interface SteepClimb extends Step {
   totals: Totals;
-  /** The turns whose requests ended during it, the largest first. */
+  /** The turns whose requests it can include, the largest first. */
   turns: TurnShare[];
+  withoutReading: Totals;
 }
 
 /** A window, and what these files recorded in it. */
 export interface WindowUse extends ObservedWindow {
   totals: Totals;
+  /** When the first of those requests began, or else the time of the first reading. */
+  firstRequestAt: number;
   /** Requests in its time whose files name no window, as with an API key. They may or may not have counted. */
   withoutReading: Totals;
+  /** Requests in its time that name another limit, which shows no sign of having been charged for them. */
+  underOtherLimit: Totals;
   /** The largest first. */
   sessions: SessionShare[];
   rises: Rise[];
   steepest: SteepClimb[];
+  ranOutAt: number | null;
+  stoppedTurns: StoppedTurn[];
+  creditsSpent: number | null;
 }
+
+export interface LimitUse {
+  /** Oldest first. */
+  windows: WindowUse[];
+  /** Turns that a limit stopped, where the readings do not show which. */
+  otherStoppedTurns: StoppedTurn[];
+}
+
+type WindowsOf = ReadonlyMap<PlacedReading | null, ObservedWindow[]>;
+
+const selected = <T extends { matches: boolean }>(all: readonly T[] = []): T[] => all.filter(({ matches }) => matches);
 
 const largestFirst = <Share extends SessionShare>(shares: Share[]): Share[] =>
   shares.sort((a, b) => b.totals.usage.total - a.totals.usage.total);
 
-function sessionShares(runs: readonly Run[]): SessionShare[] {
-  const bySession = groupBy(runs, (run) => run.session);
+function sessionShares(requests: readonly MeteredRequest[]): SessionShare[] {
+  const bySession = groupBy(requests, ({ session }) => session);
   return largestFirst([...bySession].map(([session, group]) => ({ session, totals: totalsOf(group) })));
 }
 
-function turnShares(runs: readonly Run[]): TurnShare[] {
-  const shares = [...groupBy(runs, ({ thread, turn }) => `${turn} ${thread.id}`).values()].map((group) => {
+const turnKey = ({ thread, turn }: MeteredRequest): string => `${turn} ${thread.id}`;
+
+function turnShares(requests: readonly MeteredRequest[]): TurnShare[] {
+  const shares = [...groupBy(requests, turnKey).values()].map((group) => {
     const [{ session, thread, turn, source }] = group;
     return { session, thread, turn, source, totals: totalsOf(group) };
   });
@@ -56,43 +77,73 @@ function turnShares(runs: readonly Run[]): TurnShare[] {
 }
 
 /** A request counts in the windows that its own reading names, which keeps two accounts in one home apart. */
-function runsByWindow(windows: readonly ObservedWindow[], { runs, carriers }: Activity): Map<ObservedWindow, Run[]> {
-  const named = new Map<LimitReading | null, ObservedWindow[]>();
-  for (const window of windows) for (const { reading } of window.points) entryOf(named, reading, () => []).push(window);
-  const byWindow = new Map<ObservedWindow, Run[]>();
-  for (const run of runs) {
-    const isOwn = run.reading !== null && carriers.get(run.reading) === run;
-    for (const window of named.get(run.reading) ?? []) {
+function requestsByWindow(requests: readonly MeteredRequest[], windowsOf: WindowsOf) {
+  const byWindow = new Map<ObservedWindow, MeteredRequest[]>();
+  for (const request of requests) {
+    for (const window of windowsOf.get(request.reading) ?? []) {
       const [from, to] = spanOf(window);
-      if (isOwn || (from <= run.at && run.at <= to)) entryOf(byWindow, window, () => []).push(run);
+      if (request.broughtReading || (from <= request.at && request.at <= to))
+        entryOf(byWindow, window, () => []).push(request);
     }
   }
   return byWindow;
 }
 
-/** Each window that the files show in a period, oldest first. */
-export function limitsOf(families: readonly FamilyDigest[], period: Period): WindowUse[] {
-  const activity = activityIn(families, period);
-  const windows = observedWindows(activity.readings, (reading) => activity.carriers.get(reading)?.startedAt ?? null);
-  const byWindow = runsByWindow(windows, activity);
-  const unplaced = activity.runs.filter(({ reading, matches }) => matches && !reading?.limits.windows.length);
-  const isNarrowed = families.some(({ matches }) => !matches);
-
-  return windows.flatMap((window): WindowUse[] => {
-    const runs = (byWindow.get(window) ?? []).filter(({ matches }) => matches);
-    if (isNarrowed && runs.length === 0) return [];
-    const rises = risesOf(window, activity);
-    const steepest = steepestClimbs(rises, window).map((climb) => {
-      const during = runsDuring(runs, window, climb);
-      return { ...climb, totals: totalsOf(during), turns: turnShares(during) };
-    });
-    const withoutReading = totalsOf(between(unplaced, timeOfRun, ...spanOf(window)));
-    return [{ ...window, totals: totalsOf(runs), withoutReading, sessions: sessionShares(runs), rises, steepest }];
-  });
+/**
+ * A response can carry the readings of several limits, and Codex keeps only the last. So a request that names a model's
+ * own limit may have been charged to the general one: if that limit stood still, or if its turn also names the general one.
+ */
+function mayBeMisnamed(requests: readonly MeteredRequest[], windowsOf: WindowsOf): MeteredRequest[] {
+  const namesOther = ({ reading }: MeteredRequest) =>
+    windowsOf.has(reading) && reading?.limits.limitId !== GENERAL_LIMIT;
+  const others = requests.filter(namesOther);
+  if (others.length === 0) return [];
+  const generalTurns = new Set(requests.filter((one) => one.broughtReading && !namesOther(one)).map(turnKey));
+  const stoodStill = ({ firstPercent, lastPercent, points }: ObservedWindow) =>
+    lastPercent === 0 || (lastPercent === firstPercent && points.length > 1);
+  return others.filter((one) => generalTurns.has(turnKey(one)) || windowsOf.get(one.reading)?.every(stoodStill));
 }
 
-/** A request shows only in the reading after its own, so the one that brought the earlier reading is part of a climb. */
-function runsDuring(runs: readonly Run[], { points }: ObservedWindow, { since, at }: Climb): Run[] {
-  const [first] = between(points, (point) => point.at, since, since);
-  return between(runs, timeOfRun, first && first.askedAt < since ? first.askedAt + 1 : since, at);
+/** Each window that the files show in a period, and what ran in it. */
+export function limitsOf(families: readonly FamilyDigest[], period: Period): LimitUse {
+  const activity = activityIn(families, period);
+  const windows = observedWindows(activity.readings);
+  const windowsOf = windowsByReading(windows);
+  const byWindow = requestsByWindow(activity.requests, windowsOf);
+  const stops = stopsByWindow(activity, windowsOf);
+  const unnamed = activity.requests.filter(({ reading }) => !reading?.limits.windows.length);
+  const misnamed = mayBeMisnamed(activity.requests, windowsOf);
+  const isNarrowed = families.some(({ matches }) => !matches);
+
+  function useOf(window: ObservedWindow): WindowUse {
+    const named = byWindow.get(window) ?? [];
+    const withoutReading = between(unnamed, ...spanOf(window));
+    const underOtherLimit = window.limitId === GENERAL_LIMIT ? between(misnamed, ...spanOf(window)) : [];
+    const suspects = [...named, ...underOtherLimit].sort(byTime);
+    const rises = risesOf(window, [...suspects, ...withoutReading].sort(byTime));
+    const steepest = steepestClimbs(rises, window).map((climb) => {
+      const behind = selected(requestsBehind(climb, suspects));
+      const unnamedBehind = selected(requestsBehind(climb, withoutReading));
+      return { ...climb, totals: totalsOf(behind), turns: turnShares(behind), withoutReading: totalsOf(unnamedBehind) };
+    });
+    const own = selected(named);
+    const outAt = ranOutAt(window, stops.get(window) ?? []);
+    return {
+      ...window,
+      totals: totalsOf(own),
+      firstRequestAt: Math.min(window.firstAt, named[0]?.startedAt ?? window.firstAt),
+      withoutReading: totalsOf(selected(withoutReading)),
+      underOtherLimit: totalsOf(selected(underOtherLimit)),
+      sessions: sessionShares(own),
+      rises,
+      steepest,
+      ranOutAt: outAt,
+      stoppedTurns: selected(stops.get(window)),
+      creditsSpent: creditsSpent(window, outAt),
+    };
+  }
+
+  const isOfSelection = (window: ObservedWindow) =>
+    !isNarrowed || selected(byWindow.get(window)).length + selected(stops.get(window)).length > 0;
+  return { windows: windows.filter(isOfSelection).map(useOf), otherStoppedTurns: selected(stops.get(undefined)) };
 }

@@ -1,5 +1,6 @@
 import type { Source, Time } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
+import { byTime, type PlacedReading, placeReadings } from "./activity.ts";
 import { type ObservedWindow, observedWindows } from "./windows.ts";
 
 /**
@@ -24,6 +25,14 @@ function moveOf(window: ObservedWindow): LimitMove {
   return { limitId, limitName, minutes, resetsAt, firstPercent, lastPercent, points, source: peak.reading.source };
 }
 
+function readingsOf({ id, limits, turns }: Thread): PlacedReading[] {
+  if (limits.length === 0) return [];
+  const requests = turns.flatMap(({ index: turn, requests }) =>
+    requests.map(({ startedAt, endedAt, limitId }) => ({ startedAt, endedAt, limitId, turn })),
+  );
+  return placeReadings(id, limits, requests).readings;
+}
+
 /** One entry for each window that the threads saw, oldest first. A limit that was reset meanwhile has several. */
 export const limitMoves = (threads: readonly Thread[]): LimitMove[] =>
-  observedWindows(threads.flatMap((thread) => thread.limits)).map(moveOf);
+  observedWindows(threads.flatMap(readingsOf).sort(byTime)).map(moveOf);

@@ -1,59 +1,125 @@
+// Turns a window's readings into rises, and asks of each whether the requests in these files can account for it.
 import type { Source } from "../../model/source.ts";
-import { MINUTE_MS } from "../../support/durations.ts";
-import type { Activity, Run } from "./activity.ts";
-import { between } from "./between.ts";
-import type { ObservedWindow, Point } from "./windows.ts";
+import { sum, type Usage, uncachedInput } from "../../model/usage.ts";
+import { largest } from "../../support/collections.ts";
+import { HOUR_MS, MINUTE_MS } from "../../support/durations.ts";
+import { between, type MeteredRequest } from "./activity.ts";
+import type { Point } from "./reset-dates.ts";
+import type { ObservedWindow } from "./windows.ts";
 
-/** A step up from one reading to the next. */
-export interface Rise {
+/** From one reading to a higher one. */
+export interface Step {
+  before: Point;
+  after: Point;
   from: number;
   to: number;
-  /** The time of the reading before. */
-  since: number;
-  at: number;
-  /** True if no request in these files accounts for it. */
-  afterIdle: boolean;
-  source: Source;
 }
+
+/** A step up from one reading to the next. */
+export interface Rise extends Step {
+  /** True if it came over a pause, and is far more than the requests in these files can have used. */
+  unexplained: boolean;
+  /** True if it is unexplained, and no request at all ran between its readings. */
+  afterIdle: boolean;
+}
+
+export const gainOf = ({ from, to }: Pick<Step, "from" | "to">): number => to - from;
+export const sourceOf = ({ after }: Step): Source => after.reading.source;
 
 /** The provider can take a moment to count a request, so a shorter pause proves nothing. */
-const IDLE_MS = 5 * MINUTE_MS;
+const PAUSE_MS = 5 * MINUTE_MS;
 
-/** The last request before a pause shows only in the reading after it, and can tip a whole percentage over by one. */
+/** Percentages are whole numbers, so the smallest request can tip one over. */
 const ROUNDING_POINTS = 1;
 
-export const timeOfRun = ({ at }: Run): number => at;
+/** A request is allowed this many times what its size took in the same window. */
+const MARGIN = 3;
 
-/** The request that brought the later reading does not count: a reading is taken as its response begins. */
-function wasIdle({ runs, carriers }: Activity, before: Point, after: Point): boolean {
-  if (after.askedAt - before.at < IDLE_MS) return false;
-  const { limitId } = after.reading.limits;
-  // Some versions write every limit as a request begins, and then name only the last of them with its usage.
-  const openedFile = carriers.has(before.reading) ? null : before.reading.source.file;
-  const mayCount = ({ reading, source }: Run) =>
-    !reading?.limits.windows.length || reading.limits.limitId === limitId || source.file === openedFile;
-  const carrier = carriers.get(after.reading);
-  return !between(runs, timeOfRun, before.at + 1, after.at).some((run) => run !== carrier && mayCount(run));
+/** How tokens become percent is not public, so sizes are taken both in tokens and by the usual ratio of API prices. */
+const MEASURES: ((usage: Usage) => number)[] = [
+  (usage) => usage.total,
+  (usage) => uncachedInput(usage) + usage.cachedInput / 10 + usage.output * 8,
+];
+
+/** A request that left no usage is taken to have sent its whole context, and to have missed the cache. */
+const sizeOf = (requests: readonly MeteredRequest[], measure: (usage: Usage) => number): number =>
+  sum(requests, ({ usage, contextTokens }) => (usage ? measure(usage) : (contextTokens ?? Number.POSITIVE_INFINITY)));
+
+/**
+ * The requests that the later reading can include and the earlier cannot. A reading is taken as its response begins, so
+ * the request that brought the earlier one is among them, and the one that brought the later is not.
+ */
+export function requestsBehind({ before, after }: Step, requests: readonly MeteredRequest[]): MeteredRequest[] {
+  const { askedAt } = before.reading;
+  return between(requests, askedAt < before.at ? askedAt + 1 : askedAt, after.at).filter(
+    ({ reading, broughtReading, startedAt }) =>
+      !(broughtReading && reading === after.reading) && startedAt <= Math.max(after.reading.askedAt, before.at),
+  );
 }
 
-export function risesOf({ points }: ObservedWindow, activity: Activity): Rise[] {
-  const rises: Rise[] = [];
+/** No response takes this long. The computer slept, and the request was sent again when it woke. */
+const LONGEST_RESPONSE_MS = HOUR_MS;
+
+const lastSentAt = (startedAt: number, endedAt: number): number =>
+  endedAt - startedAt > LONGEST_RESPONSE_MS ? endedAt : startedAt;
+
+function hasPause({ before, after }: Step, requests: readonly MeteredRequest[]): boolean {
+  let busyUntil = before.at;
+  for (const { startedAt, at } of requests.toSorted((a, b) => a.startedAt - b.startedAt)) {
+    if (lastSentAt(startedAt, at) - busyUntil >= PAUSE_MS) return true;
+    busyUntil = Math.max(busyUntil, at);
+  }
+  return lastSentAt(after.reading.askedAt, after.at) - busyUntil >= PAUSE_MS;
+}
+
+type MostPoints = (requests: readonly MeteredRequest[]) => number;
+
+/** Learns the most points that requests can take from the times when readings followed each other closely, if any. */
+function learnMostPoints({ points }: ObservedWindow, requests: readonly MeteredRequest[]): MostPoints | null {
+  const known: MeteredRequest[] = [];
+  let gained = ROUNDING_POINTS;
   let [before] = points;
-  let from = before.percent;
+  let [highest, countedUntil] = [before.percent, before.reading.askedAt];
   for (const point of points) {
-    const { percent: to, at, reading } = point;
-    if (to > from) {
-      const afterIdle = to - from > ROUNDING_POINTS && wasIdle(activity, before, point);
-      rises.push({ from, to, since: before.at, at, afterIdle, source: reading.source });
-      from = to;
+    const { askedAt } = point.reading;
+    const isClose = lastSentAt(askedAt, point.at) - before.at < PAUSE_MS;
+    const counted = isClose ? between(requests, countedUntil + 1, askedAt) : null;
+    if (counted?.every(({ usage }) => usage)) {
+      gained += Math.max(0, point.percent - highest);
+      for (const request of counted) known.push(request);
     }
-    before = point;
+    [before, highest, countedUntil] = [point, Math.max(highest, point.percent), Math.max(countedUntil, askedAt)];
+  }
+  const rates = MEASURES.map((measure) => ({ measure, points: gained / sizeOf(known, measure) }));
+  if (!rates.every(({ points }) => Number.isFinite(points))) return null;
+  return (some) => ROUNDING_POINTS + MARGIN * largest(rates, ({ measure, points }) => points * sizeOf(some, measure));
+}
+
+/** `requests` are all that may have counted against the window, oldest first. */
+export function risesOf(window: ObservedWindow, requests: readonly MeteredRequest[]): Rise[] {
+  let mostPoints: MostPoints | null | undefined;
+
+  function judged(step: Step): Rise {
+    const behind = gainOf(step) > ROUNDING_POINTS ? requestsBehind(step, requests) : null;
+    if (!behind || !hasPause(step, behind)) return { ...step, unexplained: false, afterIdle: false };
+    // A request that was cut off just after the earlier reading is the end of that work, and not work in the pause.
+    const wasIdle = behind.every(({ at, usage }) => at <= step.before.at + (usage ? 0 : PAUSE_MS));
+    if (mostPoints === undefined) mostPoints = learnMostPoints(window, requests);
+    const unexplained = mostPoints ? gainOf(step) > mostPoints(behind) : wasIdle;
+    return { ...step, unexplained, afterIdle: unexplained && wasIdle };
+  }
+
+  const rises: Rise[] = [];
+  let [before] = window.points;
+  let from = before.percent;
+  for (const after of window.points) {
+    if (after.percent > from) rises.push(judged({ before, after, from, to: after.percent }));
+    from = Math.max(from, after.percent);
+    // A rise is not measured from a reading that was out of date, or it would seem to come in the moment after it.
+    if (from - after.percent <= ROUNDING_POINTS) before = after;
   }
   return rises;
 }
-
-/** Some rises in a row. */
-export type Climb = Pick<Rise, "from" | "to" | "since" | "at" | "source">;
 
 /** A climb lasts at most this share of its window: a quarter of an hour in five hours, or about 8 hours in a week. */
 const CLIMB_SHARE = 1 / 20;
@@ -64,32 +130,38 @@ const CLIMBS_KEPT = 3;
 const SLOWER = 4;
 const LEVEL_MS = 10 * MINUTE_MS;
 
+export const durationOfStep = ({ before, after }: Step): number => after.at - before.at;
+
 /**
- * A step of one point shows only that the percentage tipped over. What tipped it was used since the step before, so a
- * climb begins there.
+ * Some rises in a row. A step of one point shows only that the percentage tipped over. What tipped it was used since the
+ * step before, so a climb begins there.
  */
-function climbFrom(rises: readonly Rise[], start: number, { firstAt, minutes }: ObservedWindow): Climb | null {
+function climbFrom(rises: readonly Rise[], start: number, { points, minutes }: ObservedWindow): Step | null {
   const first = rises[start];
-  if (!first || first.afterIdle) return null;
-  const since = first.to - first.from > ROUNDING_POINTS ? first.since : (rises[start - 1]?.at ?? firstAt);
+  if (!first || first.unexplained) return null;
+  const before = gainOf(first) > ROUNDING_POINTS ? first.before : (rises[start - 1]?.after ?? points[0]);
   const longestMs = (minutes ?? USUAL_WINDOW_MINUTES) * MINUTE_MS * CLIMB_SHARE;
   let last = first;
-  for (let steps = 1, next = rises[start + 1]; next && !next.afterIdle; next = rises[start + ++steps]) {
-    const hasLevelled = next.at - last.at > Math.max(LEVEL_MS, (SLOWER * (last.at - since)) / steps);
-    if (hasLevelled || next.at - since > longestMs) break;
+  for (let steps = 1, next = rises[start + 1]; next && !next.unexplained; next = rises[start + ++steps]) {
+    const hasLevelled =
+      next.after.at - last.after.at > Math.max(LEVEL_MS, (SLOWER * (last.after.at - before.at)) / steps);
+    if (hasLevelled || next.after.at - before.at > longestMs) break;
     last = next;
   }
-  return { from: first.from, since, to: last.to, at: last.at, source: last.source };
+  // A slow first rise is no part of the climb after it.
+  const restMs = (last.after.at - first.after.at) / (last.to - first.to);
+  if ((first.after.at - before.at) / gainOf(first) > Math.max(LEVEL_MS, SLOWER * restMs)) last = first;
+  return { from: first.from, before, to: last.to, after: last.after };
 }
 
 /** The climbs that gained the most points while something ran here, the largest first. They do not overlap. */
-export function steepestClimbs(rises: readonly Rise[], window: ObservedWindow): Climb[] {
+export function steepestClimbs(rises: readonly Rise[], window: ObservedWindow): Step[] {
   const candidates = rises.flatMap((_, start) => climbFrom(rises, start, window) ?? []);
-  candidates.sort((a, b) => b.to - b.from - (a.to - a.from) || a.at - a.since - (b.at - b.since));
-  const kept: Climb[] = [];
+  candidates.sort((a, b) => gainOf(b) - gainOf(a) || durationOfStep(a) - durationOfStep(b));
+  const kept: Step[] = [];
   for (const climb of candidates) {
     const overlaps = kept.some(({ from, to }) => climb.from < to && from < climb.to);
-    const isWorthIt = kept.length === 0 || climb.to - climb.from > ROUNDING_POINTS;
+    const isWorthIt = kept.length === 0 || gainOf(climb) > ROUNDING_POINTS;
     if (!overlaps && isWorthIt && kept.length < CLIMBS_KEPT) kept.push(climb);
   }
   return kept;

@@ -1,72 +1,61 @@
-import type { LimitReading } from "../../model/limits.ts";
 import type { Source, Time } from "../../model/source.ts";
 import { entryOf } from "../../support/collections.ts";
 import { MINUTE_MS } from "../../support/durations.ts";
-
-/** Within one window `resets_at` wanders, usually by a second. The most that was seen is 14. */
-const RESET_TOLERANCE_MS = 2 * MINUTE_MS;
-
-/** Sessions that run at once report slightly different percentages. A fall of this many points is no reset. */
-const JITTER_POINTS = 2;
-
-/** One percentage of one window. */
-export interface Point {
-  at: number;
-  /**
-   * The provider gives the percentages as a response begins, and Codex may write them only when that response's tool
-   * has finished. This is the earliest time at which they can have been true.
-   */
-  askedAt: number;
-  percent: number;
-  resetsAt: Time;
-  reading: LimitReading;
-}
+import { firstFrom, type PlacedReading } from "./activity.ts";
+import { groupByResetDate, JITTER_POINTS, type Point, type Points, RESET_TOLERANCE_MS } from "./reset-dates.ts";
 
 /** One five-hour or weekly stretch of one limit, from one reset to the next, as far as the files show it. */
 export interface ObservedWindow {
   limitId: string;
   limitName: string | null;
   minutes: number | null;
-  /** As the latest reading gives it. */
+  /** As the latest reading of `lastPercent` gives it. */
   resetsAt: Time;
-  points: [Point, ...Point[]];
+  points: Points;
+  /** Readings of a second counter, with a reset date and a percentage of its own. Their requests count here. */
+  strays: Point[];
   firstAt: number;
   lastAt: number;
   firstPercent: number;
-  /** The highest reading. Usage never falls within a window, so a lower reading after it is an old one, written late. */
+  /** The highest reading. Usage never falls within a window, so a lower reading after it is an old one. */
   lastPercent: number;
   /** The first reading of `lastPercent`. */
   peak: Point;
-  /** Set if another window took over before this one's reset date: at a lower percentage, or with only a new date. */
+  /** Set if a new window took over for good before this one's reset date: at a lower percentage, or with only a new date. */
   endedEarly: { by: "reset" | "new-date"; at: number; source: Source } | null;
 }
 
-const lengthMs = ({ minutes }: ObservedWindow): number => (minutes ?? Number.POSITIVE_INFINITY) * MINUTE_MS;
+const lengthOf = (minutes: number | null): number => (minutes ?? Number.POSITIVE_INFINITY) * MINUTE_MS;
 
 /** From the window's start to its reset. Without a reset date, only its readings tell. */
-export function spanOf(window: ObservedWindow): [from: number, to: number] {
-  const { resetsAt, minutes, firstAt, lastAt, endedEarly } = window;
-  const start = resetsAt === null || minutes === null ? firstAt : resetsAt - lengthMs(window);
+export function spanOf({ resetsAt, minutes, firstAt, lastAt, endedEarly }: ObservedWindow): [from: number, to: number] {
+  const start = resetsAt === null || minutes === null ? firstAt : resetsAt - lengthOf(minutes);
   return [Math.min(start, firstAt), endedEarly?.at ?? Math.max(resetsAt ?? lastAt, lastAt)];
 }
 
-/** A window that is still unused has not begun: its reset date stays one whole length ahead of the clock. */
-function hasNotBegun(window: ObservedWindow, point: Point): boolean {
-  const { lastPercent, lastAt, resetsAt } = window;
-  if (lastPercent > 0 || resetsAt === null || point.at > resetsAt) return false;
-  return resetsAt - (window.points.at(-1)?.askedAt ?? lastAt) >= lengthMs(window) - RESET_TOLERANCE_MS;
+const isSameDate = (a: Time, b: Time): boolean => Math.abs((a ?? 0) - (b ?? 0)) <= RESET_TOLERANCE_MS;
+
+function hasExpired({ resetsAt, firstAt, minutes }: ObservedWindow, point: Point): boolean {
+  if (resetsAt === null) return point.at - firstAt > lengthOf(minutes);
+  return point.at > resetsAt && !isSameDate(resetsAt, point.resetsAt);
 }
 
-function hasSameReset(window: ObservedWindow, point: Point): boolean {
-  if (window.resetsAt === null || point.resetsAt === null)
-    return window.resetsAt === point.resetsAt && point.at - window.firstAt <= lengthMs(window);
-  return Math.abs(window.resetsAt - point.resetsAt) <= RESET_TOLERANCE_MS;
-}
+/** The provider was seen to give seven readings in a row that were out of date. */
+const READINGS_AHEAD = 12;
 
-/** A reset that keeps the date shows only as a fall: in a reading that is newer than the peak, and that lasts. */
-function isReset({ peak }: ObservedWindow, point: Point, next: Point | undefined): boolean {
-  const hasFallen = ({ percent }: Point) => peak.percent - percent > JITTER_POINTS;
-  return hasFallen(point) && point.askedAt >= peak.at && (!next || hasFallen(next));
+/**
+ * A reset that keeps the date shows only as a fall, in a reading that is newer than the peak. Readings can be out of date,
+ * and then the percentage soon leaps back. If no reading follows, the fall must be deep.
+ */
+function isReset({ peak }: ObservedWindow, points: readonly Point[], index: number): boolean {
+  const point = points[index];
+  const fall = peak.percent - (point?.percent ?? peak.percent);
+  if (!point || fall <= JITTER_POINTS || point.reading.askedAt < peak.at) return false;
+  const next = points.slice(index + 1, index + 1 + READINGS_AHEAD);
+  const leapsBack = ({ percent }: Point, place: number) =>
+    percent - (next[place - 1] ?? point).percent > fall / 2 &&
+    peak.percent - percent <= Math.max(JITTER_POINTS, fall / 4);
+  return next.length > 0 ? !next.some(leapsBack) : fall > peak.percent / 2;
 }
 
 function open(point: Point, minutes: number | null): ObservedWindow {
@@ -78,6 +67,7 @@ function open(point: Point, minutes: number | null): ObservedWindow {
     minutes,
     resetsAt,
     points: [point],
+    strays: [],
     firstAt: at,
     lastAt: at,
     firstPercent: percent,
@@ -90,49 +80,76 @@ function open(point: Point, minutes: number | null): ObservedWindow {
 function extend(window: ObservedWindow, point: Point): void {
   window.points.push(point);
   window.lastAt = point.at;
-  window.resetsAt = point.resetsAt;
+  if (point.percent >= window.lastPercent) window.resetsAt = point.resetsAt;
   if (point.percent <= window.lastPercent) return;
   window.lastPercent = point.percent;
   window.peak = point;
 }
 
-/** Two windows whose readings alternate belong to two accounts, and neither ends the other. */
-function earlyEnd(window: ObservedWindow, next: ObservedWindow | undefined): ObservedWindow["endedEarly"] {
-  if (!next || window.resetsAt === null || next.firstAt >= window.resetsAt - RESET_TOLERANCE_MS) return null;
-  if ((window.points.at(-1)?.askedAt ?? 0) > next.firstAt) return null;
-  const by = next.firstPercent < window.lastPercent ? "reset" : "new-date";
-  return { by, at: next.firstAt, source: next.points[0].reading.source };
-}
-
-/** Splits the readings of one limit and one window length, oldest first, at each reset. */
-function splitAtResets(points: readonly Point[], minutes: number | null): ObservedWindow[] {
+/** Splits points whose dates belong together at each reset. */
+function splitAtResets(group: Points, strays: ReadonlySet<Point>, minutes: number | null): ObservedWindow[] {
   const windows: ObservedWindow[] = [];
-  for (const [index, point] of points.entries()) {
-    const latest = windows.at(-1);
-    const window = latest && hasNotBegun(latest, point) ? latest : windows.findLast((one) => hasSameReset(one, point));
-    if (window && !isReset(window, point, points[index + 1])) extend(window, point);
+  const believed = group.filter((point) => !strays.has(point));
+  for (const [index, point] of believed.entries()) {
+    const window = windows.at(-1);
+    if (window && !hasExpired(window, point) && !isReset(window, believed, index)) extend(window, point);
     else windows.push(open(point, minutes));
   }
-  for (const [index, window] of windows.entries()) window.endedEarly = earlyEnd(window, windows[index + 1]);
+  const starts = windows.map(({ firstAt }) => ({ at: firstAt }));
+  for (const point of group)
+    if (strays.has(point)) windows[Math.max(0, firstFrom(starts, point.at + 1) - 1)]?.strays.push(point);
   return windows;
 }
 
-/** The windows that some readings show, oldest first. A reading without a time shows nothing. */
-export function observedWindows(
-  readings: readonly LimitReading[],
-  askedAtOf: (reading: LimitReading) => Time = () => null,
-): ObservedWindow[] {
+const lastAskedAt = ({ points }: ObservedWindow): number => points.at(-1)?.reading.askedAt ?? 0;
+
+/** `next` is the first window that was seen after this one. If both were open at once, they are two accounts'. */
+function earlyEnd(window: ObservedWindow, next: ObservedWindow): ObservedWindow["endedEarly"] {
+  const { resetsAt, lastPercent } = window;
+  if (resetsAt === null || next.firstAt >= resetsAt - RESET_TOLERANCE_MS) return null;
+  const place = { at: next.firstAt, source: next.points[0].reading.source };
+  const gain = next.firstPercent - lastPercent;
+  if (gain >= 0) return gain <= JITTER_POINTS ? { by: "new-date", ...place } : null;
+  const beganLater = spanOf(next)[0] >= lastAskedAt(window) - RESET_TOLERANCE_MS;
+  return beganLater || isSameDate(resetsAt, next.resetsAt) ? { by: "reset", ...place } : null;
+}
+
+const oldestFirst = (a: ObservedWindow, b: ObservedWindow): number =>
+  a.firstAt - b.firstAt || (a.minutes ?? 0) - (b.minutes ?? 0);
+
+/** The windows of one limit and one length. */
+function windowsOf(points: readonly Point[], minutes: number | null): ObservedWindow[] {
+  const { groups, strays } = groupByResetDate(points, lengthOf(minutes));
+  const windows = groups.flatMap((group) => splitAtResets(group, strays, minutes)).sort(oldestFirst);
+  const starts = windows.map(({ firstAt }) => ({ at: firstAt }));
+  for (const [index, window] of windows.entries()) {
+    const next = windows[Math.max(index + 1, firstFrom(starts, lastAskedAt(window)))];
+    // Where the readings go on in a window that was seen before, the user has gone back to another account.
+    const following = points[firstFrom(points, window.lastAt + 1)];
+    if (next && next.firstAt <= (following?.at ?? next.firstAt)) window.endedEarly = earlyEnd(window, next);
+  }
+  return windows;
+}
+
+/** The windows that some readings show. Both are oldest first. */
+export function observedWindows(readings: readonly PlacedReading[]): ObservedWindow[] {
   const series = new Map<string, Map<number | null, Point[]>>();
   for (const reading of readings) {
     const { at, limits } = reading;
-    if (at === null) continue;
-    const askedAt = Math.min(at, askedAtOf(reading) ?? at);
     const ofLimit = entryOf(series, limits.limitId, () => new Map<number | null, Point[]>());
     for (const { minutes, usedPercent: percent, resetsAt } of limits.windows)
-      entryOf(ofLimit, minutes, () => []).push({ at, askedAt, percent, resetsAt, reading });
+      entryOf(ofLimit, minutes, () => []).push({ at, percent, resetsAt, reading });
   }
-  const oldestFirst = (points: Point[]) => points.sort((a, b) => a.at - b.at);
   return [...series.values()]
-    .flatMap((ofLimit) => [...ofLimit].flatMap(([minutes, points]) => splitAtResets(oldestFirst(points), minutes)))
-    .sort((a, b) => a.firstAt - b.firstAt || (a.minutes ?? 0) - (b.minutes ?? 0));
+    .flatMap((ofLimit) => [...ofLimit].flatMap(([minutes, points]) => windowsOf(points, minutes)))
+    .sort(oldestFirst);
+}
+
+/** The windows that each reading is of. */
+export function windowsByReading(windows: readonly ObservedWindow[]): Map<PlacedReading | null, ObservedWindow[]> {
+  const byReading = new Map<PlacedReading | null, ObservedWindow[]>();
+  for (const window of windows)
+    for (const points of [window.points, window.strays])
+      for (const { reading } of points) entryOf(byReading, reading, () => []).push(window);
+  return byReading;
 }

@@ -1,47 +1,62 @@
 import { limitsOf } from "../../analysis/limits/limits.ts";
 import { warningsIn } from "../../analysis/sessions/sessions.ts";
+import type { Period } from "../../model/period.ts";
 import { titlesOf } from "../../session/titles.ts";
-import { choose, sessionsShown } from "../../views/limits/choice.ts";
-import { limitsDocument } from "../../views/limits/document.ts";
-import { limitsSheet } from "../../views/limits/sheet.ts";
+import { InspectError } from "../../support/errors.ts";
+import { listed } from "../../support/words.ts";
+import { chooseWindows, sessionsShown } from "../../views/limits/choice.ts";
+import { limitsDocument, limitsSheet } from "../../views/limits/document.ts";
+import { hasLength, limitName } from "../../views/limits/words.ts";
 import { Exit, type Io, say, screenOf } from "../io.ts";
 import { type FormatFlags, formatOf } from "../options.ts";
 import { render, warnOf } from "../render.ts";
+import { selectorWords } from "../selector.ts";
 import { openSurvey, type SurveyFlags } from "../sessions/survey.ts";
 
 interface Flags extends SurveyFlags, FormatFlags {
+  /** In minutes. */
+  window?: number;
   limit?: number;
   verbose?: boolean;
 }
 
-const TABLE_ROWS = 10;
+const TABLE_ROWS = 5;
 
 export async function run(io: Io, folders: string[], flags: Flags): Promise<Exit> {
   const survey = await openSurvey(io, folders, flags);
   const { period, calendar } = survey.selector;
-  const windows = limitsOf(survey.families, period);
+  const { windows: everyLength, otherStoppedTurns } = limitsOf(survey.families, period);
+  const windows = everyLength.filter((window) => flags.window === undefined || hasLength(window, flags.window));
+  if (windows.length === 0 && everyLength.length > 0)
+    throw new InspectError(
+      `no window has that length; the readings show the ${listed([...new Set(everyLength.map(limitName))])}`,
+    );
   const findings = [...survey.findings, ...warningsIn(survey.families, period)];
 
+  function selecting({ from, to }: Period): string {
+    const bound = (time: number) => calendar.minute(time).replace(" ", "T");
+    const until = Number.isFinite(to) ? bound(to) : flags.until;
+    return selectorWords({ ...flags, since: bound(from), until }, folders);
+  }
+
   const format = formatOf(flags);
-  const shown = (flags.limit ?? (format === "table" ? TABLE_ROWS : 0)) || windows.length;
-  const newest = windows.slice(-shown);
+  const isForReading = format === "table" || format === "markdown";
+  const shown = (flags.limit ?? (isForReading ? TABLE_ROWS : 0)) || windows.length;
+  const choice = chooseWindows(windows, shown, flags.verbose ?? false);
+  const narrowed = survey.families.some(({ matches }) => !matches);
+  const view = { ...choice, otherStoppedTurns, calendar, narrowed, selecting };
+  const table = () => import("../../views/limits/table.ts");
   await render(io, format, {
     table: async () => {
-      const { limitsReport } = await import("../../views/limits/table.ts");
-      const choice = choose(windows, shown, flags.verbose ?? false);
-      return limitsReport(screenOf(io, io.stdout), {
-        ...choice,
-        calendar,
-        titles: await titlesOf(sessionsShown(choice), survey.folders),
-        narrowed: survey.families.some(({ matches }) => !matches),
-        inHome: folders.length === 0,
-      });
+      const titles = await titlesOf(sessionsShown(choice), survey.folders);
+      return (await table()).limitsReport(screenOf(io, io.stdout), { ...view, titles });
     },
-    json: () => limitsDocument(newest, findings),
-    sheet: () => limitsSheet(newest),
+    markdownLines: async () => (await table()).limitsMarkdown(view),
+    json: () => limitsDocument({ windows, otherStoppedTurns }, shown, findings),
+    sheet: () => limitsSheet(windows.slice(-shown)),
   });
-  if (format !== "table" && newest.length < windows.length)
-    say(io, `--limit leaves out the ${windows.length - newest.length} oldest of ${windows.length} windows.`);
+  if (!isForReading && shown < windows.length)
+    say(io, `--limit leaves out the ${windows.length - shown} oldest of ${windows.length} windows.`);
   await warnOf(io, findings);
   return Exit.done;
 }

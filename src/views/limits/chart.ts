@@ -7,6 +7,9 @@ import { percentWords } from "./words.ts";
 const ROWS = 3;
 const MOST_COLUMNS = 68;
 
+/** A chart fills its height however little the window moved, and would make a few points look like a drain. */
+const LEAST_POINTS = 5;
+
 /**
  * The percentage in each column of time, or null where it is not known. Between two equal readings it is known,
  * since it never falls within a window.
@@ -24,10 +27,10 @@ function columnsOf({ points, firstAt, lastAt, firstPercent }: ObservedWindow, co
   return columns;
 }
 
-/** A window's percentage from its first reading to its last, as a stack of sparklines. Nothing if it never moved. */
+/** A window's percentage from its first reading to its last, as a stack of sparklines. Nothing if it hardly moved. */
 export function limitChart(screen: Screen, window: ObservedWindow, calendar: Calendar): string[] {
   const { firstPercent, lastPercent, firstAt, lastAt } = window;
-  if (lastPercent === firstPercent || lastAt === firstAt) return [];
+  if (lastPercent - firstPercent < LEAST_POINTS || lastAt === firstAt) return [];
   const labels = [percentWords(lastPercent), ...Array(ROWS - 2).fill(""), percentWords(firstPercent)];
   const margin = Math.max(...labels.map((label) => label.length)) + 2;
   const width = Math.min(MOST_COLUMNS, screen.width - margin - 2);

@@ -1,41 +1,48 @@
+// One window in full: its chart, its tokens, what ran while it rose, and what happened when it ran out.
 import type { SteepClimb, TurnShare, WindowUse } from "../../analysis/limits/limits.ts";
-import type { Rise } from "../../analysis/limits/rises.ts";
+import { durationOfStep, gainOf, type Rise, type Step, sourceOf } from "../../analysis/limits/rises.ts";
 import type { Calendar } from "../../analysis/sessions/calendar.ts";
 import type { ThreadDigest } from "../../analysis/sessions/digest.ts";
+import type { Source } from "../../model/source.ts";
 import type { Totals } from "../../model/totals.ts";
 import { sum } from "../../model/usage.ts";
 import { grouped, plural, shortId } from "../../support/words.ts";
 import { tokensCell } from "../kit/columns.ts";
 import { isUnknown, requestCount, requestsInWords } from "../kit/requests.ts";
 import { table } from "../kit/table.ts";
-import { duration, oneLine, paint, paragraphs, percent, place, type Screen, safe, wrap } from "../kit/text.ts";
+import { duration, oneLine, paint, paragraphs, percent, type Screen, wrap } from "../kit/text.ts";
 import { limitChart } from "./chart.ts";
 import { limitName, moveWords, percentWords } from "./words.ts";
 
-/** One window in full: its chart, its tokens, and what ran while it rose. */
-
-export interface Layout extends Screen {
+export interface WindowLayout extends Screen {
   calendar: Calendar;
   /** The most sessions, turns or rises in one list. */
   rows: number;
+  /** The sessions' titles, by id. */
   titles: ReadonlyMap<string, string | null>;
 }
 
 const INDENT = "  ";
 
+const prose = (layout: WindowLayout, ...sentences: (string | false)[]): string[] =>
+  sentences.some(Boolean) ? wrap(layout, sentences.filter(Boolean).join(" ")) : [];
+
 /** A session's project and title. */
-function about({ titles }: Layout, { id, cwd }: ThreadDigest): string {
+function about({ titles }: WindowLayout, { id, cwd }: ThreadDigest): string {
   return [cwd?.split(/[\\/]/).findLast(Boolean), oneLine(titles.get(id) ?? "")].filter(Boolean).join(": ");
 }
 
 const tokensOf = (totals: Totals): string => tokensCell(totals, ({ total }) => total);
-const riseWords = ({ from, to }: Pick<Rise, "from" | "to">) => moveWords({ firstPercent: from, lastPercent: to });
+const riseWords = ({ from, to }: Step): string => moveWords({ firstPercent: from, lastPercent: to });
 
 /** The first few rows of a list, under the line that introduces it, and how many are left out. */
-function list<Row>(layout: Layout, rows: readonly Row[], cells: (row: Row) => [string, string, string]): string[] {
-  const lead = INDENT.repeat(2);
+function list<Row>(
+  layout: WindowLayout,
+  rows: readonly Row[],
+  cells: (row: Row) => [string, string, string],
+): string[] {
   const lines = table(
-    { ...layout, width: layout.width - lead.length },
+    { ...layout, width: layout.width - INDENT.length },
     [
       { title: "", align: "right", cell: ([amount]) => amount },
       { title: "", cell: ([, name]) => name },
@@ -44,88 +51,129 @@ function list<Row>(layout: Layout, rows: readonly Row[], cells: (row: Row) => [s
     rows.slice(0, layout.rows).map(cells),
   );
   const more = rows.length - lines.length;
-  return [...lines, ...(more > 0 ? [`and ${grouped(more)} more`] : [])].map((line) => lead + line);
+  return [...lines, ...(more > 0 ? [`and ${grouped(more)} more`] : [])].map((line) => INDENT + line);
 }
 
-function turnName({ session, thread, turn }: TurnShare): string {
+function turnName({ session, thread, turn }: Pick<TurnShare, "session" | "thread" | "turn">): string {
   const child = thread === session ? "" : `, a ${thread.relation} of ${shortId(session.id)}`;
   return `turn ${turn} of ${shortId(thread.id)}${child}`;
 }
 
-function recorded(layout: Layout, { totals, sessions, withoutReading, firstPercent }: WindowUse): string[] {
+export function windowHeadline(window: WindowUse, { minute }: Calendar): string {
+  const { ranOutAt, stoppedTurns, creditsSpent, lastPercent, lastAt, resetsAt } = window;
+  const stopped = stoppedTurns.length > 0 ? `, and stopped ${plural(stoppedTurns.length, "turn")}` : "";
+  const state =
+    ranOutAt === null
+      ? `had reached ${percentWords(lastPercent)} by its last reading, ${minute(lastAt)}`
+      : `had run out by ${minute(ranOutAt)}${stopped}`;
+  const credits = (creditsSpent ?? 0).toLocaleString("en-US", { maximumFractionDigits: 1 });
+  const sentences = [
+    `The ${limitName(window)} ${state}.`,
+    Boolean(creditsSpent) && `After that, the balance of credits fell by ${credits}.`,
+    resetsAt !== null && `Reset date: ${minute(resetsAt)}.`,
+  ];
+  return sentences.filter(Boolean).join(" ");
+}
+
+function recorded(layout: WindowLayout, { totals, sessions, firstPercent }: WindowUse): string[] {
   const { usage } = totals;
   const cached = usage.cachedInput > 0 ? `, ${percent(usage.cachedInput, usage.total)} of them cached input,` : "";
   const tokens = isUnknown(totals) ? "unknown usage" : `${plural(usage.total, "token")}${cached}`;
-  const notes = [
-    firstPercent > 0 && `The first reading was already at ${percentWords(firstPercent)}.`,
-    requestCount(withoutReading) > 0 &&
-      `Also in this time, ${requestsInWords(withoutReading)} of ${tokensOf(withoutReading)} tokens named no limit.`,
-    sessions.length > 0
-      ? `Recorded here: ${tokens} in ${requestsInWords(totals)}, by session:`
-      : "No request is recorded in it.",
-  ];
   return [
-    ...wrap(layout, notes.filter(Boolean).join(" "), INDENT),
-    ...list(layout, sessions, (share) => [
-      tokensOf(share.totals),
-      shortId(share.session.id),
-      about(layout, share.session),
-    ]),
+    ...prose(
+      layout,
+      firstPercent > 1 && `The first reading was already at ${percentWords(firstPercent)}.`,
+      sessions.length > 0
+        ? `Recorded here: ${tokens} in ${requestsInWords(totals)}, by session:`
+        : "No request is recorded in it.",
+    ),
+    ...list(layout, sessions, ({ totals, session }) => [tokensOf(totals), shortId(session.id), about(layout, session)]),
   ];
 }
 
-function climbBlock(layout: Layout, climb: SteepClimb): string[] {
-  const when = `${riseWords(climb)} in ${duration(climb.at - climb.since)} from ${layout.calendar.minute(climb.since)}`;
-  const meanwhile = climb.turns.length > 0 ? `${tokensOf(climb.totals)} tokens:` : "no request recorded.";
+function mayHaveCounted(layout: WindowLayout, { withoutReading, underOtherLimit }: WindowUse): string[] {
+  const amount = (totals: Totals) =>
+    requestsInWords(totals) + (isUnknown(totals) ? "" : ` of ${tokensOf(totals)} tokens`);
+  return prose(
+    layout,
+    requestCount(underOtherLimit) > 0 &&
+      `In the same time, ${amount(underOtherLimit)} named another limit, and may have counted against this one: Codex keeps only one limit's reading beside a request.`,
+    requestCount(withoutReading) > 0 &&
+      `In the same time, ${amount(withoutReading)} named no limit, as with an API key, and may or may not have counted.`,
+  );
+}
+
+function climbBlock(layout: WindowLayout, climb: SteepClimb, index: number): string[] {
+  const when = `${riseWords(climb)} in ${duration(durationOfStep(climb))} from ${layout.calendar.minute(climb.before.at)}`;
+  const unnamed = climb.withoutReading.usage.total;
+  const beside = unnamed > 0 ? `, and ${grouped(unnamed)} tokens that named no limit` : "";
+  const meanwhile =
+    climb.turns.length > 0 ? `${tokensOf(climb.totals)} tokens${beside}:` : `no request recorded${beside}.`;
   return [
-    ...wrap(layout, `${when}, with ${meanwhile}`, INDENT),
+    ...prose(layout, `${index === 0 ? "Steepest" : "Next"}: ${when}, with ${meanwhile}`),
     ...list(layout, climb.turns, (share) => [tokensOf(share.totals), turnName(share), about(layout, share.session)]),
   ];
 }
 
-function idleBlock(layout: Layout, { rises }: WindowUse): string[] {
-  const gain = ({ from, to }: Rise) => to - from;
-  const idle = rises.filter((rise) => rise.afterIdle).sort((a, b) => gain(b) - gain(a));
-  if (idle.length === 0) return [];
-  const { minute } = layout.calendar;
-  const more = idle.length - layout.rows;
-  const points = Number(sum(idle, gain).toFixed(1));
-  const causes = "Another machine, a cloud task or a session whose file is not here can do that.";
+/** As `inspect show` takes it. */
+const lineOf = (threadId: string, { line }: Source): string => `${shortId(threadId)}:${line}`;
+
+function unexplainedBlock(layout: WindowLayout, { rises }: WindowUse): string[] {
+  const unexplained = rises.filter((rise) => rise.unexplained).sort((a, b) => gainOf(b) - gainOf(a));
+  if (unexplained.length === 0) return [];
+  const points = Number(sum(unexplained, gainOf).toFixed(1));
+  const ran = unexplained.every(({ afterIdle }) => afterIdle)
+    ? "while no request in these files used it"
+    : "while the requests in these files used little or none of it";
+  const cells = (rise: Rise): [string, string, string] => [
+    riseWords(rise),
+    `in ${duration(durationOfStep(rise))} from ${layout.calendar.minute(rise.before.at)}`,
+    `read at ${lineOf(rise.after.reading.threadId, sourceOf(rise))}`,
+  ];
   return [
-    ...wrap(layout, `It rose by ${points} points while no request in these files used it. ${causes}`, INDENT),
-    ...idle
-      .slice(0, layout.rows)
-      .flatMap((rise) => [
-        `${INDENT}${riseWords(rise)} between ${minute(rise.since)} and ${minute(rise.at)}`,
-        `${INDENT}  --> ${place(rise.source)}`,
-      ]),
-    ...(more > 0 ? [`${INDENT}and ${grouped(more)} more`] : []),
+    ...prose(
+      layout,
+      `It rose by ${points} points ${ran}.`,
+      "Another machine, a cloud task, a session whose file is not here, or Codex's own background work, such as memories, can do that.",
+    ),
+    ...list(layout, unexplained, cells),
   ];
 }
 
-function earlyEnd(layout: Layout, { endedEarly }: WindowUse): string[] {
-  if (!endedEarly) return [];
-  const at = layout.calendar.minute(endedEarly.at);
-  const text =
-    endedEarly.by === "reset"
-      ? `By ${at}, before its reset date, the percentage had fallen: it was reset early, or another account signed in.`
-      : `By ${at} its reset date had changed, with no fall in the percentage.`;
-  return wrap(layout, text, INDENT);
+function stoppedBlock(layout: WindowLayout, { stoppedTurns }: WindowUse): string[] {
+  if (stoppedTurns.length === 0) return [];
+  const { minute } = layout.calendar;
+  return [
+    "Stopped by this limit:",
+    ...list(layout, stoppedTurns, (stop) => [minute(stop.at), turnName(stop), about(layout, stop.session)]),
+  ];
 }
 
-export function windowDetail(layout: Layout, window: WindowUse): string[] {
-  const reset = window.resetsAt === null ? "" : `, reset date ${layout.calendar.minute(window.resetsAt)}`;
-  const climbs = window.steepest.flatMap((climb) => climbBlock(layout, climb));
+function oddities(layout: WindowLayout, { endedEarly, strays }: WindowUse): string[] {
+  const by = endedEarly && `By ${layout.calendar.minute(endedEarly.at)}`;
+  return prose(
+    layout,
+    strays.length > 0 &&
+      `${plural(strays.length, "reading gave", "readings gave")} a second reset date, with a percentage that is left out here.`,
+    endedEarly?.by === "reset" &&
+      `${by}, before its reset date, the percentage had fallen: another account had signed in, or the provider had reset or lowered it.`,
+    endedEarly?.by === "new-date" && `${by} the readings gave another reset date, with no fall in the percentage.`,
+  );
+}
+
+/** Without `--verbose`, the third steepest climb would push the answer off the screen. */
+const CLIMBS_SHOWN = 2;
+
+export function windowDetail(layout: WindowLayout, window: WindowUse): string[] {
+  const climbs = window.steepest.filter((climb) => gainOf(climb) > 1);
+  const shown = Number.isFinite(layout.rows) ? climbs.slice(0, CLIMBS_SHOWN) : climbs;
+  const headline = wrap(layout, windowHeadline(window, layout.calendar)).map((line) => paint(layout, "bold", line));
   return paragraphs(
-    [
-      paint(layout, "bold", safe(`${limitName(window)}: ${moveWords(window)}`)) + reset,
-      ...limitChart(layout, window, layout.calendar),
-    ],
-    recorded(layout, window),
-    climbs.length > 0
-      ? [`${INDENT}${window.steepest.length > 1 ? "Steepest rises" : "Steepest rise"}:`, ...climbs]
-      : [],
-    idleBlock(layout, window),
-    earlyEnd(layout, window),
+    [...headline, ...limitChart(layout, window, layout.calendar)],
+    [...recorded(layout, window), ...mayHaveCounted(layout, window)],
+    shown.flatMap((climb, index) => climbBlock(layout, climb, index)),
+    unexplainedBlock(layout, window),
+    stoppedBlock(layout, window),
+    oddities(layout, window),
   );
 }

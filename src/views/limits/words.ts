@@ -11,10 +11,13 @@ const HOUR = 60;
 const DAY = 24 * HOUR;
 const LENGTHS: Record<number, string> = { [DAY]: "daily", [7 * DAY]: "weekly", [30 * DAY]: "monthly" };
 
+/** Early versions give 299 and 10,079 minutes. */
+export const hasLength = ({ minutes }: Pick<Named, "minutes">, length: number): boolean =>
+  minutes !== null && Math.abs(minutes - length) <= 1;
+
 function lengthWords(minutes: number): string {
-  // Early versions give 299 and 10,079 minutes.
   const hours = Math.round(minutes / HOUR);
-  if (hours === 0 || Math.abs(minutes - hours * HOUR) > 1) return `${minutes}-minute`;
+  if (hours === 0 || !hasLength({ minutes }, hours * HOUR)) return `${minutes}-minute`;
   return LENGTHS[hours * HOUR] ?? (hours % 24 === 0 ? `${hours / 24}-day` : `${hours}-hour`);
 }
 

@@ -44,6 +44,19 @@ test("one low reading between high ones is no reset", async () => {
   expect(await windowsIn(rollout)).toMatchObject([{ rises: [{ from: 30, to: 31 }] }]);
 });
 
+test("nor is a row of low readings after which the percentage leaps back", async () => {
+  const rollout = new Metered().work(1, 1, ...[90, 92, 70, 70, 71, 71, 71, 88, 93].map((percent) => limits(percent)));
+  expect(await windowsIn(rollout)).toMatchObject([{ rises: [{ to: 92 }, { to: 93 }] }]);
+});
+
+test("a window does not end where an account that was already in use signs in", async () => {
+  const other = (percent) => limits(percent, { resets: 100 });
+  for (const percent of [5, 70]) {
+    const windows = await windowsIn(new Metered().ask(1, 1, limits(40)).ask(20, 10, other(percent)));
+    expect(windows).toMatchObject([{ endedEarly: null }, { usage: { total: 10 } }]);
+  }
+});
+
 test("an unused window, whose reset date moves with the clock, is one window", async () => {
   const rollout = new Metered();
   for (const minutes of [1, 20, 40]) rollout.ask(minutes, 1, limits(0, { resets: minutes + 300 }));
