@@ -9,17 +9,12 @@ import { periodReport } from "../../views/explain/period.ts";
 import { figuresSheet, periodSheet } from "../../views/explain/sheet.ts";
 import { explainReport } from "../../views/explain/table.ts";
 import { forPosting } from "../../views/kit/posting.ts";
-import { Exit, type Io, print, say, screenOf, UsageError } from "../io.ts";
-import { type FormatFlags, formatOf, type SessionFlags } from "../options.ts";
+import { Exit, type Io, print, say, UsageError } from "../io.ts";
+import { formatOf } from "../options.ts";
 import { type Renderings, render } from "../render.ts";
-import { isSelecting, type SelectorFlags, selectorOf, selectorWords } from "../selector.ts";
+import { isSelecting, selectorOf, selectorWords } from "../selector.ts";
 import { openSelection } from "../session.ts";
-
-interface Flags extends SessionFlags, SelectorFlags, FormatFlags {
-  expect?: string;
-  check?: boolean;
-  verbose?: boolean;
-}
+import { type ExplainFlags as Flags, layoutOf } from "./flags.ts";
 
 /** An explanation in each format. Its Markdown is a whole report, where other commands print their sheet. */
 interface Answer extends Renderings {
@@ -46,7 +41,7 @@ async function ofThreads(io: Io, names: string[], flags: Flags, expected: Expect
   const verbose = flags.verbose ?? false;
   return {
     explanation,
-    table: () => explainReport({ ...screenOf(io, io.stdout), verbose }, explanation, search),
+    table: () => explainReport(layoutOf(io, flags), explanation, search),
     json: () => explainDocument(explanation, search),
     sheet: () => figuresSheet(explanation),
     markdown: ({ explainMarkdown }) => explainMarkdown(explanation, search, verbose),
@@ -64,7 +59,7 @@ async function ofPeriod(io: Io, names: string[], flags: Flags, expected: Expecte
   const typed = selectorWords(flags, selection.folders ? names : []);
   return {
     explanation,
-    table: () => periodReport({ ...screenOf(io, io.stdout), verbose }, explanation, typed),
+    table: () => periodReport(layoutOf(io, flags), explanation, typed),
     json: () => periodDocument(explanation),
     sheet: () => periodSheet(explanation),
     markdown: ({ periodMarkdown }) => periodMarkdown(explanation, verbose),
@@ -72,6 +67,7 @@ async function ofPeriod(io: Io, names: string[], flags: Flags, expected: Expecte
 }
 
 export async function run(io: Io, names: string[], flags: Flags): Promise<Exit> {
+  if (flags.bill) return (await import("./bill.ts")).explainBill(io, names, flags.bill, flags);
   const answer = await (isSelecting(flags) ? ofPeriod : ofThreads)(io, names, flags, expectedOf(flags));
   const format = formatOf(flags);
   if (format === "markdown") await print(io.stdout, answer.markdown(await import("../../views/explain/markdown.ts")));

@@ -11,6 +11,8 @@ import { accountLines, linesWords, unrecordedSentences } from "./words.ts";
 
 export interface Layout extends Screen {
   verbose: boolean;
+  /** The most rows in a list. */
+  limit: number;
 }
 
 const LINES_LISTED = 3;

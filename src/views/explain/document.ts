@@ -6,6 +6,7 @@ import type { Replay } from "../../analysis/explain/replay.ts";
 import type { Dating, Scope, Way } from "../../analysis/explain/ways/way.ts";
 import type { ContextLeft } from "../../model/context-window.ts";
 import { type FindingDocument, findingDocument, isoTime, sourceDocument, usageDocument } from "../kit/document.ts";
+import type { BillDocument } from "./bill-document.ts";
 
 /** What `inspect explain --json` prints. docs/explain.md describes the fields. */
 
@@ -45,7 +46,14 @@ const replayedDocument = ({ turnId, turnIndex, by, tokens, source }: NonNullable
   source: sourceDocument(source),
 });
 
-const threadDocument = ({ thread, totals, figures, unrecorded, contextLeft, replay }: ThreadExplanation) => ({
+export const threadFiguresDocument = ({
+  thread,
+  totals,
+  figures,
+  unrecorded,
+  contextLeft,
+  replay,
+}: ThreadExplanation) => ({
   id: thread.id,
   /** The thread's own recorded tokens. */
   recorded: totals.usage.total,
@@ -87,17 +95,27 @@ export interface ExplainDocument {
   schemaVersion: 1;
   /** What `--check` tests: nothing is unexplained and no file is damaged. */
   sound: boolean;
-  threads: ReturnType<typeof threadDocument>[];
+  threads: ReturnType<typeof threadFiguresDocument>[];
   /** With `--expect`. */
   expect?: ReturnType<typeof expectDocument>;
+  /** With `--bill`. */
+  bill?: BillDocument;
   findings: FindingDocument[];
+  /** With `--limit`: how many entries were left out of each list that was shortened. */
+  omitted?: Record<string, number>;
+}
+
+/** Takes for each list its length less the limit. */
+export function omittedField(excess: Record<string, number>): Pick<ExplainDocument, "omitted"> {
+  const shortened = Object.entries(excess).filter(([, count]) => count > 0);
+  return shortened.length > 0 ? { omitted: Object.fromEntries(shortened) } : {};
 }
 
 export function explainDocument(explanation: Explanation, expectation: Expectation | null): ExplainDocument {
   return {
     schemaVersion: 1,
     sound: explanation.sound,
-    threads: explanation.threads.map(threadDocument),
+    threads: explanation.threads.map(threadFiguresDocument),
     ...(expectation && { expect: expectDocument(expectation) }),
     findings: explanation.findings.map(findingDocument),
   };

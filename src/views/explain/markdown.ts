@@ -1,17 +1,20 @@
 import { agrees } from "../../analysis/explain/account.ts";
-import type { WayName } from "../../analysis/explain/codes.ts";
+import { BILL_CAUSES, type WayName } from "../../analysis/explain/codes.ts";
 import type { Expectation } from "../../analysis/explain/expect.ts";
 import type { Explanation, ThreadExplanation, UnrecordedRequest } from "../../analysis/explain/explain.ts";
 import type { PeriodExplanation } from "../../analysis/explain/period.ts";
 import type { Way } from "../../analysis/explain/ways/way.ts";
+import type { Finding } from "../../model/findings.ts";
 import type { Source } from "../../model/source.ts";
 import { modelsOf, requestsOf, type Totals } from "../../model/totals.ts";
 import { NAME, VERSION } from "../../support/package.ts";
-import { grouped, shortId } from "../../support/words.ts";
+import { grouped, shortId, signed } from "../../support/words.ts";
 import { fold, othersNote } from "../kit/diagnostics.ts";
 import { requestsInWords } from "../kit/requests.ts";
 import { markdownText, toMarkdown } from "../kit/sheet-formats.ts";
 import { paragraphs } from "../kit/text.ts";
+import { firstPlace, rowsWords, warningsIn } from "./bill.ts";
+import { type BillAnswer, billedWords, billHeadline, billRemarks, recordedWords, stepWords } from "./bill-words.ts";
 import {
   accountLines,
   ccusageSentence,
@@ -109,9 +112,8 @@ function expectationSection(expectation: Expectation | null, names: Names): stri
   );
 }
 
-function report(explanation: Explanation, verbose: boolean, sections: string[][]): string[] {
-  const names = namesIn(explanation);
-  const bullets = fold(explanation.findings, verbose).map((folded) => {
+function report(findings: readonly Finding[], names: Names, verbose: boolean, sections: string[][]): string[] {
+  const bullets = fold(findings, verbose).map((folded) => {
     const { code, message, source } = folded.first;
     const others = folded.others.length > 0 ? ` (${othersNote(folded)})` : "";
     const text = `line ${source.line} of ${names.get(source.file) ?? "another file"}: ${message}${others}`;
@@ -127,7 +129,7 @@ export const explainMarkdown = (
   expectation: Expectation | null,
   verbose: boolean,
 ): string[] =>
-  report(explanation, verbose, [
+  report(explanation.findings, namesIn(explanation), verbose, [
     expectationSection(expectation, namesIn(explanation)),
     ...explanation.threads.map(threadSection),
   ]);
@@ -135,11 +137,35 @@ export const explainMarkdown = (
 export function periodMarkdown(explanation: PeriodExplanation, verbose: boolean): string[] {
   const { expectation, totals, ways, unrecorded } = explanation;
   const names = namesIn(explanation);
-  return report(explanation, verbose, [
+  return report(explanation.findings, names, verbose, [
     expectationSection(expectation, names),
     [`### ${markdownText(periodWords(explanation))}`],
     [recordedSentence(totals)],
     ...ways.map((way) => account(way, wayWords(way), names)),
     unrecordedList(unrecorded),
+  ]);
+}
+
+export function billMarkdown(answer: BillAnswer, findings: readonly Finding[], verbose: boolean): string[] {
+  const { bill, recorded, usage, steps } = answer.account;
+  const [title, rest] = billHeadline(answer);
+  const rows = steps.map((step) => [
+    signed(step.usage.total),
+    stepWords(answer, step),
+    BILL_CAUSES[step.cause].code,
+    [rowsWords(answer, step, false), firstPlace(step)].filter(Boolean).join("; "),
+  ]);
+  const [first, last] = [
+    [grouped(recorded.usage.total), recordedWords(answer), "recorded", ""],
+    [`= ${grouped(usage.total)}`, billedWords(answer), "bill", ""],
+  ];
+  const names = new Map([
+    ...steps.flatMap(({ ours }) => ours.map(({ source, thread }) => [source.file, shortId(thread.id)] as const)),
+    ...bill.findings.map(({ source }) => [source.file, "the bill"] as const),
+  ]);
+  return report(warningsIn(findings, verbose), names, verbose, [
+    [`**${title}** ${rest}`],
+    steps.length > 0 ? toMarkdown({ columns: ["Tokens", "What", "Step", "Where"], rows: [first, ...rows, last] }) : [],
+    ...billRemarks(answer).map((remark) => [markdownText(remark)]),
   ]);
 }

@@ -1,0 +1,34 @@
+// OpenRouter's CSV of requests.
+import { billedUsage, type Fields, idIn, modelIn, wholeSecond } from "../fields.ts";
+import { type BillFormat, PLAIN_ROW } from "../format.ts";
+
+/** A spreadsheet rewrites the time in its own country's form, but the id holds the same time in Unix seconds. */
+function timeOf(record: Fields) {
+  const seconds = /^gen-(\d{10})-/.exec(record.text("generation_id") ?? "")?.[1];
+  const written = record.time("created_at");
+  const time = seconds && (!written || written.roundingMs > 0) ? wholeSecond(Number(seconds) * 1000) : written;
+  if (!time) throw record.fault("created_at", "is no time of the form 2026-03-02 14:30:00");
+  return time;
+}
+
+export const openRouter: BillFormat = {
+  kind: "openrouter",
+  rowIs: "request",
+  namesThreads: false,
+  recognises: (has) => has("generation_id") && has("tokens_prompt") && has("tokens_completion"),
+  open: (into) => ({
+    read(record) {
+      const responseId = idIn(record.text("generation_id"));
+      const usage = billedUsage({
+        input: record.count("tokens_prompt") ?? 0,
+        cachedInput: record.countIfGiven("tokens_cached"),
+        cacheWriteInput: null,
+        output: record.count("tokens_completion") ?? 0,
+        reasoningOutput: record.countIfGiven("tokens_reasoning"),
+      });
+      const model = modelIn(record.text("model_permaslug") ?? record.text("model"));
+      const usd = record.dollars("cost_total");
+      into.add({ ...PLAIN_ROW, ...timeOf(record), source: record.source, usage, usd, model, responseId }, responseId);
+    },
+  }),
+};
