@@ -36,7 +36,6 @@ const command = () =>
     entryPoints: {
       cli: "src/cli/main.ts",
       worker: "src/session/worker.ts",
-      lanes: "src/trace/delivery/lane-worker.ts",
       observer: "src/watch/observer/worker.ts",
     },
     format: "cjs",

@@ -4,7 +4,7 @@ import { type Need, TIMELINE_NEEDS } from "./model/needs.ts";
 import { codexHome, stateFolder } from "./session/folders.ts";
 import { loadSession } from "./session/load.ts";
 import { InspectError } from "./support/errors.ts";
-import { DEFAULT_PLAN, planSpans as plan } from "./trace/plan.ts";
+import { DEFAULT_SPAN_OPTIONS, planSpans as plan, spansOf } from "./trace/plan.ts";
 import type { PlannedSpan } from "./trace/span.ts";
 import { type ExplainDocument, explainDocument } from "./views/explain/document.ts";
 import { type ReportDocument, reportDocument } from "./views/report/document.ts";
@@ -63,7 +63,6 @@ export async function planSpans(
   options: SessionOptions & { tracePer?: "turn" | "session" } = {},
 ): Promise<PlannedSpan[]> {
   const { content = false, tracePer = "turn" } = options;
-  return [...plan(await load(session, options, TIMELINE_NEEDS), { ...DEFAULT_PLAN, content, tracePer })].flatMap(
-    (group) => group.spans,
-  );
+  const { threads } = await load(session, options, TIMELINE_NEEDS);
+  return [...plan(threads, { ...DEFAULT_SPAN_OPTIONS, content, tracePer })].flatMap(spansOf);
 }

@@ -3,22 +3,23 @@ import { type Notice, waitForTextMs } from "../model/notice.ts";
 import type { Compaction, Request } from "../model/request.ts";
 import type { Interval, Source, Time } from "../model/source.ts";
 import type { Thread } from "../model/thread.ts";
-import type { ToolCall } from "../model/tool-call.ts";
+import { callInterval, type ToolCall } from "../model/tool-call.ts";
 import { totalsOf, treeTotals } from "../model/totals.ts";
-import type { Turn } from "../model/turn.ts";
+import { compactionPlace, type Turn } from "../model/turn.ts";
 import { largest } from "../support/collections.ts";
 import { grouped } from "../support/words.ts";
-import type { Setting } from "./setting.ts";
-import { attributes, SHORTEST_MS, type SpanBody, type SpanEvent, type Subject, type Values } from "./span.ts";
 import {
   agentName,
   installValues,
   noticeValues,
   requestValues,
   sessionValues,
+  type ThreadFacts,
   toolValues,
   turnValues,
-} from "./values.ts";
+} from "./attributes.ts";
+import type { Subject } from "./identity.ts";
+import { attributes, SHORTEST_MS, type SpanBody, type SpanEvent, type Values } from "./span.ts";
 
 const MAX_NAME_LENGTH = 200;
 
@@ -31,34 +32,34 @@ export const endOf = (threads: readonly Thread[]): number =>
     ),
   );
 
-export function sessionBody(family: Family, setting: Setting): SpanBody {
-  const { thread, options } = setting;
+export function sessionBody(family: Family, facts: ThreadFacts): SpanBody {
+  const { thread, options } = facts;
   const startMs = (thread.turns[0]?.startedAt ?? thread.createdAt ?? 0) + options.shiftMs;
   return {
     name: "session",
     kind: "internal",
     startMs,
     endMs: Math.max(startMs + SHORTEST_MS, endOf(family) + options.shiftMs),
-    attributes: attributes(sessionValues(setting, treeTotals(family))),
+    attributes: attributes(...sessionValues(facts, treeTotals(family))),
     events: [],
     error: null,
   };
 }
 
-/** Works out the names, times and statuses of one turn's spans. Ask for them in the order of `subjectsOf`. */
-export class TurnSketcher {
+/** Works out the names, times and statuses of one turn's spans. Ask for them in the order of the file. */
+export class TurnBodies {
   private phaseEndMs = 0;
   private requests = 0;
   private compacted: boolean;
 
   constructor(
-    private readonly setting: Setting,
+    private readonly facts: ThreadFacts,
     private readonly turn: Turn,
   ) {
-    this.compacted = turn.index > setting.firstInstall;
+    this.compacted = turn.index > facts.firstInstall;
   }
 
-  bodyOf(subject: Subject): SpanBody {
+  of(subject: Subject): SpanBody {
     switch (subject.of) {
       case "turn":
         return this.turnBody();
@@ -66,21 +67,24 @@ export class TurnSketcher {
         return this.requestBody(subject.request, subject.compaction);
       case "install":
         this.compacted = true;
-        return this.phaseBody("install", subject.install, installValues(subject.install, subject.contextBefore), null);
+        return this.phaseBody(
+          "install",
+          subject.install,
+          [installValues(subject.install, subject.contextBefore)],
+          null,
+        );
       case "tool":
         return this.toolBody(subject.call);
     }
   }
 
   private time(time: Time): number {
-    return (time ?? this.turn.startedAt ?? this.setting.thread.createdAt ?? 0) + this.setting.options.shiftMs;
+    return (time ?? this.turn.startedAt ?? this.facts.thread.createdAt ?? 0) + this.facts.options.shiftMs;
   }
 
   private body(name: string, what: Interval & { source: Source }, values: Values[], error: string | null): SpanBody {
     const startMs = this.time(what.startedAt);
     const common = {
-      "gen_ai.conversation.id": this.setting.thread.id,
-      "rollout.session.id": this.setting.sessionId,
       "rollout.turn.index": this.turn.index,
       "rollout.timing": what.timing,
       "rollout.source.line": what.source.line,
@@ -91,7 +95,7 @@ export class TurnSketcher {
       kind: "internal",
       startMs,
       endMs: Math.max(startMs + SHORTEST_MS, this.time(what.endedAt ?? what.startedAt)),
-      attributes: attributes(...values, common),
+      attributes: attributes(...values, this.facts.everywhere, common),
       events: [],
       error,
     };
@@ -101,10 +105,10 @@ export class TurnSketcher {
   private phaseBody(
     name: string,
     phase: Interval & { source: Source },
-    values: Values,
+    values: Values[],
     error: string | null,
   ): SpanBody {
-    const body = this.body(name, phase, [values], error);
+    const body = this.body(name, phase, values, error);
     if (Math.floor(this.phaseEndMs) === body.startMs) body.startMs = this.phaseEndMs;
     body.endMs = Math.max(body.startMs + SHORTEST_MS, body.endMs);
     this.phaseEndMs = body.endMs;
@@ -112,8 +116,8 @@ export class TurnSketcher {
   }
 
   private turnName(): string {
-    const name = `invoke_agent ${agentName(this.setting.thread)}`;
-    if (!this.setting.options.nameTurns) return name;
+    const name = `invoke_agent ${agentName(this.facts)}`;
+    if (!this.facts.options.nameTurns) return name;
     const { usage, recordedRequests, unrecordedRequests } = totalsOf(this.turn.requests);
     const known = `${grouped(usage.total)}${unrecordedRequests > 0 ? "+" : ""} tokens`;
     return `${name}, turn ${this.turn.index}, ${recordedRequests === 0 && unrecordedRequests > 0 ? "tokens unknown" : known}`;
@@ -128,7 +132,7 @@ export class TurnSketcher {
     const body = this.body(
       this.turnName(),
       { startedAt, endedAt, timing, source },
-      turnValues(this.setting, turn),
+      turnValues(this.facts, turn),
       error,
     );
     const realtime = turn.realtimeChanges.map(({ active, at, timing }) => ({
@@ -142,15 +146,16 @@ export class TurnSketcher {
 
   private requestBody(request: Request, compaction: Compaction | undefined): SpanBody {
     const notices = this.noticesOf(request);
-    const facts = {
+    const place = {
       index: ++this.requests,
       compacted: this.compacted,
       compaction,
+      compactionPlace: compaction ? compactionPlace(this.turn, request) : null,
       noticeWaitMs: waitForTextMs(notices),
     };
     const mayYetInstall = !this.turn.settled && this.turn.requests.at(-1) === request;
     const error = compaction && !compaction.install && !mayYetInstall ? "compaction_not_installed" : null;
-    const body = this.phaseBody(request.phase, request, requestValues(this.setting, request, facts), error);
+    const body = this.phaseBody(request.phase, request, requestValues(this.facts, request, place), error);
     body.kind = "client";
     body.events = this.noticeEvents(notices, body);
     return body;
@@ -158,10 +163,8 @@ export class TurnSketcher {
 
   /** The span is the time that the tool ran. What it waited before that is in its attributes. */
   private toolBody(call: ToolCall): SpanBody {
-    const { startedAt, endedAt, source } = call;
-    const timing = startedAt === null || endedAt === null ? "unknown" : call.timed ? "recorded" : "inferred";
-    const values = toolValues(this.setting, call);
-    return this.body(`execute_tool ${call.name}`, { startedAt, endedAt, timing, source }, [values], call.error);
+    const values = toolValues(this.facts, call);
+    return this.body(`execute_tool ${call.name}`, { ...callInterval(call), source: call.source }, [values], call.error);
   }
 
   private noticesOf(request: Request | null): Notice[] {

@@ -1,7 +1,6 @@
-import type { Compaction, Install, Request } from "../model/request.ts";
-import type { ToolCall } from "../model/tool-call.ts";
+import type { Usage } from "../model/usage.ts";
 
-export type AttributeValue = string | number | boolean | string[];
+export type AttributeValue = string | number | boolean | string[] | Readonly<Record<string, number>>;
 export type Attributes = Record<string, AttributeValue>;
 
 export interface SpanContext {
@@ -27,26 +26,12 @@ export interface SpanBody {
   error: string | null;
 }
 
-/** The thing in a turn that a span stands for. */
-export type Subject =
-  | { of: "turn" }
-  | { of: "request"; request: Request; compaction: Compaction | undefined }
-  /** `compaction` is null for a new context window, which has no compact request. */
-  | { of: "install"; install: Install; contextBefore: number | null; compaction: Compaction | null }
-  | { of: "tool"; call: ToolCall };
-
 export interface PlannedSpan extends SpanBody, SpanContext {
   parentSpanId: string | null;
   links: SpanContext[];
 }
 
 export const DEFAULT_SERVICE = "codex-rollout";
-
-/** A subagent outlives the call that started it. Jaeger takes that for clock skew unless both spans name one host. */
-export const DEFAULT_RESOURCE: Readonly<Record<string, string>> = {
-  "service.name": DEFAULT_SERVICE,
-  "host.name": "codex",
-};
 
 /** Jaeger warns of a negative duration for a span of no length, so such a span is given a microsecond. */
 export const SHORTEST_MS = 0.001;
@@ -61,6 +46,39 @@ function clipped(text: string): string {
   if (text.length * 3 <= MAX_ATTRIBUTE_BYTES || Buffer.byteLength(text) <= MAX_ATTRIBUTE_BYTES) return text;
   return `${text.slice(0, encoder.encodeInto(text, room).read)}…`;
 }
+
+/** The parts of a request's usage, by the attributes that hold them. */
+const USAGE_ATTRIBUTES = {
+  input: "gen_ai.usage.input_tokens",
+  cachedInput: "gen_ai.usage.cache_read.input_tokens",
+  cacheWriteInput: "gen_ai.usage.cache_write.input_tokens",
+  output: "gen_ai.usage.output_tokens",
+  reasoningOutput: "gen_ai.usage.reasoning.output_tokens",
+} as const;
+
+/** Null for a span that is no request with recorded usage. */
+export function usageOn({ attributes }: SpanBody): Usage | null {
+  if (!(USAGE_ATTRIBUTES.input in attributes)) return null;
+  const part = (name: keyof typeof USAGE_ATTRIBUTES) => Number(attributes[USAGE_ATTRIBUTES[name]]);
+  return {
+    input: part("input"),
+    cachedInput: part("cachedInput"),
+    cacheWriteInput: part("cacheWriteInput"),
+    output: part("output"),
+    reasoningOutput: part("reasoningOutput"),
+    total: part("input") + part("output"),
+  };
+}
+
+export const usageValues = (usage: Usage | null): Values => ({
+  [USAGE_ATTRIBUTES.input]: usage?.input,
+  [USAGE_ATTRIBUTES.cachedInput]: usage?.cachedInput,
+  [USAGE_ATTRIBUTES.cacheWriteInput]: usage?.cacheWriteInput,
+  // Phoenix and Jaeger know cache writes only by this older name.
+  "gen_ai.usage.cache_creation.input_tokens": usage?.cacheWriteInput,
+  [USAGE_ATTRIBUTES.output]: usage?.output,
+  [USAGE_ATTRIBUTES.reasoningOutput]: usage?.reasoningOutput,
+});
 
 /** What a span may say. Null and undefined stand for what is unknown. */
 export type Values = Record<string, AttributeValue | null | undefined>;

@@ -6,7 +6,7 @@ import { parseObject } from "../codex/json.ts";
 import type { Capture } from "../model/capture.ts";
 import type { Turn } from "../model/turn.ts";
 import { smallest } from "../support/collections.ts";
-import { RecentThreads } from "./recent-threads.ts";
+import { RecentThreads } from "../support/recent-threads.ts";
 
 interface Reading {
   stored: StoredCapture;

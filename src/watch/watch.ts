@@ -7,9 +7,9 @@ import { LiveExport, type LiveExportSetup } from "./export/live.ts";
 import { Follower } from "./follower/follower.ts";
 import { detachWhileSuspended } from "./observer/suspension.ts";
 import { ObserverThread } from "./observer/thread.ts";
-import { Sessions, type SessionsOptions } from "./sessions.ts";
+import { type WatchedHome, WatchedSessions } from "./sessions.ts";
 
-export interface WatchOptions extends SessionsOptions {
+export interface WatchOptions extends WatchedHome {
   /** Null to follow the files only. */
   daemon: DaemonAddress | null;
   /** Null to send nothing. */
@@ -33,7 +33,7 @@ export async function watch(options: WatchOptions, events: WatchEvents, signal: 
   const { home, stateFolder, daemon, exporting, needs, content } = options;
   const follower = new Follower(home, { needs, content }, events.problem);
   const observer = daemon && new ObserverThread({ daemon, stateFolder }, events.observed);
-  const sessions = new Sessions(options, follower, observer, events.problem);
+  const sessions = new WatchedSessions(options, follower, observer, events.problem);
   const live = exporting && new LiveExport(sessions, exporting);
 
   async function newTurnsOf(threadId: string): Promise<PlacedTurn<TimelineNeeds>[]> {
@@ -68,6 +68,6 @@ export async function watch(options: WatchOptions, events: WatchEvents, signal: 
     isOver = true;
     restoreSignals?.();
     await observer?.close();
-    exporting?.sender.close();
+    exporting?.outbox.close();
   }
 }

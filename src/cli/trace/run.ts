@@ -2,6 +2,7 @@ import type { PlacedTurn } from "../../model/family.ts";
 import { TIMELINE_NEEDS, type TimelineNeeds } from "../../model/needs.ts";
 import type { Session } from "../../model/session.ts";
 import { findingsOf } from "../../model/totals.ts";
+import type { Turn } from "../../model/turn.ts";
 import { jsonLines } from "../../views/kit/json.ts";
 import { timelinesOf } from "../../views/trace/rows.ts";
 import { waterfall } from "../../views/trace/waterfall.ts";
@@ -22,11 +23,10 @@ async function printSpans(
   only: readonly PlacedTurn<TimelineNeeds>[] | null,
   content: boolean,
 ) {
-  const { DEFAULT_PLAN, planSpans } = await import("../../trace/plan.ts");
+  const { DEFAULT_SPAN_OPTIONS, planSpans, spansOf } = await import("../../trace/plan.ts");
   function* spans() {
-    for (const group of planSpans(session, { ...DEFAULT_PLAN, content })) {
-      if (!only || only.some(({ turn }) => turn === group.turn)) yield* group.spans;
-    }
+    const scope = { isWanted: (wanted: Turn) => only?.some(({ turn }) => turn === wanted) ?? true };
+    for (const plan of planSpans(session.threads, { ...DEFAULT_SPAN_OPTIONS, content }, scope)) yield* spansOf(plan);
   }
   await print(io.stdout, jsonLines({ schemaVersion: 1, spans: spans() }));
 }

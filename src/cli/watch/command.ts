@@ -12,7 +12,7 @@ export function defineWatch(program: Command, action: Action): void {
     ),
     new Option("--app-server <url>", "attach to the app server at ws://host:port or unix://path instead"),
     new Option("--no-attach", "follow the files only, as by default, and do not mention --attach"),
-    new Option("--export", "send every finished turn that the receiver does not have yet, old and new"),
+    new Option("--export", "send every span that the receiver does not have yet, old and new"),
     new Option("--since <when>", "send no turn from before a day (2026-03-02, 7d), a time, or now").implies({
       export: true,
     }),

@@ -1,18 +1,17 @@
 import { type DaemonAddress, isReachable, parseAddress } from "../../codex/daemon/address.ts";
 import { TIMELINE_NEEDS } from "../../model/needs.ts";
-import type { Period } from "../../model/period.ts";
 import { codexHome, stateFolder } from "../../session/folders.ts";
 import { existingHome } from "../../session/locate.ts";
+import type { Selector } from "../../session/selector.ts";
 import { InspectError } from "../../support/errors.ts";
-import { printable } from "../../trace/delivery/destination.ts";
+import { shownAddress } from "../../trace/delivery/destination.ts";
 import { escapeControls } from "../../views/kit/json.ts";
 import { endedTurnDocument, noticeDocument } from "../../views/watch/document.ts";
 import { noticeLines, turnLine, watchHeading } from "../../views/watch/lines.ts";
 import { caughtUp, exportStart, observerRemarks, REMARKS } from "../../views/watch/remarks.ts";
 import type { LiveExportSetup } from "../../watch/export/live.ts";
-import { ExportProgress } from "../../watch/export/progress.ts";
 import { type WatchEvents, watch } from "../../watch/watch.ts";
-import type { DeliveryFlags } from "../delivery.ts";
+import { type DeliveryFlags, LastingWarnings } from "../delivery.ts";
 import { refuseInsideHome } from "../files.ts";
 import { Exit, type Io, say, screenOf, UsageError } from "../io.ts";
 import { selectorOf } from "../selector.ts";
@@ -39,41 +38,26 @@ function whyNoNotices({ appServer, attach }: Flags): string {
   return attach === false ? REMARKS.filesOnly : `${REMARKS.filesOnly} ${REMARKS.whatAttachAdds}`;
 }
 
-/** A trouble that lasts is told once, and not at every try. */
-class Warnings {
-  private readonly told = new Set<string>();
-
-  constructor(private readonly io: Io) {}
-
-  readonly warn = (message: string): void => {
-    if (!this.told.has(message)) say(this.io, `warning: ${message}`);
-    this.told.add(message);
-  };
-
-  forget(): void {
-    this.told.clear();
-  }
-}
-
-async function exportSetup(io: Io, flags: Flags, period: Period): Promise<LiveExportSetup> {
-  const { planFor, receiverFor } = await import("../delivery-setup.ts");
-  const options = planFor(io, flags);
-  const { destination, sender } = await receiverFor(io, flags, options);
-  const warnings = new Warnings(io);
-  const place = { stateFolder: stateFolder(io.env), since: period.from };
-  const progress = await ExportProgress.open(place, destination, options, warnings.warn);
-  say(io, exportStart(printable(destination.url), progress.isEmpty && flags.since === undefined));
+async function exportSetup(io: Io, flags: Flags, selector: Selector): Promise<LiveExportSetup> {
+  const { deliveryFor, resumedPeriod, selectionName, spanOptionsOf } = await import("../delivery-setup.ts");
+  const options = await spanOptionsOf(io, flags);
+  const { destination, outbox, record } = await deliveryFor(io, flags, options, "only-new");
+  say(
+    io,
+    exportStart(shownAddress(destination), (record.isEmpty || Boolean(flags.again)) && flags.since === undefined),
+  );
+  const warnings = new LastingWarnings(io);
   return {
-    sender,
-    progress,
+    outbox,
+    record,
     options,
-    period,
+    period: resumedPeriod(io, record, selectionName(flags, selector, [codexHome(io.env)]), selector.period),
     problem: warnings.warn,
     recovered() {
       warnings.forget();
       say(io, REMARKS.recovered);
     },
-    caughtUp: (turns) => say(io, caughtUp(turns)),
+    caughtUp: () => say(io, caughtUp(outbox.counts.acknowledged)),
   };
 }
 
@@ -83,7 +67,7 @@ export async function run(io: Io, _: string[], flags: Flags): Promise<Exit> {
   const home = existingHome(codexHome(io.env));
   refuseInsideHome(codexHome(io.env), stateFolder(io.env));
   const content = flags.content ?? false;
-  const exporting = flags.export ? await exportSetup(io, flags, selector.period) : null;
+  const exporting = flags.export ? await exportSetup(io, flags, selector) : null;
   const screen = () => screenOf(io, io.stdout);
   const emit = (document: object, lines: () => string[]) =>
     io.stdout.write(`${flags.json ? escapeControls(JSON.stringify(document)) : lines().join("\n")}\n`);
@@ -99,14 +83,14 @@ export async function run(io: Io, _: string[], flags: Flags): Promise<Exit> {
       else for (const remark of observerRemarks(event)) say(io, remark);
     },
     turnEnded: (placed) => emit(endedTurnDocument(placed, content), () => [turnLine(screen(), placed)]),
-    problem: new Warnings(io).warn,
+    problem: new LastingWarnings(io).warn,
   };
   const options = {
     home,
     stateFolder: stateFolder(io.env),
     needs: TIMELINE_NEEDS,
     content,
-    selector,
+    selector: { ...selector, period: exporting?.period ?? selector.period },
     daemon,
     exporting,
   };

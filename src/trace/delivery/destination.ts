@@ -1,7 +1,6 @@
 import { validateHeaderName, validateHeaderValue } from "node:http";
 import { InspectError } from "../../support/errors.ts";
-import { type Environment, otlpVariable, pairsIn } from "../environment.ts";
-import { type Protocol, protocolAdvice, protocolNamed } from "./protocol.ts";
+import { otlpVariable, type Protocol, pairsIn, protocolAdvice, protocolNamed, type Variables } from "./environment.ts";
 
 export interface Destination {
   url: URL;
@@ -24,8 +23,8 @@ const DEFAULT_ENDPOINT = "http://localhost:4318";
 const DEFAULT_TIMEOUT_MS = 10_000;
 const TRACES_PATH = "/v1/traces";
 
-/** A URL can hold a password or a token, so no message quotes one as it was given. */
-export const printable = (url: URL): string => `${url.origin}${url.pathname}`;
+/** A token can stand anywhere else in a URL, so only its scheme, host and port are ever shown or stored. */
+export const shownAddress = ({ url }: Destination): string => url.origin;
 
 export const isLocal = ({ hostname }: URL): boolean => /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(hostname);
 
@@ -40,12 +39,12 @@ function parseEndpoint(text: string, origin: string, isFullUrl: boolean): URL {
 }
 
 /** The variable for traces is the whole URL. The general one is a base, which gets the path for traces. */
-function environmentEndpoint(env: Environment): URL {
+function environmentEndpoint(env: Variables): URL {
   const { name = "", value = DEFAULT_ENDPOINT } = otlpVariable(env, "ENDPOINT") ?? {};
   return parseEndpoint(value, name, name.includes("TRACES"));
 }
 
-function environmentProtocol(env: Environment): Protocol {
+function environmentProtocol(env: Variables): Protocol {
   const { name, value = "http/json" } = otlpVariable(env, "PROTOCOL") ?? {};
   const protocol = protocolNamed(value);
   if (protocol) return protocol;
@@ -68,7 +67,7 @@ function flagHeader(text: string): [string, string] {
 }
 
 /** Flags win over the variables for traces, and those over the general ones. */
-export function resolveDestination(flags: DestinationFlags, env: Environment): Destination {
+export function resolveDestination(flags: DestinationFlags, env: Variables): Destination {
   const url =
     flags.endpoint === undefined ? environmentEndpoint(env) : parseEndpoint(flags.endpoint, "--endpoint", false);
   const fromEnvironment = [
@@ -87,3 +86,25 @@ export function resolveDestination(flags: DestinationFlags, env: Environment): D
     withheldHeaders,
   };
 }
+
+const NAMES_A_TENANT = /tenant|org|project|experiment|dataset|space|stream|table|source|bucket/i;
+const NAMES_A_CREDENTIAL = /key|token|secret|auth|pass|sig|cookie/i;
+
+/** Whether a header or a query parameter says where in the backend the spans belong, as `X-Scope-OrgID` does. */
+const isTenant = (name: string): boolean => NAMES_A_TENANT.test(name) && !NAMES_A_CREDENTIAL.test(name);
+
+/** A long run of letters and digits. A UUID is taken for a project's id. */
+const looksLikeToken = (part: string): boolean =>
+  part.length >= 24 && /\d/.test(part) && !/^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.test(part);
+
+/** What tells one receiver from another: its address and its tenant. A new credential does not make a new receiver. */
+export function receiverIdentity({ url, headers }: Destination): string {
+  const host = isLocal(url) ? `localhost:${url.port}` : url.host;
+  const path = url.pathname.split("/").filter((part) => !looksLikeToken(part));
+  const tenant = [...Object.entries(headers), ...url.searchParams].filter(([name]) => isTenant(name));
+  return JSON.stringify([host, path, tenant.sort()]);
+}
+
+/** Whether a request holds anything beyond a host, the standard path and a tenant's name. */
+export const mayHoldSecret = ({ url, headers }: Destination): boolean =>
+  (url.href !== url.origin + TRACES_PATH && url.href !== `${url.origin}/`) || !Object.keys(headers).every(isTenant);

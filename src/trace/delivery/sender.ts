@@ -1,142 +1,168 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { PlannedSpan } from "../span.ts";
-import { Allowance } from "./allowance.ts";
-import { type Answer, isSuccess, mayRetry, rejectionIn, retryAfterMs } from "./answer.ts";
-import { failureCause, rejectionCause } from "./causes.ts";
+import { approximateBytes, type PlannedSpan } from "../span.ts";
+import {
+  type Addressee,
+  type Answer,
+  failureCause,
+  isSuccess,
+  mayRetry,
+  rejectionCause,
+  rejectionIn,
+  retryAfterMs,
+} from "./answer.ts";
+import { Connection } from "./connection.ts";
 import type { Destination } from "./destination.ts";
-import { Lane } from "./lane.ts";
-import { LaneThread } from "./lane-thread.ts";
-import { SpanRecorder } from "./recorder.ts";
+import type { SpanResource } from "./environment.ts";
 import type { Route } from "./route.ts";
+import { SdkSpans } from "./sdk.ts";
 
-export type Failure =
-  /** The receiver took the batch but did not keep all of it. OTLP forbids sending it again. */
-  | { is: "partial"; cause: string }
+export type SendFailure =
   /** The receiver objects to these spans, and may well take others. */
   | { is: "refused"; cause: string; status: number }
-  /** Nothing gets through at the moment. */
-  | { is: "unavailable"; cause: string }
+  /** Nothing gets through at the moment. `waitMs` is the pause that the receiver asked for. */
+  | { is: "unavailable"; cause: string; waitMs: number }
   | { is: "interrupted" };
 
-export interface Delivery {
-  acknowledged: number;
-  /** Why not every span was acknowledged. */
-  failure: Failure | null;
+export interface SendOutcome {
+  /** Why sending stopped before the end. */
+  failure: SendFailure | null;
+  /** Why the receiver did not keep all of a batch that it took. OTLP forbids retrying that batch. */
+  rejection: string | null;
 }
+
+/** Is told of each batch that the receiver took, and of how many of its spans it did not keep. */
+export type OnAcknowledged = (batch: readonly PlannedSpan[], rejected: number) => void;
+
+const MAX_BATCH_SPANS = 512;
+
+/** About 1 MB as JSON, well inside the 4 MB that a collector can forward by gRPC. */
+const MAX_BATCH_BYTES = 500_000;
 
 /** While one batch waits to be retried, the others go on. */
 const BATCHES_IN_FLIGHT = 4;
 
-/** Between one round of the exporter's own tries and the next. */
-const PAUSE_MS = 250;
+const FIRST_PAUSE_MS = 250;
+const LONGEST_PAUSE_MS = 5000;
+
+/** A batch whose answer is not heard is sent again by the next run, so Ctrl-C waits this long for one. */
+const LAST_ANSWER_MS = 2000;
 
 const TOO_LARGE = 413;
 const ABOUT_THE_SPANS = [400, TOO_LARGE, 422, 500];
 
-const goesOn = ({ failure }: Delivery): boolean => failure === null || failure.is === "partial";
+/** OTLP demands pauses that grow exponentially, with jitter. */
+export const backoffMs = (firstMs: number, longestMs: number, failures: number): number =>
+  Math.min(longestMs, firstMs * 2 ** failures) * (0.8 + 0.4 * Math.random());
 
-/** Delivers spans to one receiver, and knows how many of them it acknowledged. */
-export class Sender {
-  private readonly lanes: [Lane, ...Lane[]];
-  private thread: LaneThread | null = null;
+export function* batchesOf(spans: Iterable<PlannedSpan>): Generator<PlannedSpan[], undefined> {
+  let batch: PlannedSpan[] = [];
+  let batchBytes = 0;
+  for (const span of spans) {
+    const bytes = approximateBytes(span);
+    if (batch.length >= MAX_BATCH_SPANS || (batch.length > 0 && batchBytes + bytes > MAX_BATCH_BYTES)) {
+      yield batch;
+      batch = [];
+      batchBytes = 0;
+    }
+    batch.push(span);
+    batchBytes += bytes;
+  }
+  if (batch.length > 0) yield batch;
+}
+
+const askedPauseMs = (answer: Answer): number => (answer.is === "reply" ? retryAfterMs(answer.reply) : 0);
+
+/** One call of `send`. */
+interface Sending extends SendOutcome {
+  /** Ends the retries. */
+  stop: AbortSignal;
+  /** Ends the tries that are under way. */
+  cut: AbortSignal;
+  onAcknowledged: OnAcknowledged;
+}
+
+/** Sends spans to one receiver in batches, and retries as OTLP allows. */
+export class OtlpSender {
+  private readonly connections: [Connection, ...Connection[]];
+  private readonly to: Addressee;
+  private hasBeenAnswered = false;
   /** Lowered when the receiver finds a batch too large, so that later ones are split before they are sent. */
   private mostSpans = Number.POSITIVE_INFINITY;
 
-  constructor(
-    private readonly destination: Destination,
-    private readonly route: Route,
-    private readonly resource: Readonly<Record<string, string>>,
-  ) {
-    const recorder = new SpanRecorder(resource);
-    const lane = () => new Lane(destination, route, recorder);
-    this.lanes = [lane(), ...Array.from({ length: BATCHES_IN_FLIGHT - 1 }, lane)];
+  constructor(destination: Destination, route: Route, resource: SpanResource) {
+    const sdk = new SdkSpans(resource);
+    const connect = () => new Connection(destination, route, sdk);
+    this.connections = [connect(), ...Array.from({ length: BATCHES_IN_FLIGHT - 1 }, connect)];
+    this.to = { destination, proxy: route.proxy };
   }
 
-  /** Sends batches until they run out or one fails. After a partial success the rest is still sent. */
-  async deliver(
-    batches: AsyncIterator<PlannedSpan[]>,
-    signal: AbortSignal,
-    onSent: (spans: number) => void = () => {},
-  ): Promise<Delivery> {
-    const delivery: Delivery = { acknowledged: 0, failure: null };
-    const sendNext = async (lane: Lane): Promise<boolean> => {
-      const next = goesOn(delivery) ? await batches.next() : null;
-      if (!next || next.done) return false;
-      await this.send(next.value, lane, delivery, signal);
-      onSent(next.value.length);
-      return true;
-    };
-    const sendAll = async (lane: Lane) => {
-      while (await sendNext(lane));
+  async send(spans: PlannedSpan[], stop: AbortSignal, onAcknowledged: OnAcknowledged): Promise<SendOutcome> {
+    const cut = new AbortController();
+    const cutSoon = () => setTimeout(() => cut.abort(), LAST_ANSWER_MS).unref();
+    stop.addEventListener("abort", cutSoon);
+    const sending: Sending = { stop, cut: cut.signal, onAcknowledged, failure: null, rejection: null };
+    const batches = batchesOf(spans);
+    const sendNext = async (connection: Connection): Promise<boolean> => {
+      const batch = sending.failure ? undefined : batches.next().value;
+      if (batch) await this.sendBatch(batch, connection, sending);
+      return batch !== undefined;
     };
     // The first batch goes alone, so that a wrong address is sent as little as possible.
-    await sendNext(this.lanes[0]);
-    await Promise.all(this.lanes.map(sendAll));
-    return delivery;
-  }
-
-  /** Later batches are encoded and sent by a second thread, from the moment when it is ready. */
-  startThread(): void {
-    this.thread ??= new LaneThread(this.destination, this.route, this.resource);
+    if (!this.hasBeenAnswered) await sendNext(this.connections[0]);
+    await Promise.all(
+      this.connections.map(async (connection) => {
+        while (await sendNext(connection));
+      }),
+    );
+    stop.removeEventListener("abort", cutSoon);
+    this.hasBeenAnswered = !sending.failure;
+    return { failure: sending.failure, rejection: sending.rejection };
   }
 
   close(): void {
-    this.thread?.close();
-    for (const lane of this.lanes) lane.close();
+    for (const connection of this.connections) connection.close();
   }
 
-  private async send(spans: PlannedSpan[], lane: Lane, delivery: Delivery, signal: AbortSignal): Promise<void> {
-    if (!goesOn(delivery)) return;
+  private async sendBatch(spans: PlannedSpan[], connection: Connection, sending: Sending): Promise<void> {
+    if (sending.failure) return;
     if (spans.length > this.mostSpans) {
       const half = Math.ceil(spans.length / 2);
-      for (const part of [spans.slice(0, half), spans.slice(half)]) await this.send(part, lane, delivery, signal);
+      for (const part of [spans.slice(0, half), spans.slice(half)]) await this.sendBatch(part, connection, sending);
       return;
     }
-    const answer = signal.aborted ? null : await this.withRetries(spans, lane, signal);
+    const answer = sending.stop.aborted ? null : await this.withRetries(spans, connection, sending);
     const reply = answer?.is === "reply" ? answer.reply : null;
     if (reply?.status === TOO_LARGE && spans.length > 1) {
       this.mostSpans = Math.min(this.mostSpans, Math.ceil(spans.length / 2));
-      return this.send(spans, lane, delivery, signal);
+      return this.sendBatch(spans, connection, sending);
     }
     if (reply && isSuccess(reply)) {
       const { rejected, message } = rejectionIn(reply);
-      delivery.acknowledged += Math.max(0, spans.length - rejected);
-      if (rejected > 0)
-        delivery.failure ??= { is: "partial", cause: rejectionCause(rejected, message, this.destination) };
-    } else if (goesOn(delivery)) {
-      delivery.failure = answer && !signal.aborted ? this.failureOf(answer) : { is: "interrupted" };
+      sending.onAcknowledged(spans, Math.min(rejected, spans.length));
+      if (rejected > 0) sending.rejection ??= rejectionCause(rejected, message, this.to);
+    } else if (!sending.failure) {
+      sending.failure = answer && !sending.stop.aborted ? this.failureOf(answer) : { is: "interrupted" };
     }
   }
 
-  private failureOf(answer: Answer): Failure {
-    const cause = failureCause(answer, this.destination, this.route.proxy);
+  private failureOf(answer: Answer): SendFailure {
+    const cause = failureCause(answer, this.to);
     const status = answer.is === "reply" ? answer.reply.status : 0;
-    if (!ABOUT_THE_SPANS.includes(status)) return { is: "unavailable", cause };
+    if (!ABOUT_THE_SPANS.includes(status)) return { is: "unavailable", cause, waitMs: askedPauseMs(answer) };
     // One span that is too large says nothing about the size of later batches.
     this.mostSpans = Number.POSITIVE_INFINITY;
     return { is: "refused", cause, status };
   }
 
-  /** The exporter gives up after six tries, so it is started again for as long as `--timeout` allows. */
-  private async withRetries(spans: PlannedSpan[], lane: Lane, signal: AbortSignal): Promise<Answer> {
-    const allowance = new Allowance(this.destination.timeoutMs);
-    const ended = new AbortController();
-    const end = () => ended.abort();
-    for (const reason of [signal, allowance.expired]) reason.addEventListener("abort", end);
-    try {
-      for (;;) {
-        const timeoutMs = Math.max(1, allowance.remainingMs);
-        const answer = await (this.thread?.isReady
-          ? this.thread.send(this.lanes.indexOf(lane), spans, timeoutMs, ended.signal)
-          : lane.send(spans, timeoutMs, ended.signal));
-        const pauseMs = Math.max(PAUSE_MS, answer.is === "reply" ? retryAfterMs(answer.reply) : 0);
-        if (!mayRetry(answer) || pauseMs + PAUSE_MS > allowance.remainingMs) return answer;
-        await sleep(pauseMs, undefined, { signal: ended.signal }).catch(() => {});
-        if (ended.signal.aborted) return answer;
-      }
-    } finally {
-      allowance.end();
-      signal.removeEventListener("abort", end);
+  private async withRetries(spans: PlannedSpan[], connection: Connection, { stop, cut }: Sending): Promise<Answer> {
+    const deadline = performance.now() + this.to.destination.timeoutMs;
+    const remainingMs = () => deadline - performance.now();
+    for (let failures = 0; ; failures++) {
+      const answer = await connection.send(spans, Math.max(FIRST_PAUSE_MS, remainingMs()), cut);
+      const pauseMs = Math.max(askedPauseMs(answer), backoffMs(FIRST_PAUSE_MS, LONGEST_PAUSE_MS, failures));
+      if (!mayRetry(answer) || pauseMs + FIRST_PAUSE_MS > remainingMs()) return answer;
+      await sleep(pauseMs, undefined, { signal: stop }).catch(() => {});
+      if (stop.aborted) return answer;
     }
   }
 }

@@ -1,6 +1,6 @@
 import { shortId } from "../../support/words.ts";
-import type { Tally, TraceTally } from "../../trace/delivery/batches.ts";
 import { type Destination, isLocal } from "../../trace/delivery/destination.ts";
+import type { SpanTally, TraceTally } from "../../trace/delivery/tally.ts";
 import { safe } from "../kit/text.ts";
 
 const TRACES_LINKED = 5;
@@ -15,7 +15,7 @@ export interface Ui {
 
 /** Jaeger's page is assumed only for a receiver that is set up just as Jaeger is by default. */
 export function uiFor(given: string | undefined, { url, headers }: Pick<Destination, "url" | "headers">): Ui | null {
-  if (given !== undefined) return { url: given.replace(/\/+$/, ""), isGuess: false };
+  if (given !== undefined) return { url: given.replace(/(?<=^[^/]*\/\/)[^/]*@|\/+$/g, ""), isGuess: false };
   const isLikeJaeger = isLocal(url) && url.href === `http://${url.hostname}:4318/v1/traces`;
   return isLikeJaeger && Object.keys(headers).length === 0
     ? { url: `http://${url.hostname}:16686`, isGuess: true }
@@ -35,7 +35,7 @@ function traceQl(service: string, sessionId: string | null): string {
 /** Jaeger's page fetches every trace that a search finds, and chokes on many more. */
 const MOST_SEARCH_RESULTS = 1500;
 
-function jaegerSearch({ url }: Ui, tally: Tally, service: string, sessionId: string | null): string {
+function jaegerSearch({ url }: Ui, tally: SpanTally, service: string, sessionId: string | null): string {
   const microseconds = (ms: number) => `${Math.max(0, Math.round(ms))}000`;
   const search = new URLSearchParams({
     service,
@@ -53,7 +53,7 @@ export function traceName({ turnIndex, sessionId }: TraceTally, withSession: boo
   return `${withSession ? `${shortId(sessionId)} ` : ""}turn ${turnIndex}`;
 }
 
-export function traceLinks(tally: Tally, service: string, ui: Ui | null): string[] {
+export function traceLinks(tally: SpanTally, service: string, ui: Ui | null): string[] {
   const traces = [...tally.traces.values()];
   if (traces.length === 0) return [];
   const sessionId = tally.onlySessionId;

@@ -1,6 +1,8 @@
 import { grouped, listed, plural } from "../../support/words.ts";
-import type { Tally } from "../../trace/delivery/batches.ts";
-import type { PlanOptions } from "../../trace/plan.ts";
+import type { SpanOptions } from "../../trace/attributes.ts";
+import type { Outbox } from "../../trace/delivery/outbox.ts";
+import type { SpanTally } from "../../trace/delivery/tally.ts";
+import { DEFAULT_SERVICE } from "../../trace/span.ts";
 import { bytes, duration, type Screen, wrap } from "../kit/text.ts";
 import { traceName } from "./links.ts";
 
@@ -11,24 +13,30 @@ const NEAR_TEMPO_LIMIT = 4_000_000;
 const DEFAULT_SEARCH_MS = 3_600_000;
 
 export interface ExportSummary {
-  tally: Tally;
-  options: PlanOptions;
-  /** What makes these traces differ from a plain export's. */
-  copyBecause: string[];
+  tally: SpanTally;
+  options: SpanOptions;
+  isShifted: boolean;
   /** Null if the spans were only written to a file. */
   sentAt: number | null;
 }
 
-function copyNote({ tally, copyBecause }: ExportSummary): string | null {
-  if (copyBecause.length === 0 || tally.spans === 0) return null;
-  return `This is a separate copy with trace ids of its own, because of ${listed(copyBecause)}.`;
+function copyNote({ tally, options, isShifted }: ExportSummary): string | null {
+  const reasons = {
+    "--trace-per session": options.tracePer === "session",
+    "--traceparent": options.parent,
+    "--content": options.content,
+    "--name-turns": options.nameTurns,
+    "--shift-to": isShifted,
+    "the service's name": options.service !== DEFAULT_SERVICE,
+  };
+  const because = Object.entries(reasons).flatMap(([reason, applies]) => (applies ? [reason] : []));
+  if (because.length === 0 || tally.spans === 0) return null;
+  return `This is a separate copy with ids of its own, because of ${listed(because)}.`;
 }
 
-function unfinishedNote({ tally }: ExportSummary): string | null {
-  const count = [...tally.traces.values()].filter((trace) => trace.provisional).length;
-  if (count === 0) return null;
-  const subject = `${plural(count, "trace holds", "traces hold")} an unfinished turn, and ${count === 1 ? "is" : "are"}`;
-  return `${subject} a separate copy: a turn is sent again once it has ended.`;
+function unfinishedNote({ tally: { changing } }: ExportSummary): string | null {
+  if (changing === 0) return null;
+  return `A turn has not ended, so ${plural(changing, "span")} can still change. A later export uses the same ids.`;
 }
 
 function sizeNote({ tally, options }: ExportSummary): string | null {
@@ -57,7 +65,7 @@ export const exportNotes = (screen: Screen, summary: ExportSummary): string[] =>
     return note === null ? [] : wrap(screen, note);
   });
 
-export const spansInTraces = ({ spans, traces }: Tally): string =>
+export const spansInTraces = ({ spans, traces }: SpanTally): string =>
   `${plural(spans, "span")} in ${plural(traces.size, "trace")}`;
 
 export function undelivered(acknowledged: number, planned: number, cause: string, hasMore: boolean): string {
@@ -65,5 +73,26 @@ export function undelivered(acknowledged: number, planned: number, cause: string
   return `${count} (${grouped(acknowledged)} acknowledged)${hasMore ? ", nor any later session" : ""}: ${cause}`;
 }
 
-export const interrupted = (acknowledged: number): string =>
-  `interrupted after ${plural(acknowledged, "span was", "spans were")} acknowledged. The same command sends everything again, with the same ids`;
+export function interrupted({ counts, onlyNew }: Outbox): string {
+  const next = onlyNew ? "the rest" : "everything again, with the same ids";
+  return `interrupted after ${plural(counts.acknowledged, "span was", "spans were")} acknowledged. The same command sends ${next}`;
+}
+
+/** What was selected and yet not sent. */
+export function notSentLines(screen: Screen, { counts, removedTokensSent, onlyNew }: Outbox): string[] {
+  const { sentBefore, perhapsRejected, waiting } = counts;
+  const were = (spans: number) => plural(spans, "span was", "spans were");
+  return [
+    sentBefore > 0 && `${were(sentBefore)} sent before. --again sends everything.`,
+    perhapsRejected > 0 &&
+      `${were(perhapsRejected)} in batches of which the receiver rejected a part, without saying which. Only --again sends those.`,
+    waiting > 0 &&
+      `${plural(waiting, "span")} can still change, and ${waiting === 1 ? "is" : "are"} left for a later export.`,
+    removedTokensSent > 0 &&
+      !onlyNew &&
+      `${grouped(removedTokensSent)} tokens were sent before a migration removed their requests, and are left out. --again sends them.`,
+  ].flatMap((text) => (text ? wrap(screen, text) : []));
+}
+
+export const sinceResumed = (from: number): string =>
+  `Going on from ${new Date(from).toISOString().slice(0, 19)}Z, where this --since began for this receiver, so that nothing is missed.`;

@@ -8,16 +8,17 @@ export const REMARKS = {
   noSocketOnWindows:
     "Node cannot connect to Codex's daemon on Windows: notices are not being captured. --app-server ws://host:port attaches to an app server that listens there.",
   recovered: "The receiver is taking turns again.",
-  undelivered: "some turns were not delivered; the next `inspect watch --export` sends them",
+  undelivered:
+    "some spans were not delivered. The next start tries them again, but for those of a batch that the receiver kept a part of",
 };
 
 export function exportStart(receiver: string, sendsEverything: boolean): string {
   const first = " Nothing is known to have reached it, so every earlier session is sent too; --since limits that.";
-  return `Finished turns are sent to ${receiver}.${sendsEverything ? first : ""}`;
+  return `Spans are sent to ${receiver}.${sendsEverything ? first : ""}`;
 }
 
-export const caughtUp = (turns: number): string =>
-  turns === 0 ? "Caught up: no earlier turn was left to send." : `Caught up: ${plural(turns, "turn")} sent.`;
+export const caughtUp = (spans: number): string =>
+  spans === 0 ? "Caught up: nothing earlier was sent." : `Caught up: ${plural(spans, "span")} sent.`;
 
 function untested(version: string | null, tested: string): string {
   const codex = version === null ? "This Codex gave no version" : `This is Codex ${version}`;

@@ -1,7 +1,5 @@
 /** A thread that has something unsent, but nothing that can be sent now. */
 interface SetAside {
-  /** The thread at the top of its family. When that sends a turn, a subagent's turn may be ready too. */
-  sessionId: string;
   dueAt: number;
   /** Whether it waits after a failure, and not for a turn to end. */
   isRetry: boolean;
@@ -41,12 +39,9 @@ export class Backlog {
   }
 
   /** Brings the thread back at that time, unless it is due sooner. */
-  postpone(threadId: string, sessionId: string, dueAt: number): void {
-    const known = this.setAside.get(threadId);
-    this.setAside.set(
-      threadId,
-      known && known.dueAt < dueAt ? { ...known, sessionId } : { sessionId, dueAt, isRetry: false },
-    );
+  postpone(threadId: string, dueAt: number): void {
+    if (dueAt < (this.setAside.get(threadId)?.dueAt ?? Number.POSITIVE_INFINITY))
+      this.setAside.set(threadId, { dueAt, isRetry: false });
   }
 
   /** Brings the thread back after a pause that doubles with each call. Gives the time. */
@@ -54,7 +49,7 @@ export class Backlog {
     const tries = this.retries.get(threadId) ?? 0;
     const dueAt = Date.now() + Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** tries);
     this.retries.set(threadId, tries + 1);
-    this.setAside.set(threadId, { sessionId: threadId, dueAt, isRetry: true });
+    this.setAside.set(threadId, { dueAt, isRetry: true });
     return dueAt;
   }
 
@@ -63,9 +58,9 @@ export class Backlog {
     this.retries.delete(threadId);
   }
 
-  bringBack(isReady: (setAside: SetAside, threadId: string) => boolean): void {
+  bringBack(isReady: (setAside: SetAside) => boolean): void {
     for (const [threadId, setAside] of this.setAside) {
-      if (!isReady(setAside, threadId)) continue;
+      if (!isReady(setAside)) continue;
       this.setAside.delete(threadId);
       this.add(threadId);
     }

@@ -1,88 +1,77 @@
 import { setImmediate as breathe, setTimeout as sleep } from "node:timers/promises";
-import type { PlacedTurn } from "../../model/family.ts";
-import type { TimelineNeeds } from "../../model/needs.ts";
 import { type Period, turnInPeriod } from "../../model/period.ts";
-import { groupBy, largest } from "../../support/collections.ts";
+import type { Source } from "../../model/source.ts";
+import type { Turn } from "../../model/turn.ts";
 import { shortId } from "../../support/words.ts";
-import { MAX_BATCH_SPANS } from "../../trace/delivery/batches.ts";
-import type { Sender } from "../../trace/delivery/sender.ts";
-import { type PlanOptions, planSpans, type SpanGroup } from "../../trace/plan.ts";
-import { PlanMemory } from "../../trace/plan-memory.ts";
-import { turnKey } from "../follower/follower.ts";
-import type { Reading, Sessions } from "../sessions.ts";
+import { growingMissFinder, type SpanOptions } from "../../trace/attributes.ts";
+import { type Outbox, Rounds } from "../../trace/delivery/outbox.ts";
+import type { DeliveryRecord } from "../../trace/delivery/record.ts";
+import { planSpans, scopeOfPeriod, type TurnPlan } from "../../trace/plan.ts";
+import type { FamilyOnDisk, WatchedSessions } from "../sessions.ts";
 import { Backlog } from "./backlog.ts";
-import { TurnCopies } from "./copies.ts";
-import { Courier } from "./courier.ts";
-import type { ExportProgress } from "./progress.ts";
+import { Retries } from "./retries.ts";
 
 export interface LiveExportSetup {
-  sender: Sender;
-  progress: ExportProgress;
-  options: PlanOptions;
+  outbox: Outbox;
+  record: DeliveryRecord;
+  options: SpanOptions;
   period: Period;
   problem(message: string): void;
   recovered(): void;
   /** Called once, when all that was in the home at the start has been dealt with. */
-  caughtUp(turns: number): void;
+  caughtUp(): void;
 }
-
-/** A Codex that was killed leaves its last turn unfinished for good. After this long, it is sent as it is. */
-const ABANDONED_MS = 24 * 3_600_000;
-
-/** The least time before a thread with an unfinished turn is looked at again, unless it changes. */
-const LOOK_AGAIN_MS = 3_600_000;
 
 const IDLE_MS = 50;
 
-const keyOf = ({ turn }: PlacedTurn<TimelineNeeds>, provisional: boolean): string =>
-  provisional ? `${turnKey(turn)} unfinished` : turnKey(turn);
+/** Changes whenever a turn that has ended gains something: a compaction, late usage, or another writer's request. */
+const progressOf = ({ endedAt, status, requests, compactions }: Turn): string =>
+  `${endedAt} ${status} ${requests.length} ${requests.at(-1)?.missing} ${compactions.length}`;
 
-/** Sends every turn of a home once: those that are there already, and then each as it ends. */
+/** Sends every span of a home once: those that are there already, and then each when it is final. */
 export class LiveExport {
   private readonly backlog: Backlog;
-  private readonly courier: Courier;
-  private readonly memory = new PlanMemory();
-  private readonly copies = new TurnCopies(
-    (placed) => this.memory.turns.has(placed.turn) && !this.isUnsent(placed, false),
-  );
-  /** Turns that the receiver refused, by thread id and key, and when each may be tried again. */
+  private readonly retries: Retries;
+  private readonly findMisses = growingMissFinder();
+  /** How each followed turn stood when nothing of it was left to send. A turn keeps its `source` while it is followed. */
+  private readonly done = new WeakMap<Source, string>();
+  /** Turns that the receiver refused, and when each may be tried again. */
   private readonly refused = new Map<string, number>();
-  private fromDisk: AsyncIterator<Reading> | null = null;
-  private sentTurns = 0;
+  private fromDisk: AsyncIterator<FamilyOnDisk> | null = null;
+  private hasLostSpans = false;
   private isStopping = false;
 
   constructor(
-    private readonly sessions: Sessions,
+    private readonly sessions: WatchedSessions,
     private readonly setup: LiveExportSetup,
   ) {
     this.backlog = new Backlog((id) => sessions.isFollowed(id));
-    this.courier = new Courier(setup.sender, {
-      delivered: (groups) => this.remember(groups),
-      refused: (group, cause, mayPass) => this.noteRefusal(group, cause, mayPass),
+    this.retries = new Retries(setup.outbox, {
+      refused: (plan, cause, mayPass) => this.noteRefusal(plan, cause, mayPass),
+      rejected: (plans, cause) => this.noteRejection(plans, cause),
       problem: setup.problem,
       recovered: setup.recovered,
     });
   }
 
   changed(threadIds: readonly string[]): void {
+    const { record, period } = this.setup;
     for (const id of threadIds)
-      if (!this.setup.progress.isComplete(id, this.sessions.stampOf(id))) this.backlog.add(id);
+      if (!record.isComplete(id, this.sessions.stampOf(id), period.from)) this.backlog.add(id);
   }
 
-  /** Runs until `stop` has been called and the last try is over. Says whether everything was delivered. */
+  /** Runs until `stop` has been called and the last try is over. Says whether the receiver kept all that was final. */
   async run(): Promise<boolean> {
     let hasCaughtUp = false;
-    while (!this.courier.hasGivenUp) {
+    while (!this.retries.hasGivenUp) {
       this.backlog.bringBack(({ dueAt }) => dueAt <= Date.now());
-      const reading = await this.nextReading();
-      if (reading) await this.send(reading);
-      if (reading || !this.backlog.isEmpty) {
+      if ((await this.sendNext()) || !this.backlog.isEmpty) {
         await breathe();
         continue;
       }
-      if (!hasCaughtUp) this.setup.caughtUp(this.sentTurns);
+      if (!hasCaughtUp) this.setup.caughtUp();
       hasCaughtUp = true;
-      if (this.isStopping) return this.refused.size === 0;
+      if (this.isStopping) return this.refused.size === 0 && !this.hasLostSpans;
       await sleep(IDLE_MS);
     }
     return false;
@@ -92,100 +81,113 @@ export class LiveExport {
     this.isStopping = true;
     for (const [key, dueAt] of this.refused) if (Number.isFinite(dueAt)) this.refused.set(key, 0);
     this.backlog.bringBack(({ isRetry }) => isRetry);
-    this.courier.stopSoon();
+    this.retries.stopSoon();
   }
 
-  /** A turn that has just ended does not wait for old sessions to be sent. */
-  private async nextReading(): Promise<Reading | null> {
+  /** A turn that has just ended does not wait for old sessions to be sent. Gives false if there was nothing to do. */
+  private async sendNext(): Promise<boolean> {
     const followed = this.backlog.takeFollowed();
-    if (followed !== undefined && this.sessions.isFollowed(followed))
-      return this.sessions.followed(followed, this.copies);
+    if (followed !== undefined && this.sessions.isFollowed(followed)) {
+      await this.sendFollowed(followed);
+      return true;
+    }
     if (followed !== undefined) this.backlog.add(followed);
-    if (!this.fromDisk && this.backlog.isEmpty) return null;
+    if (!this.fromDisk && this.backlog.isEmpty) return false;
     this.fromDisk ??= this.sessions.fromDisk(this.backlog.takeAllOnDisk(), (id) => this.backlog.retry(id));
     const next = await this.fromDisk.next();
     if (next.done) this.fromDisk = null;
-    return next.done ? null : next.value;
+    else await this.sendFamily(next.value);
+    return !next.done;
   }
 
-  private async send(reading: Reading): Promise<void> {
-    const { session, fresh, stamps, isWhole } = reading;
-    const { progress } = this.setup;
-    const sessionId = session.threads[0]?.id ?? "";
-    const abandonedAt = largest(session.threads, ({ id }) => this.sessions.modifiedAt(id)) + ABANDONED_MS;
-    // The ids of an unfinished turn depend on all its subagents, so it is only ever sent from the whole family.
-    const isAbandoned = isWhole && abandonedAt <= Date.now();
-    const unsent = fresh.filter((placed) => this.isUnsent(placed, isAbandoned));
-    const ready = unsent.filter((placed) => (placed.turn.settled || isAbandoned) && !this.isHeldBack(placed));
+  private async sendFamily({ threads, stamps }: FamilyOnDisk): Promise<void> {
+    const left = await this.send(planSpans(threads, this.setup.options, scopeOfPeriod(threads, this.setup.period)));
+    for (const [threadId, stamp] of stamps) this.settle(threadId, stamp, left);
+  }
 
-    const sentBefore = this.sentTurns;
-    if (ready.length > 0) await this.sendTurns(reading, ready, isAbandoned);
-    if (this.sentTurns > sentBefore)
-      this.backlog.bringBack((other, id) => other.sessionId === sessionId && !stamps.has(id));
-
-    const incomplete = new Set(
-      unsent.filter((placed) => this.isUnsent(placed, isAbandoned)).map(({ thread }) => thread.id),
+  /** Plans only the turns that have changed, so a new turn does not cost a pass over all the old ones' spans. */
+  private async sendFollowed(threadId: string): Promise<void> {
+    const { options, period, outbox } = this.setup;
+    const isChanged = (turn: Turn) => this.done.get(turn.source) !== progressOf(turn);
+    const { threads, stamp, changed } = await this.sessions.snapshot(threadId, isChanged);
+    const progress = changed.map(({ turn }) => ({ turn, text: progressOf(turn) }));
+    const wanted = new Set(
+      changed.filter(({ thread, turn }) => turnInPeriod(period, turn, thread)).map(({ turn }) => turn),
     );
-    for (const [threadId, stamp] of stamps) {
-      if (!incomplete.has(threadId)) {
-        progress.complete(threadId, stamp);
-        this.backlog.complete(threadId);
-      } else if (!isAbandoned) {
-        this.backlog.postpone(threadId, sessionId, Math.max(abandonedAt, Date.now() + LOOK_AGAIN_MS));
+    const scope = {
+      isWanted: (turn: Turn) => wanted.has(turn),
+      findMisses: this.findMisses,
+    };
+    const plans = () => planSpans(threads, options, scope);
+    // Asking for the captures makes the observer write a line, so it is not done for every change of a file.
+    for (const plan of plans()) {
+      if (outbox.dueOf(plan).entries.length === 0) continue;
+      await this.sessions.addCaptures(changed);
+      break;
+    }
+    const left = await this.send(plans());
+    const unsent = new Set(left.map(({ index }) => index));
+    for (const { turn, text } of progress) if (!unsent.has(turn.index)) this.done.set(turn.source, text);
+    this.settle(threadId, stamp, left);
+  }
+
+  /** Gives the turns of which something is left, and when each is to be looked at again. */
+  private async send(plans: Iterable<TurnPlan>): Promise<TurnLeft[]> {
+    const { outbox } = this.setup;
+    const rounds = new Rounds();
+    const left: TurnLeft[] = [];
+    const leave = ({ threadId, turn }: TurnPlan, dueAt: number) =>
+      left.push({ threadId, index: turn?.index ?? 0, dueAt });
+    const deliver = async (round: TurnPlan[] | null) => {
+      for (const plan of round ?? []) this.refused.delete(nameOf(plan));
+      if (round) await this.retries.deliver(round);
+      for (const plan of round ?? []) {
+        const dueAt = this.refused.get(nameOf(plan));
+        if (dueAt !== undefined) leave(plan, dueAt);
       }
+    };
+    for (const plan of plans) {
+      if (this.retries.hasGivenUp) break;
+      const due = outbox.dueOf(plan);
+      const heldUntil = this.refused.get(nameOf(plan)) ?? 0;
+      if (due.isWaiting) leave(plan, plan.finalAt);
+      if (due.entries.length === 0) this.refused.delete(nameOf(plan));
+      else if (heldUntil > Date.now()) leave(plan, heldUntil);
+      else await deliver(rounds.add(due));
     }
+    await deliver(rounds.end());
+    return left;
   }
 
-  /** A subagent's finished turn is provisional until the turn that prompted it has ended, whose trace it joins. */
-  private async sendTurns(
-    { session, fresh, isWhole }: Reading,
-    ready: PlacedTurn<TimelineNeeds>[],
-    withProvisional: boolean,
-  ): Promise<void> {
-    await this.sessions.addCaptures(fresh, ready);
-    const turns = new Set(ready.map(({ turn }) => turn));
-    const growth = isWhole ? undefined : { memory: this.memory, fresh };
-    const scope = { isWanted: ({ turn }: PlacedTurn<TimelineNeeds>) => turns.has(turn), growth };
-    let load: SpanGroup[] = [];
-    let spans = 0;
-    for (const group of planSpans(session, this.setup.options, scope)) {
-      if (group.provisional && !withProvisional) continue;
-      if (spans + group.spans.length > MAX_BATCH_SPANS) {
-        await this.courier.carry(load);
-        if (this.courier.hasGivenUp) return;
-        load = [];
-        spans = 0;
-      }
-      load.push(group);
-      spans += group.spans.length;
-    }
-    await this.courier.carry(load);
+  private settle(threadId: string, stamp: string, left: readonly TurnLeft[]): void {
+    if (this.retries.hasGivenUp) return;
+    const own = left.filter((turn) => turn.threadId === threadId);
+    for (const { dueAt } of own) this.backlog.postpone(threadId, dueAt);
+    if (own.length > 0) return;
+    this.setup.record.complete(threadId, stamp, this.setup.period.from);
+    this.backlog.complete(threadId);
   }
 
-  private isUnsent(placed: PlacedTurn<TimelineNeeds>, isAbandoned: boolean): boolean {
-    const { progress, period } = this.setup;
-    const wasSent = (provisional: boolean) => progress.has(placed.thread.id, keyOf(placed, provisional));
-    return !wasSent(false) && !(isAbandoned && wasSent(true)) && turnInPeriod(period, placed.turn, placed.thread);
-  }
-
-  private isHeldBack({ thread, turn }: PlacedTurn<TimelineNeeds>): boolean {
-    return (this.refused.get(`${thread.id} ${turnKey(turn)}`) ?? 0) > Date.now();
-  }
-
-  private remember(groups: readonly SpanGroup[]): void {
-    for (const [threadId, own] of groupBy(groups, ({ thread }) => thread.id)) {
-      const keys = own.flatMap(({ thread, turn, provisional }) => (turn ? [keyOf({ thread, turn }, provisional)] : []));
-      this.setup.progress.addTurns(threadId, keys);
-      for (const { turn } of own) if (turn) this.refused.delete(`${threadId} ${turnKey(turn)}`);
-    }
-    this.sentTurns += groups.length;
-  }
-
-  private noteRefusal({ thread, turn }: SpanGroup, cause: string, mayPass: boolean): void {
-    if (!turn) return;
-    const dueAt = mayPass ? this.backlog.retry(thread.id) : Number.POSITIVE_INFINITY;
-    this.refused.set(`${thread.id} ${turnKey(turn)}`, dueAt);
+  private noteRefusal(plan: TurnPlan, cause: string, mayPass: boolean): void {
+    const { threadId, turn } = plan;
+    this.refused.set(nameOf(plan), mayPass ? this.backlog.retry(threadId) : Number.POSITIVE_INFINITY);
     const when = mayPass ? "later" : "at the next start";
-    this.setup.problem(`turn ${turn.index} of ${shortId(thread.id)} was refused: ${cause} It is tried again ${when}.`);
+    this.setup.problem(`turn ${turn?.index} of ${shortId(threadId)} was refused: ${cause} It is tried again ${when}.`);
+  }
+
+  /** OTLP forbids a retry. The outbox has recorded nothing of a batch that was rejected whole, so the next start sends it. */
+  private noteRejection(plans: readonly TurnPlan[], cause: string): void {
+    this.hasLostSpans = true;
+    for (const plan of plans)
+      if (this.setup.outbox.dueOf(plan).entries.length > 0) this.refused.set(nameOf(plan), Number.POSITIVE_INFINITY);
+    this.setup.problem(cause);
   }
 }
+
+interface TurnLeft {
+  threadId: string;
+  index: number;
+  dueAt: number;
+}
+
+const nameOf = ({ threadId, turn }: TurnPlan): string => `${threadId} ${turn?.id ?? turn?.startedAt}`;

@@ -5,7 +5,6 @@ import type { ReadOptions, TimelineNeeds } from "../../model/needs.ts";
 import type { Thread } from "../../model/thread.ts";
 import type { Turn } from "../../model/turn.ts";
 import { errorMessage, InspectError } from "../../support/errors.ts";
-import { PendingTurns } from "../pending.ts";
 import { FollowedThread } from "./followed.ts";
 import { HomeFiles, type SeenFile } from "./home-files.ts";
 
@@ -36,12 +35,17 @@ const QUIET_MS = 30 * 60_000;
 const FILE_CLOCK_STEP_MS = 2000;
 
 /** Old versions of Codex gave turns no id. */
-export const turnKey = ({ id, index, startedAt }: Turn): string => id ?? `${index}@${startedAt}`;
+const turnKey = ({ id, index, startedAt }: Turn): string => id ?? `${index}@${startedAt}`;
 
 const onlyGrew = (files: readonly SeenFile[], before: readonly SeenFile[]): boolean =>
   files.every(
     ({ name, path, inode, size }) =>
       !isCompressed(path) && before.some((old) => old.name === name && old.inode === inode && old.size <= size),
+  );
+
+const hasGrown = (files: readonly SeenFile[], before: readonly SeenFile[]): boolean =>
+  files.some(
+    (file) => onlyGrew([file], before) && !before.some(({ name, size }) => name === file.name && size === file.size),
   );
 
 /** Follows the rollouts of a Codex home. A thread is read when it first changes, and from then on only its new bytes. */
@@ -51,7 +55,6 @@ export class Follower {
   private readonly startedAt = Date.now();
   private readonly baselines = new Map<string, Baseline>();
   private readonly following = new Map<string, Following>();
-  private readonly pending = new PendingTurns();
   private polling: Promise<void> = Promise.resolve();
 
   constructor(
@@ -75,7 +78,9 @@ export class Follower {
       this.baselines.set(id, { at: now, files: this.files.of(id) });
     }
     // Codex keeps the modification time when it migrates or compresses old rollouts, and so do `mv` and `rsync -a`.
+    // On Windows that time can also stand still while Codex appends, so a file that has grown in place is followed too.
     const isRecent = (id: string) =>
+      hasGrown(this.files.of(id), this.files.before(id)) ||
       this.files.of(id).some(({ modifiedAt }) => modifiedAt >= this.startedAt - FILE_CLOCK_STEP_MS);
     this.polling = this.followAll(
       changed.filter((id) => this.following.has(id) || isRecent(id)),
@@ -100,8 +105,7 @@ export class Follower {
     const following = this.following.get(threadId);
     if (!following) return [];
     const thread = following.reading.threads.find(({ id }) => id === threadId);
-    const unknown = thread ? this.pending.of(thread, (turn) => following.known.has(turnKey(turn))) : [];
-    const fresh = unknown.filter(({ settled }) => settled);
+    const fresh = thread?.turns.filter((turn) => turn.settled && !following.known.has(turnKey(turn))) ?? [];
     for (const turn of fresh) following.known.add(turnKey(turn));
     return fresh;
   }

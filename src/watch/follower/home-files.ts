@@ -34,6 +34,7 @@ const stampOf = (files: readonly SeenFile[]): string =>
 /** The rollout files of a Codex home, by thread, as they were when last looked at. */
 export class HomeFiles {
   private threads = new Map<string, SeenFile[]>();
+  private earlier = this.threads;
 
   constructor(
     private readonly home: string,
@@ -44,6 +45,11 @@ export class HomeFiles {
     return this.threads.get(threadId) ?? [];
   }
 
+  /** As they stood before the last sweep. */
+  before(threadId: string): SeenFile[] {
+    return this.earlier.get(threadId) ?? [];
+  }
+
   /** A text that changes whenever the thread's files do, but not when they are only moved. */
   stamp(threadId: string): string {
     return stampOf(this.of(threadId));
@@ -51,12 +57,12 @@ export class HomeFiles {
 
   /** Looks at every file. Gives the threads that are new or have changed. */
   sweep(): string[] {
-    const before = this.threads;
+    this.earlier = this.threads;
     const files = listRollouts({ folder: this.home, deep: true }, (_, error) => this.onError(error)).flatMap(look);
     this.threads = new Map();
     for (const [threadId, copies] of groupBy(files, (file) => file.threadId))
       this.threads.set(threadId, withoutCopies(copies));
-    return [...this.threads.keys()].filter((id) => this.stamp(id) !== stampOf(before.get(id) ?? []));
+    return [...this.threads.keys()].filter((id) => this.stamp(id) !== stampOf(this.before(id)));
   }
 
   /** Looks only at these threads' known files. One that has moved is left for the next sweep to find. */

@@ -1,3 +1,4 @@
+import { setImmediate as breathe } from "node:timers/promises";
 import { fileChunks } from "../../codex/files/bytes.ts";
 import { isCompressed } from "../../codex/files/home.ts";
 import type { RolloutReader } from "../../codex/rollout/reader.ts";
@@ -39,6 +40,8 @@ export class Tail {
       this.lastBytes = Buffer.concat([this.lastBytes, wanted.subarray(-REMEMBERED_BYTES)]).subarray(-REMEMBERED_BYTES);
       this.reader.push(wanted);
       if (this.offset >= upTo) break;
+      // A large file must not hold up Ctrl-C, nor the answer to a batch that is under way.
+      await breathe();
     }
   }
 }

@@ -51,10 +51,8 @@ test("a control character that a terminal would obey is escaped, and reads back 
 });
 
 test.each([
-  [[], { OTEL_RESOURCE_ATTRIBUTES: "team=shop" }, "OTEL_RESOURCE_ATTRIBUTES"],
   [["--service-name", "other"], {}, "the service's name"],
   [["--name-turns"], {}, "--name-turns"],
-  [["--tag-project"], {}, "--tag-project"],
 ])("%j %j gives other trace ids, and the closing line says so", async (flags, env, reason) => {
   const { stdout, stderr } = await inspect("export", EXAMPLE, "--out", "-", ...flags, { env });
   const plain = new Set((await exported(EXAMPLE)).map(({ traceId }) => traceId));

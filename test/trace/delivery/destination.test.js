@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { resolveDestination } from "../../../src/trace/delivery/destination.ts";
+import { receiverIdentity, resolveDestination } from "../../../src/trace/delivery/destination.ts";
 import { exec, inspect, output } from "../../support/cli.js";
-import { EXAMPLE } from "../../support/files.js";
+import { EXAMPLE, folderWith } from "../../support/files.js";
 import { byId, spansOfLines } from "../../support/otlp.js";
-import { receiving } from "../exports.js";
+import { receiving, textsIn } from "../exports.js";
 
 test.each([
   [{}, {}, "http://localhost:4318/v1/traces"],
@@ -72,16 +72,39 @@ describe("the standard variables", () => {
   });
 });
 
-test("credentials are never printed, even if the receiver quotes them", async () => {
-  const receiver = await receiving((response, _, request) =>
-    response.writeHead(403).end(`${request.url} ${request.headers["x-token"]} ${request.headers.authorization}`),
-  );
-  for (const args of [
-    ["--endpoint", `http://me:s3cret@${receiver.address}/v1/traces?key=s3cret`, "--header", "x-token: Bearer s3cret"],
-    ["--endpoint", "ftp://me:s3cret@127.0.0.1"],
-    ["--endpoint", receiver.address, "--header", "s3cret"],
-  ]) {
-    const { status, stdout, stderr } = await inspect("export", EXAMPLE, ...args);
-    expect([status, /s3cret|bWU6czNjcmV0/.test(stdout + stderr)]).toEqual([1, false]);
-  }
+test.each([
+  (address) => ["--endpoint", `http://me:p%40s3cret@${address}`],
+  (address) => ["--endpoint", `http://${address}/?key=s3cret%2B`],
+  (address) => ["--endpoint", `http://${address}/s3cret/v1/traces`],
+  (address) => ["--endpoint", address, "--header", "x-token: Bearer s3cret"],
+  (address) => ["--endpoint", address, "--header", "s3cret"],
+  () => ["--endpoint", "ftp://me:s3cret@127.0.0.1"],
+])("a credential is neither printed nor stored, however the receiver spells it: %s", async (argsFor) => {
+  const receiver = await receiving((response, n) => n === 1 && response.writeHead(403).end("s 3 c r e t"));
+  const env = { INSPECT_STATE_DIR: folderWith() };
+  const run = () =>
+    inspect("export", EXAMPLE, ...argsFor(receiver.address), "--ui-url", "http://me:s3cret@ui", { env });
+  const runs = [await run(), await run()];
+  expect(runs[0].status).toBe(1);
+  expect(JSON.stringify([runs, textsIn(env.INSPECT_STATE_DIR)])).not.toMatch(/s ?3 ?c ?r ?e ?t/);
+});
+
+test.each([
+  ["http://localhost:4318", [], "127.0.0.1:4318/v1/traces", [], true],
+  ["http://a:old@host", ["Authorization=old", "x-api-key=old"], "http://b:new@host", ["Authorization=new"], true],
+  ["http://host/?token=old", ["x-project-key=old"], "http://host/?token=new", ["x-project-key=new"], true],
+  [`http://host/${"a1".repeat(16)}`, [], `http://host/${"b2".repeat(16)}`, [], true],
+  ["http://host/blue", [], "http://host/green", [], false],
+  ["http://host/?tenant=blue", [], "http://host/?tenant=green", [], false],
+  ["host:1", [], "host:2", [], false],
+  ...["X-Scope-OrgID", "x-mlflow-experiment-id", "x-project-name"].map((name) => [
+    "host",
+    [`${name}=1`],
+    "host",
+    [`${name}=2`],
+    false,
+  ]),
+])("%s %j and %s %j are one receiver: %s", (first, firstHeaders, second, secondHeaders, isSame) => {
+  const identity = (endpoint, header) => receiverIdentity(resolveDestination({ endpoint, header }, {}));
+  expect(identity(first, firstHeaders) === identity(second, secondHeaders)).toBe(isSame);
 });

@@ -1,15 +1,14 @@
-// The proxy variables are read from the real environment, so these run in a process of their own.
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import http from "node:http";
 import net from "node:net";
 import path from "node:path";
-import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { routeTo } from "../../../src/trace/delivery/route.ts";
-import { exec, inspect, withProcessors } from "../../support/cli.js";
+import { inspect } from "../../support/cli.js";
 import { fileWith, folderWith, readText } from "../../support/files.js";
 import { freePort } from "../../support/otlp.js";
-import { longTurn, manySessions, receiving, receivingUntilThread } from "../exports.js";
+import { longTurn, receiving } from "../exports.js";
 
 let certificate;
 let tls;
@@ -47,7 +46,7 @@ async function proxyTo({ port }) {
   return { asked, url: `http://127.0.0.1:${server.address().port}` };
 }
 
-const exportTo = (endpoint, env) => exec(["export", longTurn(2), "--endpoint", endpoint], env);
+const exportTo = (endpoint, env) => inspect("export", longTurn(2), "--endpoint", endpoint, { env });
 
 test("HTTP_PROXY carries the spans, unless NO_PROXY names the receiver", async () => {
   const receiver = await receiving();
@@ -65,15 +64,6 @@ test("HTTPS_PROXY gets a tunnel, inside which the given certificate is trusted",
   expect([status, proxy.asked, receiver.spans.length]).toEqual([0, [receiver.address], 5]);
 });
 
-test("the export's second thread takes the same tunnel, and trusts the same certificate", async () => {
-  const receiver = await receivingUntilThread(undefined, { tls });
-  const proxy = await proxyTo(receiver);
-  const env = { HTTPS_PROXY: proxy.url, OTEL_EXPORTER_OTLP_CERTIFICATE: certificate, ...withProcessors(2) };
-  const { status } = await exec(["export", manySessions(), "--endpoint", `https://${receiver.address}`], env);
-  expect([status, receiver.sawThread(), receiver.spans.length]).toEqual([0, true, 16_040]);
-  expect(proxy.asked.length).toBeGreaterThan(4);
-});
-
 test("a proxy that is down is named, without its password", async () => {
   const [receiver, port] = [await receiving(), await freePort()];
   const env = { HTTP_PROXY: `http://me:s3cret@127.0.0.1:${port}`, OTEL_EXPORTER_OTLP_TIMEOUT: "400" };
@@ -84,17 +74,43 @@ test("a proxy that is down is named, without its password", async () => {
   ]);
 });
 
+// These only ask which proxy would be used. Nothing connects.
+const proxyFor = async (url, env) => (await routeTo(new URL(url), env)).proxy?.origin ?? null;
+
+test.each([
+  ["corp.test", "http://corp.test:4318", true],
+  ["corp.test", "https://Tempo.eu.corp.test", true],
+  [".corp.test", "http://corp.test", true],
+  ["*.corp.test", "http://tempo.corp.test.", true],
+  ["corp.test", "http://megacorp.test", false],
+  ["other.test, corp.test:4318", "http://tempo.corp.test:4318", true],
+  ["corp.test:4318", "http://corp.test", false],
+  ["*", "http://corp.test", true],
+  ["192.0.2.0/25", "http://192.0.2.127:4318", true],
+  ["192.0.2.0/25", "http://192.0.2.128", false],
+  ["2.7,192.0.2.0/33,corp.test,", "http://192.0.2.7", false],
+  ["2001:db8::/32", "http://[2001:db8::7]:4318", true],
+  ["2001:db8:0::7", "http://[2001:db8::7]", true],
+  ["0.0.0.0/0", "http://[2001:db8::7]", false],
+])("with NO_PROXY=%s, %s goes direct: %s", async (NO_PROXY, url, isDirect) => {
+  expect((await proxyFor(url, { ALL_PROXY: "http://proxy.invalid:3128", NO_PROXY })) === null).toBe(isDirect);
+});
+
+test.each([
+  [{ https_proxy: "proxy.invalid:3128" }, "http://proxy.invalid:3128"],
+  [{ HTTPS_PROXY: "me:pass@proxy.invalid" }, "http://proxy.invalid:1080"],
+  [{ https_proxy: "http://a.invalid", HTTPS_PROXY: "http://b.invalid", all_proxy: "c.invalid" }, "http://a.invalid"],
+  [{ HTTP_PROXY: "http://proxy.invalid" }, null],
+])("with %j, the proxy for an https receiver is %s", async (env, proxy) => {
+  expect(await proxyFor("https://tempo.invalid", env)).toBe(proxy);
+});
+
 test("a proxy on another machine is not used for a receiver on this one, and SOCKS is refused", async () => {
-  onTestFinished(() => void vi.unstubAllEnvs());
-  const proxyFor = async (url) => (await routeTo(new URL(url), {})).proxy?.host ?? null;
-  vi.stubEnv("ALL_PROXY", "http://proxy.invalid:3128");
-  expect([await proxyFor("http://localhost:1"), await proxyFor("http://tempo.invalid")]).toEqual([
-    null,
-    "proxy.invalid:3128",
-  ]);
-  vi.stubEnv("ALL_PROXY", "socks5://127.0.0.1:1");
-  expect(await proxyFor("http://localhost:1")).toBe(null);
-  await expect(proxyFor("http://tempo.invalid")).rejects.toThrow("NO_PROXY=tempo.invalid");
+  for (const ALL_PROXY of ["http://proxy.invalid:3128", "socks5://127.0.0.1:1"])
+    expect(await proxyFor("http://localhost:1", { ALL_PROXY })).toBe(null);
+  await expect(proxyFor("http://tempo.invalid", { ALL_PROXY: "socks5://127.0.0.1:1" })).rejects.toThrow(
+    "NO_PROXY=tempo.invalid",
+  );
 });
 
 test("a certificate that is not trusted, or cannot be read, is named", async () => {

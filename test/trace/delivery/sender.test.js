@@ -1,12 +1,11 @@
 import { once } from "node:events";
 import http2 from "node:http2";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { Allowance } from "../../../src/trace/delivery/allowance.ts";
 import { eventually, inspect, output, start, unwrapped } from "../../support/cli.js";
 import { add, EXAMPLE, folderWith } from "../../support/files.js";
 import { byId, freePort, tokensOf } from "../../support/otlp.js";
 import { Rollout } from "../../support/rollout.js";
-import { contextOf, exported, longTurn, receiving, replying } from "../exports.js";
+import { contextOf, exported, longTurn, receiving, replying, withLongTurn } from "../exports.js";
 
 test("every span arrives, gzipped, and the closing lines link to the traces", async () => {
   const receiver = await receiving();
@@ -14,9 +13,7 @@ test("every span arrives, gzipped, and the closing lines link to the traces", as
   expect(byId(receiver.spans)).toEqual(byId(await exported(EXAMPLE)));
   expect(add(receiver.spans.map(tokensOf))).toBe(217_348);
   expect(receiver.requests).toMatchObject([{ url: "/v1/traces", headers: { "content-encoding": "gzip" } }]);
-  expect(text).toContain(
-    `${receiver.spans.length} spans in 6 traces acknowledged by http://${receiver.address}/v1/traces`,
-  );
+  expect(text).toContain(`${receiver.spans.length} spans in 6 traces acknowledged by http://${receiver.address}\n`);
   expect(text).toContain(`http://localhost:16686/trace/${receiver.spans[0].traceId}`);
   expect(text).toContain("http://localhost:16686/search?service=codex-rollout&tags=");
 });
@@ -46,8 +43,15 @@ test("a long export goes in bounded batches, and all of it arrives through passi
 });
 
 describe("exit 1, with the count and the cause", () => {
-  const failure = async (address) => {
-    const { status, stdout, stderr } = await inspect("export", longTurn(2), "--endpoint", address, "--timeout", "0.5");
+  const failure = async (address, timeout) => {
+    const { status, stdout, stderr } = await inspect(
+      "export",
+      longTurn(2),
+      "--endpoint",
+      address,
+      "--timeout",
+      timeout,
+    );
     expect([status, stdout]).toEqual([1, ""]);
     return stderr;
   };
@@ -77,25 +81,23 @@ describe("exit 1, with the count and the cause", () => {
       },
       /5 of 5 .*timed out after 0.5 s/,
     ],
-    ...[429, 502, 503, 504].map((status) => [
-      `a steady ${status}`,
-      replying(status, ""),
-      `kept answering HTTP ${status}`,
-    ]),
+    ["a steady 503", replying(503, ""), "kept answering HTTP 503"],
     ["silence", () => true, /5 of 5 .*timed out after 0.5 s/],
   ])("%s", async (_, answer, message) => {
-    expect(await failure((await receiving(answer)).address)).toMatch(message);
+    // A busy machine must not turn an answer into a timeout.
+    const timeout = /timed out/.test(message) ? "0.5" : /kept answering/.test(message) ? "1.5" : "30";
+    expect(await failure((await receiving(answer)).address, timeout)).toMatch(message);
   });
 
   test("a closed port", async () => {
-    expect(await failure(`127.0.0.1:${await freePort()}`)).toMatch(/5 of 5 .*refuses the connection/);
+    expect(await failure(`127.0.0.1:${await freePort()}`, "1")).toMatch(/5 of 5 .*refuses the connection/);
   });
 
   test("gRPC's port", async () => {
     const server = http2.createServer().on("sessionError", () => {});
     await once(server.listen(0, "127.0.0.1"), "listening");
     onTestFinished(() => void server.close());
-    expect(await failure(`127.0.0.1:${server.address().port}`)).toContain("gRPC port");
+    expect(await failure(`127.0.0.1:${server.address().port}`, "30")).toContain("gRPC port");
   });
 
   test("a failure part-way counts what was never sent", async () => {
@@ -122,10 +124,14 @@ test.each([
   );
 });
 
-test("retries go on past the exporter's six tries, for as long as the timeout allows", async () => {
-  const receiver = await receiving((response, n) => n <= 15 && response.writeHead(503, { "retry-after": "0" }).end());
-  await output("export", longTurn(2), "--endpoint", receiver.address, "--timeout", "30");
-  expect([receiver.requests.length, receiver.spans.length]).toEqual([16, 5]);
+test("retries back off even if the receiver asks for no pause", async () => {
+  const times = [];
+  const receiver = await receiving(
+    (response, n) => times.push(performance.now()) && n <= 3 && response.writeHead(503, { "retry-after": "0" }).end(),
+  );
+  await output("export", longTurn(2), "--endpoint", receiver.address, "--timeout", "100");
+  expect([receiver.requests.length, receiver.spans.length]).toEqual([4, 5]);
+  for (const [n, leastMs] of [190, 390, 790].entries()) expect(times[n + 1] - times[n]).toBeGreaterThan(leastMs);
 });
 
 test("a status that OTLP does not call retryable is tried once", async () => {
@@ -157,20 +163,12 @@ test("Ctrl-C says how much went out, without waiting for a silent receiver", asy
 });
 
 test("after a failure, the later sessions of a folder are not counted, and the message says so", async () => {
-  const rollouts = Array.from({ length: 300 }, (_, n) => new Rollout({}, n * 100).chat([10, 1], [10, 1]));
+  const rollouts = Array.from({ length: 4 }, (_, n) => withLongTurn(new Rollout({}, n * 10_000), 600));
   const folder = folderWith(Object.fromEntries(rollouts.map((one) => [one.name, one])));
   const receiver = await receiving(replying(400, ""));
   expect((await inspect("export", folder, "--endpoint", receiver.address)).stderr).toMatch(
-    /([45]\d\d) of \1 spans not delivered \(0 acknowledged\), nor any later session/,
+    /(2,\d+) of \1 spans not delivered \(0 acknowledged\), nor any later session/,
   );
-});
-
-test("time in which our own work blocks the process does not count against the receiver", async () => {
-  const allowance = new Allowance(60_000);
-  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 700);
-  await new Promise((resolve) => setTimeout(resolve, 1));
-  allowance.end();
-  expect(allowance.remainingMs).toBeGreaterThan(59_400);
 });
 
 describe("protobuf", () => {

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { fileWith, ROOT, readText } from "../support/files.js";
+import { fileWith, folderWith, ROOT, readText } from "../support/files.js";
 import { Rollout, START } from "../support/rollout.js";
 import { exported, named } from "./exports.js";
 
@@ -24,6 +24,7 @@ test("every token figure stands under its own name", async () => {
     "gen_ai.usage.input_tokens": 1000,
     "gen_ai.usage.cache_read.input_tokens": 600,
     "gen_ai.usage.cache_write.input_tokens": 300,
+    "gen_ai.usage.cache_creation.input_tokens": 300,
     "gen_ai.usage.output_tokens": 50,
     "gen_ai.usage.reasoning.output_tokens": 20,
     "rollout.request.index": 1,
@@ -60,6 +61,7 @@ test.each([
   ["ollama", "ollama"],
   ["azure", "azure.ai.openai"],
   ["amazon-bedrock", "aws.bedrock"],
+  ["Mistral", "mistral_ai"],
   [undefined, "openai"],
 ])("the provider %s goes out as %s, beside the Codex version", async (model_provider, name) => {
   expect(await attributesOf(new Rollout({ model_provider }).chat([100, 10], [100, 10]))).toMatchObject([
@@ -75,8 +77,8 @@ test.each([
   [["--tag-project"], { repository_url: "git@example.com:acme/store.git" }, ["store", "fix-cart"]],
 ])("with %j and the remote %j, the project and branch are %j", async (flags, remote, expected) => {
   const rollout = new Rollout({ git: { branch: "fix-cart", ...remote } }).chat([100, 10], [100, 10]);
-  const [turn] = await attributesOf(rollout, ...flags);
-  expect([turn["rollout.project.name"], turn["vcs.ref.head.name"]]).toEqual(expected);
+  const spans = await attributesOf(rollout, ...flags);
+  expect(spans.map((span) => [span["rollout.project.name"], span["vcs.ref.head.name"]])).toEqual([expected, expected]);
 });
 
 test("without a flag, no prompt, output, folder or branch is in any span", async () => {
@@ -117,6 +119,7 @@ test("an MCP tool names its server, and keeps its span's name", async () => {
   expect(named(spans, "execute_tool search")[0].attributes).toMatchObject({
     "rollout.tool.mcp_server": "github",
     "rollout.tool.namespace": "mcp__github",
+    "mcp.method.name": "tools/call",
   });
 });
 
@@ -191,4 +194,52 @@ test("a limit's window of unknown length is left out", async () => {
     .answer()
     .count([100, 10], [100, 10], { rate_limits: { primary: { used_percent: 5 } } });
   expect(Object.keys((await attributesOf(rollout.end()))[0]).filter((name) => name.includes("limit"))).toEqual([]);
+});
+
+test("a subagent's task name goes out only with --content, and its spans name the session and the user", async () => {
+  const parent = new Rollout().chat([100, 10], [100, 10]);
+  const source = { subagent: { thread_spawn: { parent_thread_id: parent.id, agent_path: "/root/s3cret" } } };
+  const child = new Rollout({ source }, 3).chat([40, 4], [40, 4]);
+  const folder = folderWith({ [parent.name]: parent, [child.name]: child });
+  const spans = await exported(folder, "--user", "ada");
+  expect([JSON.stringify(spans).includes("s3cret"), named(spans, "invoke_agent subagent").length]).toEqual([false, 1]);
+  expect(spans.map(({ attributes }) => [attributes["session.id"], attributes["user.id"]])).toEqual(
+    Array(4).fill([parent.id, "ada"]),
+  );
+  expect(named(await exported(folder, "--content"), "invoke_agent s3cret").length).toBe(1);
+});
+
+test("a file without a header is not named after its file", async () => {
+  const rollout = new Rollout().chat([100, 10], [100, 10]);
+  rollout.lines.shift();
+  const spans = await exported(fileWith(rollout, "s3cret.jsonl"), "--trace-per", "session");
+  expect([spans.length, JSON.stringify(spans).includes("s3cret")]).toEqual([3, false]);
+});
+
+test("a request has the conventional names for its effort and streaming, and an answer a reason for its end", async () => {
+  const [turn, sample] = await attributesOf(new Rollout().chat([100, 10], [100, 10]), "--content");
+  expect(sample).toMatchObject({ "gen_ai.request.reasoning.level": "medium", "gen_ai.request.stream": true });
+  expect(JSON.parse(turn["gen_ai.output.messages"])).toMatchObject([{ role: "assistant", finish_reason: "stop" }]);
+});
+
+test("a command's program goes out with the project's name, and never its arguments", async () => {
+  const rollout = new Rollout().turn().call("c1", "npm run s3cret").count([100, 10], [100, 10]);
+  rollout.result("c1", "Wall time: 1.0000 seconds\nProcess exited with code 3\nOutput:\n").end();
+  const [plain, tagged] = [await attributesOf(rollout), await attributesOf(rollout, "--tag-project")];
+  expect([plain[2]["rollout.tool.program"], tagged[2]["rollout.tool.program"]]).toEqual([undefined, "npm"]);
+  expect(JSON.stringify(tagged)).not.toContain("s3cret");
+});
+
+test("--cost prices each request that has a price, and a turn only if all of its requests have one", async () => {
+  const prices = fileWith(JSON.stringify({ house: { input: 2, output: 10 } }), "prices.json");
+  const rollout = new Rollout().chat([500_000, 100_000], [500_000, 100_000], { model: "house" });
+  rollout.chat([500_100, 100_010], [100, 10], { model: "unheard-of" });
+  const [turn, sample, ...unpriced] = await attributesOf(rollout, "--prices", prices);
+  expect([turn["rollout.turn.cost_usd"], sample["gen_ai.usage.cost"]]).toEqual([2, 2]);
+  expect(
+    [unpriced, await attributesOf(rollout)]
+      .flat()
+      .flatMap(Object.keys)
+      .filter((name) => name.includes("cost")),
+  ).toEqual([]);
 });

@@ -1,4 +1,5 @@
 import {
+  type Attributes,
   type HrTime,
   ROOT_CONTEXT,
   SpanKind,
@@ -12,6 +13,7 @@ import { resourceFromAttributes } from "@opentelemetry/resources";
 import { AlwaysOnSampler, NodeTracerProvider, type ReadableSpan } from "@opentelemetry/sdk-trace-node";
 import { NAME, VERSION } from "../../support/package.ts";
 import type { PlannedSpan, SpanContext } from "../span.ts";
+import type { SpanResource } from "./environment.ts";
 
 const UNLIMITED = Number.POSITIVE_INFINITY;
 
@@ -27,12 +29,12 @@ const sampled = ({ traceId, spanId }: SpanContext) => ({ traceId, spanId, traceF
  * Replays planned spans through the OpenTelemetry SDK. Its stock span processors drop spans in silence, so none is
  * used. Its sampler and limits are given explicitly, so that no environment variable can drop anything either.
  */
-export class SpanRecorder {
+export class SdkSpans {
   private readonly tracer: Tracer;
   private readonly ended: ReadableSpan[] = [];
   private next: SpanContext = { traceId: "", spanId: "" };
 
-  constructor(resource: Readonly<Record<string, string>>) {
+  constructor(resource: SpanResource) {
     const done = async () => {};
     const provider = new NodeTracerProvider({
       resource: resourceFromAttributes(resource),
@@ -52,7 +54,7 @@ export class SpanRecorder {
     this.tracer = provider.getTracer(NAME, VERSION);
   }
 
-  record(batch: readonly PlannedSpan[]): ReadableSpan[] {
+  of(batch: readonly PlannedSpan[]): ReadableSpan[] {
     for (const planned of batch) {
       const { traceId, parentSpanId: spanId, attributes } = planned;
       this.next = planned;
@@ -62,7 +64,8 @@ export class SpanRecorder {
       const span = this.tracer.startSpan(planned.name, { kind, links, startTime: hrTime(planned.startMs) }, parent);
       // They are valid and within our limits already. `setAttributes` would check and copy each again.
       Object.assign(span, { attributes });
-      for (const event of planned.events) span.addEvent(event.name, event.attributes, hrTime(event.timeMs));
+      for (const event of planned.events)
+        span.addEvent(event.name, event.attributes as Attributes, hrTime(event.timeMs));
       if (planned.error !== null) span.setStatus({ code: SpanStatusCode.ERROR, message: planned.error });
       span.end(hrTime(planned.endMs));
     }
@@ -71,6 +74,6 @@ export class SpanRecorder {
 
   /** One OTLP request. */
   toJson(batch: readonly PlannedSpan[]): string {
-    return new TextDecoder().decode(JsonTraceSerializer.serializeRequest(this.record(batch)));
+    return new TextDecoder().decode(JsonTraceSerializer.serializeRequest(this.of(batch)));
   }
 }
