@@ -2,6 +2,7 @@
 import { isChild, type PlacedTurn } from "../model/family.ts";
 import type { Request } from "../model/request.ts";
 import type { Thread } from "../model/thread.ts";
+import type { ToolCall } from "../model/tool-call.ts";
 import type { Turn } from "../model/turn.ts";
 import { DAY_MS } from "../support/durations.ts";
 import type { Subject } from "./identity.ts";
@@ -29,32 +30,40 @@ function mayYetBePaid({ turns, calls }: Thread<"calls">, turn: Turn, request: Re
 }
 
 /**
- * While two turns are open, two processes may be writing, and a `token_count` does not say whose it is. This is the
- * line from which a request without a usage record may still move to the other turn.
+ * While turns overlap, several processes may be writing, and a `token_count` does not say whose it is. From this line
+ * on, a request without a usage record may still move to another turn. A completed turn keeps what it has.
  */
 function contestedFrom({ thread, turn }: PlacedTurn): number {
-  const other = thread.turns.find(({ index, settled }) => index > turn.index || (index < turn.index && !settled));
+  const overlaps = (other: Turn) => {
+    if (turn.settled) return !other.settled && other.index > turn.index && (other.startedAt ?? 0) < (turn.endedAt ?? 0);
+    if (other.index >= turn.index) return other.index > turn.index;
+    return !other.settled || (other.endedAt ?? 0) > (turn.startedAt ?? 0);
+  };
+  const other = turn.status === "completed" && turn.settled ? undefined : thread.turns.find(overlaps);
   return other?.source.line ?? Number.POSITIVE_INFINITY;
+}
+
+/** Usage alone does not show whether a request was a sample or a compaction, and a call's result can correct its end. */
+function isKnownWhole({ calls }: Thread<"calls">, request: Request): boolean {
+  const isShown = ({ endedAt }: ToolCall) => request.responseId !== null || endedAt !== null;
+  return request.usage !== null && calls.of(request).some(isShown);
 }
 
 /** Gives the test for whether a span of this turn is final. */
 export function finalityIn(placed: PlacedTurn<"calls">, now: number): (subject: Subject) => boolean {
   const { thread, turn } = placed;
-  if (givenUpAt(turn) <= now) return () => true;
-  if (turn.settled || wasLeftBehind(placed))
-    return (subject) => subject.of !== "request" || !mayYetBePaid(thread, turn, subject.request);
+  if (givenUpAt(turn) <= now || (!turn.settled && wasLeftBehind(placed))) return () => true;
   // The parent may not yet have written the call that prompted this turn, and that decides its trace.
-  if (isChild(thread) && turn.origin?.prompted === false) return () => false;
+  if (!turn.settled && isChild(thread) && turn.origin?.prompted === false) return () => false;
 
   const contested = contestedFrom(placed);
-  const latest = turn.requests.at(-1);
   return (subject) => {
-    if (subject.of === "turn" || subject.request === null) return false;
+    if (subject.of === "turn" || subject.request === null) return turn.settled;
     const { request } = subject;
     if (request.responseId === null && request.source.line > contested) return false;
-    // Usage alone does not yet show whether the latest request was a sample or a compaction. A tool call does.
+    if (subject.of === "request" && mayYetBePaid(thread, turn, request)) return false;
     return (
-      request !== latest || (subject.of === "request" && request.usage !== null && thread.calls.of(request).length > 0)
+      turn.settled || request !== turn.requests.at(-1) || (subject.of === "request" && isKnownWhole(thread, request))
     );
   };
 }

@@ -91,14 +91,14 @@ test("--since leaves older turns out, until a run asks for them", async () => {
 });
 
 test("a running turn's requests go out as they come, and its own span when it ends", async () => {
-  const rollout = startedNow().turn().call("c1").count([100, 10], [100, 10]);
+  const rollout = startedNow().turn().call("c1").count([100, 10], [100, 10]).result("c1");
   const { file, receiver, watch, received } = await exporting(undefined, rollout);
   const watching = await watch();
   await eventually(received).toEqual([110]);
   expect(receiver.spans.length).toBe(1);
   fs.appendFileSync(
     file,
-    added(rollout, (one) => one.result("c1").answer().count([300, 30], [200, 20]).end()),
+    added(rollout, (one) => one.answer().count([300, 30], [200, 20]).end()),
   );
   expect([(await watching.stop()).status, received()]).toEqual([0, [110, 220]]);
   expect(byId(receiver.spans)).toEqual(byId(await exported(file)));
