@@ -5,7 +5,7 @@ import { type Totals, totalsOf } from "../../model/totals.ts";
 import { entryOf, groupBy } from "../../support/collections.ts";
 import type { FamilyDigest, ThreadDigest } from "../sessions/digest.ts";
 import { activityIn, between, byTime, type MeteredRequest, type PlacedReading, type StoppedTurn } from "./activity.ts";
-import { type Rise, requestsBehind, risesOf, type Step, steepestClimbs } from "./rises.ts";
+import { type Rise, requestsBehind, risesOf, type Step, shareVerdicts, steepestClimbs } from "./rises.ts";
 import { creditsSpent, ranOutAt, stopsByWindow } from "./running-out.ts";
 import { type ObservedWindow, observedWindows, spanOf, windowsByReading } from "./windows.ts";
 
@@ -115,12 +115,23 @@ export function limitsOf(families: readonly FamilyDigest[], period: Period): Lim
   const misnamed = mayBeMisnamed(activity.requests, windowsOf);
   const isNarrowed = families.some(({ matches }) => !matches);
 
-  function useOf(window: ObservedWindow): WindowUse {
+  function requestsOf(window: ObservedWindow) {
     const named = byWindow.get(window) ?? [];
     const withoutReading = between(unnamed, ...spanOf(window));
     const underOtherLimit = window.limitId === GENERAL_LIMIT ? between(misnamed, ...spanOf(window)) : [];
-    const suspects = [...named, ...underOtherLimit].sort(byTime);
-    const rises = risesOf(window, [...suspects, ...withoutReading].sort(byTime));
+    return { named, withoutReading, underOtherLimit, suspects: [...named, ...underOtherLimit].sort(byTime) };
+  }
+
+  const risesByWindow = new Map<ObservedWindow, Rise[]>();
+  for (const window of windows) {
+    const { suspects, withoutReading } = requestsOf(window);
+    risesByWindow.set(window, risesOf(window, [...suspects, ...withoutReading].sort(byTime)));
+  }
+  shareVerdicts(risesByWindow);
+
+  function useOf(window: ObservedWindow): WindowUse {
+    const { named, withoutReading, underOtherLimit, suspects } = requestsOf(window);
+    const rises = risesByWindow.get(window) ?? [];
     const steepest = steepestClimbs(rises, window).map((climb) => {
       const behind = selected(requestsBehind(climb, suspects));
       const unnamedBehind = selected(requestsBehind(climb, withoutReading));

@@ -3,7 +3,7 @@ import type { Source } from "../../model/source.ts";
 import { sum, type Usage, uncachedInput } from "../../model/usage.ts";
 import { largest } from "../../support/collections.ts";
 import { HOUR_MS, MINUTE_MS } from "../../support/durations.ts";
-import { between, type MeteredRequest } from "./activity.ts";
+import { between, type MeteredRequest, type PlacedReading } from "./activity.ts";
 import type { Point } from "./reset-dates.ts";
 import type { ObservedWindow } from "./windows.ts";
 
@@ -119,6 +119,20 @@ export function risesOf(window: ObservedWindow, requests: readonly MeteredReques
     if (from - after.percent <= ROUNDING_POINTS) before = after;
   }
   return rises;
+}
+
+/**
+ * A five-hour window moves several points for each point of the week. So where its rise is unexplained, so is the week's
+ * at the same reading, however small.
+ */
+export function shareVerdicts(rises: ReadonlyMap<ObservedWindow, readonly Rise[]>): void {
+  const unexplainedAt = new Set<PlacedReading>();
+  for (const [, ofWindow] of [...rises].sort(([a], [b]) => (a.minutes ?? 0) - (b.minutes ?? 0))) {
+    for (const rise of ofWindow) {
+      rise.unexplained ||= unexplainedAt.has(rise.after.reading);
+      if (rise.unexplained) unexplainedAt.add(rise.after.reading);
+    }
+  }
 }
 
 /** A climb lasts at most this share of its window: a quarter of an hour in five hours, or about 8 hours in a week. */

@@ -51,6 +51,8 @@ function isReset({ peak }: ObservedWindow, points: readonly Point[], index: numb
   const point = points[index];
   const fall = peak.percent - (point?.percent ?? peak.percent);
   if (!point || fall <= JITTER_POINTS || point.reading.askedAt < peak.at) return false;
+  // The provider can also lower a percentage a little. Without a date, nothing else would show a new window.
+  if (point.resetsAt !== null && fall <= peak.percent / 4) return false;
   const next = points.slice(index + 1, index + 1 + READINGS_AHEAD);
   const leapsBack = ({ percent }: Point, place: number) =>
     percent - (next[place - 1] ?? point).percent > fall / 2 &&

@@ -33,16 +33,18 @@ async function familiesIn(io: Io, names: string[], flags: Flags, selector: Selec
   const families: FamilyDigest[] = [];
   const namesById = new Map<string, string>();
   const seen = new Set<string>();
-  function add({ threads }: FamilyDigest): boolean {
+  function add({ threads }: FamilyDigest): void {
     const [root, ...children] = seen.size === 0 ? threads : threads.filter(({ id }) => !seen.has(id));
     if (root) families.push({ threads: [root, ...children], matches: true });
-    return root === threads[0];
   }
 
   for (const name of names.filter((one) => !isFolder(one))) {
     for (const family of (await lookup?.digests(name, selector)) ?? []) {
-      if (add(family)) namesById.set(family.threads[0].id, name);
-      else say(io, `${name} holds a thread that was named before it, so it is counted once.`);
+      const [{ id: rootId }] = family.threads;
+      if (namesById.has(rootId))
+        say(io, `${name} is the same thread as ${namesById.get(rootId)}, which is counted once.`);
+      else namesById.set(rootId, name);
+      add(family);
       for (const { id } of family.threads) seen.add(id);
     }
   }

@@ -139,7 +139,7 @@ function numberColumns(list: SessionList, total: SessionRow): Column<SessionRow>
   const { by, names } = list;
   const hasLongText = names.size === 0 && by.some((one) => one === "session" || one === "turn" || isFolderKey(one));
   const usage = usageColumns(total.totals).flatMap((column): Column<SessionRow>[] => {
-    if (column.title === "Cached" && by[0] === "turn") return [{ ...column, rank: 2 }];
+    if (column.title === "Cached" && isWithinThread(by[0])) return [{ ...column, rank: 2 }];
     if (column.title === "Total") return [column, SHORT_MARK];
     return [/^(In|Out)put$/.test(column.title) ? { ...column, rank: hasLongText ? 5 : 2 } : column];
   });

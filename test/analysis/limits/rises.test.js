@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { json } from "../../support/cli.js";
-import { homeOf, limits, Metered, timeAt, windowsIn } from "./metered.js";
+import { both, homeOf, limits, Metered, timeAt, windowsIn } from "./metered.js";
 
 describe("a rise after a pause", () => {
   const paused = (percent = 30, minutes = 60) => new Metered().ask(1, 1, limits(10)).ask(minutes, 10, limits(percent));
@@ -75,6 +75,11 @@ describe("a rise after a pause", () => {
         rises: [{}, { to: 50, unexplained: true, afterIdle }],
         steepest: [{ to: 10 }],
       });
+  });
+
+  test("of one point in the week is unexplained if the five hours' is", async () => {
+    const windows = await windowsIn(new Metered().ask(1, 1, both(10, 3)).ask(60, 1, both(20, 4)));
+    expect(windows[1]).toMatchObject({ rises: [{ to: 4, unexplained: true }], steepest: [] });
   });
 
   test("is not from a request of another account", async () => {

@@ -45,7 +45,11 @@ test("one low reading between high ones is no reset", async () => {
 });
 
 test("nor is a row of low readings after which the percentage leaps back", async () => {
-  const rollout = new Metered().work(1, 1, ...[90, 92, 70, 70, 71, 71, 71, 88, 93].map((percent) => limits(percent)));
+  const rollout = new Metered().work(
+    1,
+    1,
+    ...[90, 92, 60, 60, 61, 61, 61, 88, 88, 89, 91, 93].map((percent) => limits(percent)),
+  );
   expect(await windowsIn(rollout)).toMatchObject([{ rises: [{ to: 92 }, { to: 93 }] }]);
 });
 

@@ -2,7 +2,7 @@ import path from "node:path";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { Chat, homeOf } from "../../session/homes.js";
-import { inspect, json, output } from "../../support/cli.js";
+import { inspect, json, output, unwrapped } from "../../support/cli.js";
 import { example, folderWith, linesOf, RECORDINGS, rolloutsIn } from "../../support/files.js";
 import { idAt } from "../../support/rollout.js";
 
@@ -23,7 +23,7 @@ test("a session that is named twice, or is in a named folder too, counts once", 
   const folder = folderWith({ [chat.name]: chat });
   const file = path.join(folder, chat.name);
   const { stdout, stderr } = await inspect("sessions", file, file, folder, "--json");
-  expect([JSON.parse(stdout).usage.total, stderr]).toEqual([7, expect.stringContaining("counted once")]);
+  expect([JSON.parse(stdout).usage.total, unwrapped(stderr)]).toEqual([7, expect.stringContaining("counted once")]);
 });
 
 test("each turn's trace id is that of the spans with its tokens, a subagent's too", async () => {
