@@ -1,7 +1,8 @@
 import { calcPrice, findProvider, type ModelPrice, type Provider } from "@pydantic/genai-prices";
+import type { Settings } from "../../model/request.ts";
 import type { Time } from "../../model/source.ts";
 import { entryOf, maxBy } from "../../support/collections.ts";
-import { QUARTER_HOUR_MS } from "../../support/durations.ts";
+import { DAY_MS, QUARTER_HOUR_MS } from "../../support/durations.ts";
 import { type Price, type Pricer, tierOf, UNNAMED_MODEL } from "./cost.ts";
 import { listedPrice, type PriceList } from "./price-list.ts";
 
@@ -68,23 +69,42 @@ const SOLD_AS = new Map([["gpt-reserve", "gpt-5.6-luna"]]);
 
 const FREE: Price = { kind: "local", rates: { input: 0, output: 0 } };
 
+/** Rates change at midnight UTC, and for a few models also with the time of day, on a quarter hour. */
+function steadyMs({ models: [model] }: Provider): number {
+  const conditional = [...(Array.isArray(model?.prices) ? model.prices : []), ...(model?.price_variants ?? [])];
+  return conditional.some(({ constraint }) => constraint?.type === "time_of_date") ? QUARTER_HOUR_MS : DAY_MS;
+}
+
+type SettingsPricer = (inputTokens: number, at: Time) => Price | null;
+
+/** The library takes 40 µs for a price, so it is asked once for each stretch of time in which no rate changes. */
+function bundledPricer(model: string, provider: string | null, tier: string | null): SettingsPricer {
+  const seller = sellerOf(model, provider);
+  if (!seller) return () => null;
+  const stepMs = steadyMs(seller);
+  const prices = new Map<number | null, PriceBySize | false>();
+  return (inputTokens, at) => {
+    const price = entryOf(prices, at && Math.floor(at / stepMs), () => bundledPrice(seller, model, tier, at));
+    return price ? price(inputTokens) : null;
+  };
+}
+
 /** Prices by the user's list, else by the data bundled in @pydantic/genai-prices, which is never updated. */
 export function createPricer(list: PriceList): Pricer {
-  const sellers = new Map<string, Provider | false>();
-  const prices = new Map<string, PriceBySize | false>();
-  return (settings, inputTokens, at) => {
+  const bundled = new Map<string, SettingsPricer>();
+  function pricerFor(settings: Settings): SettingsPricer {
     const { model: named, provider, local } = settings;
     const model = named && (SOLD_AS.get(named) ?? named);
     const tier = tierOf(settings);
     const rates = list.get(named ?? UNNAMED_MODEL) ?? list.get(model ?? UNNAMED_MODEL);
-    if (rates) return listedPrice(rates, tier, inputTokens);
-    if (local) return FREE;
-    if (model === null) return null;
-    // The library takes 40 µs for a price, so it is asked once for each quarter hour. No rate changes within one.
-    const price = entryOf(prices, `${provider} ${model} ${tier} ${at && Math.floor(at / QUARTER_HOUR_MS)}`, () => {
-      const seller = entryOf(sellers, `${provider} ${model}`, () => sellerOf(model, provider));
-      return seller && bundledPrice(seller, model, tier, at);
-    });
-    return price ? price(inputTokens) : null;
+    if (rates) return (inputTokens) => listedPrice(rates, tier, inputTokens);
+    if (local || model === null) return () => (local ? FREE : null);
+    return entryOf(bundled, `${provider} ${model} ${tier}`, () => bundledPricer(model, provider, tier));
+  }
+  // Requests share their settings until something changes.
+  let last: { settings: Settings; price: SettingsPricer } | undefined;
+  return (settings, inputTokens, at) => {
+    if (last?.settings !== settings) last = { settings, price: pricerFor(settings) };
+    return last.price(inputTokens, at);
   };
 }

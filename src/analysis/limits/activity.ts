@@ -45,28 +45,20 @@ export interface PlacedReading extends LimitReading, Timed {
 type Bringer = Pick<Request, "startedAt" | "endedAt" | "limitId"> & { turn: number };
 
 /** A thread's readings, oldest first, and the one that each request brought. A reading without a time shows nothing. */
-export function placeReadings<T extends Bringer>(
-  threadId: string,
-  all: readonly LimitReading[],
-  requests: readonly T[],
-) {
-  const readings = all
-    .flatMap(({ limits, at, source }): PlacedReading | [] =>
-      at === null ? [] : { limits, at, source, askedAt: at, threadId, turn: null },
-    )
-    .sort(byTime);
-  const byLimit = groupBy(readings, ({ limits }) => limits.limitId);
-  const brought = new Map<T, PlacedReading>();
-  for (const request of requests) {
-    const { limitId, startedAt, endedAt, turn } = request;
+export function placeReadings(threadId: string, all: readonly LimitReading[], requests: readonly Bringer[]) {
+  const readings: PlacedReading[] = [];
+  for (const { limits, at, source } of all)
+    if (at !== null) readings.push({ limits, at, source, askedAt: at, threadId, turn: null });
+  const byLimit = groupBy(readings.sort(byTime), ({ limits }) => limits.limitId);
+  const brought = requests.map(({ limitId, startedAt, endedAt, turn }) => {
     const ofLimit = limitId === null ? undefined : byLimit.get(limitId);
     const own = ofLimit && endedAt !== null ? ofLimit[firstFrom(ofLimit, endedAt)] : undefined;
-    if (!own) continue;
-    brought.set(request, own);
-    if (own.turn !== null) continue;
-    own.turn = turn;
-    own.askedAt = Math.min(own.at, startedAt ?? own.at);
-  }
+    if (own?.turn === null) {
+      own.turn = turn;
+      own.askedAt = Math.min(own.at, startedAt ?? own.at);
+    }
+    return own;
+  });
   return { readings, brought };
 }
 
@@ -119,11 +111,10 @@ function addThread(activity: Activity, thread: ThreadDigest, { threads, matches 
   for (const reading of withPercent) if (inPeriod(period, reading.at)) activity.readings.push(reading);
 
   let contextTokens: number | null = null;
-  for (const request of requests) {
-    const { startedAt, endedAt: at, usage, settings, source, turn } = request;
+  requests.forEach(({ startedAt, endedAt: at, usage, settings, source, turn }, index) => {
     contextTokens = usage?.input ?? contextTokens;
-    if (at === null || settings.local || !inPeriod(period, at)) continue;
-    const own = brought.get(request);
+    if (at === null || settings.local || !inPeriod(period, at)) return;
+    const own = brought[index];
     activity.requests.push({
       session,
       thread,
@@ -137,7 +128,7 @@ function addThread(activity: Activity, thread: ThreadDigest, { threads, matches 
       reading: own ?? nearest(withPercent, at),
       broughtReading: own !== undefined,
     });
-  }
+  });
 
   for (const stop of thread.stops) {
     const last = withPercent[firstFrom(withPercent, stop.at + 1) - 1];

@@ -47,6 +47,12 @@ class SameDate {
     return root;
   }
 
+  add(point: Point): this {
+    this.points.push(point);
+    this.highest = Math.max(this.highest, point.percent);
+    return this;
+  }
+
   join(other: SameDate): void {
     other.group.joined = this.group;
   }
@@ -71,18 +77,18 @@ function sameDates(dates: readonly number[], toleranceMs: number): Map<number, S
 }
 
 function datedPoints(points: readonly Point[]): DatedPoint[] {
-  const dates = [...new Set(points.flatMap(({ resetsAt }) => resetsAt ?? []))].sort((a, b) => a - b);
+  const dates = [...new Set(points.map(({ resetsAt }) => resetsAt))]
+    .filter((date) => date !== null)
+    .sort((a, b) => a - b);
   const [counters, nears] = [sameDates(dates, COUNTER_TOLERANCE_MS), sameDates(dates, RESET_TOLERANCE_MS)];
-  return points.flatMap((point) => {
+  const dated: DatedPoint[] = [];
+  for (const point of points) {
     const date = point.resetsAt ?? Number.NaN;
-    const [counter, near] = [counters.get(date), nears.get(date)];
-    if (!counter || !near) return [];
-    for (const same of [counter, near]) {
-      same.points.push(point);
-      same.highest = Math.max(same.highest, point.percent);
-    }
-    return { point, date, counter, near };
-  });
+    const counter = counters.get(date)?.add(point);
+    const near = nears.get(date)?.add(point);
+    if (counter && near) dated.push({ point, date, counter, near });
+  }
+  return dated;
 }
 
 /** Splits a list wherever the key changes. */
@@ -90,9 +96,10 @@ function stretchesOf<T>(values: readonly T[], keyOf: (value: T) => unknown): { f
   const stretches: { first: T; last: T; length: number }[] = [];
   for (const value of values) {
     const stretch = stretches.at(-1);
-    if (stretch && keyOf(stretch.last) === keyOf(value))
-      Object.assign(stretch, { last: value, length: stretch.length + 1 });
-    else stretches.push({ first: value, last: value, length: 1 });
+    if (stretch && keyOf(stretch.last) === keyOf(value)) {
+      stretch.last = value;
+      stretch.length++;
+    } else stretches.push({ first: value, last: value, length: 1 });
   }
   return stretches;
 }
@@ -194,9 +201,10 @@ export function groupByResetDate(points: readonly Point[], lengthMs: number): { 
     joinAlternating(ofThread, lengthMs);
   joinMovedAndBack(dated);
 
-  const groupOf = new Map(dated.map(({ point, near }) => [point, near.group]));
+  const groupOf = new Map<Time, SameDate>();
+  for (const { date, near } of dated) groupOf.set(date, near.group);
   return {
-    groups: [...groupBy(points, (point) => groupOf.get(point)).values()],
+    groups: [...groupBy(points, ({ resetsAt }) => groupOf.get(resetsAt)).values()],
     strays: new Set(dated.filter(isStray).map(({ point }) => point)),
   };
 }

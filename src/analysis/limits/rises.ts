@@ -1,7 +1,7 @@
 // Turns a window's readings into rises, and asks of each whether the requests in these files can account for it.
 import type { Source } from "../../model/source.ts";
 import { sum, type Usage, uncachedInput } from "../../model/usage.ts";
-import { largest } from "../../support/collections.ts";
+import { largest, smallest } from "../../support/collections.ts";
 import { HOUR_MS, MINUTE_MS } from "../../support/durations.ts";
 import { between, type MeteredRequest, type PlacedReading } from "./activity.ts";
 import type { Point } from "./reset-dates.ts";
@@ -21,6 +21,8 @@ export interface Rise extends Step {
   unexplained: boolean;
   /** True if it is unexplained, and no request at all ran between its readings. */
   afterIdle: boolean;
+  /** True if it is unexplained only for want of other rises, which would show what the request before the pause took. */
+  unweighed: boolean;
 }
 
 export const gainOf = ({ from, to }: Pick<Step, "from" | "to">): number => to - from;
@@ -74,23 +76,40 @@ function hasPause({ before, after }: Step, requests: readonly MeteredRequest[]):
 
 type MostPoints = (requests: readonly MeteredRequest[]) => number;
 
-/** Learns the most points that requests can take from the times when readings followed each other closely, if any. */
+/** Some requests, and the most points that they can have taken. */
+interface Sample {
+  requests: readonly MeteredRequest[];
+  points: number;
+}
+
+/** With fewer pauses than this, the cheapest of them may itself hold use from elsewhere. */
+const PAUSES_TO_LEARN_FROM = 3;
+
+/**
+ * Learns the most points that requests can take, from the times when readings followed each other closely. If they never
+ * did, it learns from the pause with the smallest rise. Null if there is too little to learn from.
+ */
 function learnMostPoints({ points }: ObservedWindow, requests: readonly MeteredRequest[]): MostPoints | null {
-  const known: MeteredRequest[] = [];
-  let gained = ROUNDING_POINTS;
+  const close: Sample[] = [];
+  const paused: Sample[] = [];
   let [before] = points;
   let [highest, countedUntil] = [before.percent, before.reading.askedAt];
   for (const point of points) {
     const { askedAt } = point.reading;
+    const sample = {
+      requests: between(requests, countedUntil + 1, askedAt),
+      points: Math.max(0, point.percent - highest),
+    };
     const isClose = lastSentAt(askedAt, point.at) - before.at < PAUSE_MS;
-    const counted = isClose ? between(requests, countedUntil + 1, askedAt) : null;
-    if (counted?.every(({ usage }) => usage)) {
-      gained += Math.max(0, point.percent - highest);
-      for (const request of counted) known.push(request);
-    }
+    if (sample.requests.every(({ usage }) => usage)) (isClose ? close : paused).push(sample);
     [before, highest, countedUntil] = [point, Math.max(highest, point.percent), Math.max(countedUntil, askedAt)];
   }
-  const rates = MEASURES.map((measure) => ({ measure, points: gained / sizeOf(known, measure) }));
+  const together = { requests: close.flatMap(({ requests }) => requests), points: sum(close, ({ points }) => points) };
+  const samples = together.requests.length > 0 ? [together] : paused.length >= PAUSES_TO_LEARN_FROM ? paused : [];
+  const rates = MEASURES.map((measure) => ({
+    measure,
+    points: smallest(samples, ({ requests, points }) => (points + ROUNDING_POINTS) / sizeOf(requests, measure)),
+  }));
   if (!rates.every(({ points }) => Number.isFinite(points))) return null;
   return (some) => ROUNDING_POINTS + MARGIN * largest(rates, ({ measure, points }) => points * sizeOf(some, measure));
 }
@@ -101,12 +120,12 @@ export function risesOf(window: ObservedWindow, requests: readonly MeteredReques
 
   function judged(step: Step): Rise {
     const behind = gainOf(step) > ROUNDING_POINTS ? requestsBehind(step, requests) : null;
-    if (!behind || !hasPause(step, behind)) return { ...step, unexplained: false, afterIdle: false };
+    if (!behind || !hasPause(step, behind)) return { ...step, unexplained: false, afterIdle: false, unweighed: false };
     // A request that was cut off just after the earlier reading is the end of that work, and not work in the pause.
     const wasIdle = behind.every(({ at, usage }) => at <= step.before.at + (usage ? 0 : PAUSE_MS));
     if (mostPoints === undefined) mostPoints = learnMostPoints(window, requests);
     const unexplained = mostPoints ? gainOf(step) > mostPoints(behind) : wasIdle;
-    return { ...step, unexplained, afterIdle: unexplained && wasIdle };
+    return { ...step, unexplained, afterIdle: unexplained && wasIdle, unweighed: unexplained && !mostPoints };
   }
 
   const rises: Rise[] = [];

@@ -1,9 +1,13 @@
 // A gigabyte of rollouts holds some 150,000 requests. As rows of numbers they are copied and stored in milliseconds, and
 // become objects again only for a command that looks at them one by one.
-import { type LimitReading, type LimitWindow, type RateLimits, sameBesideWindows } from "../../model/limits.ts";
+
+import { type LimitReading, type RateLimits, sameBesideWindows, sameLimits } from "../../model/limits.ts";
 import type { Request } from "../../model/request.ts";
+import type { Time } from "../../model/source.ts";
+import { type Totals, totalsOf } from "../../model/totals.ts";
 import type { Turn } from "../../model/turn.ts";
-import { sum } from "../../model/usage.ts";
+import type { Usage } from "../../model/usage.ts";
+import { QUARTER_HOUR_MS } from "../../support/durations.ts";
 
 /** These seldom change from one request to the next. */
 export type RequestTraits = Pick<Request, "settings" | "limitId" | "onlyInTotal"> & Pick<Turn, "trigger">;
@@ -28,18 +32,17 @@ export interface PackedRequests {
   rows: Rows;
 }
 
-const REQUEST_FIELDS = 10;
+/** The places in a request's row. */
+const [RUN, LINE, TURN, STARTED_AT, ENDED_AT, INPUT, CACHED, CACHE_WRITE, OUTPUT, REASONING, REQUEST_FIELDS] = [
+  0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
+];
 
 /** NaN stands for a time or a number that is unknown. */
 const UNKNOWN = Number.NaN;
-const known = (value: number): number | null => (Number.isNaN(value) ? null : value);
+const known = (value = UNKNOWN): number | null => (Number.isNaN(value) ? null : value);
 
-/** Gives one number after the other, and NaN after the last. */
-function cursorOver({ buffer, byteOffset, byteLength }: Rows): () => number {
-  const numbers = new Float64Array(buffer.slice(byteOffset, byteOffset + byteLength));
-  let at = 0;
-  return () => numbers[at++] ?? UNKNOWN;
-}
+const numbersIn = ({ buffer, byteOffset, byteLength }: Rows): Float64Array =>
+  new Float64Array(buffer.slice(byteOffset, byteOffset + byteLength));
 
 const NO_NUMBERS = { input: UNKNOWN, cachedInput: 0, cacheWriteInput: 0, output: 0, reasoningOutput: 0 };
 
@@ -55,16 +58,16 @@ function packRequest(request: Request, { index, trigger }: Turn, runs: Run[], ro
   )
     runs.push({ file: source.file, settings, limitId, onlyInTotal, trigger });
   const usage = request.usage ?? NO_NUMBERS;
-  rows[at] = runs.length - 1;
-  rows[at + 1] = source.line;
-  rows[at + 2] = index;
-  rows[at + 3] = request.startedAt ?? UNKNOWN;
-  rows[at + 4] = request.endedAt ?? UNKNOWN;
-  rows[at + 5] = usage.input;
-  rows[at + 6] = usage.cachedInput;
-  rows[at + 7] = usage.cacheWriteInput;
-  rows[at + 8] = usage.output;
-  rows[at + 9] = usage.reasoningOutput;
+  rows[at + RUN] = runs.length - 1;
+  rows[at + LINE] = source.line;
+  rows[at + TURN] = index;
+  rows[at + STARTED_AT] = request.startedAt ?? UNKNOWN;
+  rows[at + ENDED_AT] = request.endedAt ?? UNKNOWN;
+  rows[at + INPUT] = usage.input;
+  rows[at + CACHED] = usage.cachedInput;
+  rows[at + CACHE_WRITE] = usage.cacheWriteInput;
+  rows[at + OUTPUT] = usage.output;
+  rows[at + REASONING] = usage.reasoningOutput;
 }
 
 export function packRequests(turns: readonly Turn[], count: number): PackedRequests {
@@ -76,37 +79,67 @@ export function packRequests(turns: readonly Turn[], count: number): PackedReque
   return { runs, rows: new Uint8Array(rows.buffer) };
 }
 
+function usageAt(numbers: Float64Array, at: number): Usage | null {
+  const input = numbers[at + INPUT] ?? UNKNOWN;
+  const output = numbers[at + OUTPUT] ?? 0;
+  if (Number.isNaN(input)) return null;
+  return {
+    input,
+    cachedInput: numbers[at + CACHED] ?? 0,
+    cacheWriteInput: numbers[at + CACHE_WRITE] ?? 0,
+    output,
+    reasoningOutput: numbers[at + REASONING] ?? 0,
+    total: input + output,
+  };
+}
+
 export function requestsIn({ requests: { runs, rows } }: { requests: PackedRequests }): DigestRequest[] {
   const requests: DigestRequest[] = [];
-  const next = cursorOver(rows);
-  for (let run = runs[next()]; run; run = runs[next()]) {
-    const source = { file: run.file, line: next() };
-    const [turn, startedAt, endedAt] = [next(), known(next()), known(next())];
-    const usage = {
-      input: next(),
-      cachedInput: next(),
-      cacheWriteInput: next(),
-      output: next(),
-      reasoningOutput: next(),
-      total: 0,
-    };
-    usage.total = usage.input + usage.output;
-    const { settings, limitId, onlyInTotal, trigger } = run;
-    const before = requests.at(-1);
+  const numbers = numbersIn(rows);
+  let position = 0;
+  for (let at = 0; at < numbers.length; at += REQUEST_FIELDS) {
+    const { file, settings, limitId, onlyInTotal, trigger } = runs[numbers[at + RUN] ?? 0] as Run;
+    const turn = numbers[at + TURN] ?? 0;
+    position = at > 0 && numbers[at - REQUEST_FIELDS + TURN] === turn ? position + 1 : 1;
     requests.push({
-      source,
+      source: { file, line: numbers[at + LINE] ?? 0 },
       turn,
-      position: before?.turn === turn ? before.position + 1 : 1,
+      position,
       trigger,
-      startedAt,
-      endedAt,
+      startedAt: known(numbers[at + STARTED_AT]),
+      endedAt: known(numbers[at + ENDED_AT]),
       settings,
       limitId,
       onlyInTotal,
-      usage: Number.isNaN(usage.total) ? null : usage,
+      usage: usageAt(numbers, at),
     });
   }
   return requests;
+}
+
+/** Requests in a row that have the same traits and ended in one quarter hour. No hour or day begins among them. */
+export interface Subtotal {
+  traits: RequestTraits;
+  /** That of the first of them. */
+  endedAt: Time;
+  totals: Totals;
+}
+
+/** Several times quicker than `requestsIn`, for sums that need no single request. */
+export function subtotalsIn({ requests: { runs, rows } }: { requests: PackedRequests }): Subtotal[] {
+  const subtotals: Subtotal[] = [];
+  const numbers = numbersIn(rows);
+  for (let at = 0; at < numbers.length; ) {
+    const [run = 0, endedAt = UNKNOWN] = [numbers[at + RUN], numbers[at + ENDED_AT]];
+    const quarter = Math.floor(endedAt / QUARTER_HOUR_MS);
+    const requests: Pick<Request, "usage">[] = [];
+    do {
+      requests.push({ usage: usageAt(numbers, at) });
+      at += REQUEST_FIELDS;
+    } while (numbers[at + RUN] === run && Math.floor((numbers[at + ENDED_AT] ?? 0) / QUARTER_HOUR_MS) === quarter);
+    subtotals.push({ traits: runs[run] as Run, endedAt: known(endedAt), totals: totalsOf(requests) });
+  }
+  return subtotals;
 }
 
 /** What a run of readings has in common. */
@@ -119,44 +152,48 @@ export interface PackedReadings {
   rows: Rows;
 }
 
-const READING_FIELDS = 4;
-const WINDOW_FIELDS = 3;
+/** Stands in place of the number of windows, in a reading that repeats the one before it. Most do. */
+const AS_BEFORE = -1;
 
 export function packReadings(readings: readonly LimitReading[]): PackedReadings {
   const buckets: Bucket[] = [];
-  const rows = new Float64Array(sum(readings, ({ limits }) => READING_FIELDS + limits.windows.length * WINDOW_FIELDS));
-  let at = 0;
-  for (const reading of readings) {
-    const { limits } = reading;
+  const numbers: number[] = [];
+  let previous: RateLimits | null = null;
+  for (const { limits, at, source } of readings) {
     const { limitId, limitName, planType, credits, windows } = limits;
-    const { file, line } = reading.source;
     const last = buckets.at(-1);
-    if (last?.file !== file || !sameBesideWindows(last, limits))
-      buckets.push({ limitId, limitName, planType, credits, file });
-    rows[at++] = buckets.length - 1;
-    rows[at++] = line;
-    rows[at++] = reading.at ?? UNKNOWN;
-    rows[at++] = windows.length;
-    for (const { minutes, usedPercent, resetsAt } of windows) {
-      rows[at++] = minutes ?? UNKNOWN;
-      rows[at++] = usedPercent;
-      rows[at++] = resetsAt ?? UNKNOWN;
-    }
+    if (last?.file !== source.file || !sameBesideWindows(last, limits))
+      buckets.push({ limitId, limitName, planType, credits, file: source.file });
+    const repeats = sameLimits(limits, previous);
+    numbers.push(buckets.length - 1, source.line, at ?? UNKNOWN, repeats ? AS_BEFORE : windows.length);
+    if (!repeats)
+      for (const { minutes, usedPercent, resetsAt } of windows)
+        numbers.push(minutes ?? UNKNOWN, usedPercent, resetsAt ?? UNKNOWN);
+    previous = limits;
   }
-  return { buckets, rows: new Uint8Array(rows.buffer) };
+  return { buckets, rows: new Uint8Array(Float64Array.from(numbers).buffer) };
 }
 
 export function readingsIn({ readings: { buckets, rows } }: { readings: PackedReadings }): LimitReading[] {
   const readings: LimitReading[] = [];
-  const next = cursorOver(rows);
-  for (let bucket = buckets[next()]; bucket; bucket = buckets[next()]) {
-    const { limitId, limitName, planType, credits, file } = bucket;
+  const numbers = numbersIn(rows);
+  let limits: RateLimits | undefined;
+  let at = 0;
+  const next = () => numbers[at++] ?? UNKNOWN;
+  while (at < numbers.length) {
+    const { limitId, limitName, planType, credits, file } = buckets[next()] as Bucket;
     const source = { file, line: next() };
-    const at = known(next());
-    const windows: LimitWindow[] = [];
-    for (let left = next(); left > 0; left--)
-      windows.push({ minutes: known(next()), usedPercent: next(), resetsAt: known(next()) });
-    readings.push({ source, at, limits: { limitId, limitName, planType, credits, windows } });
+    const readAt = known(next());
+    const count = next();
+    if (count !== AS_BEFORE || !limits) {
+      const windows = Array.from({ length: count }, () => ({
+        minutes: known(next()),
+        usedPercent: next(),
+        resetsAt: known(next()),
+      }));
+      limits = { limitId, limitName, planType, credits, windows };
+    }
+    readings.push({ source, at: readAt, limits });
   }
   return readings;
 }

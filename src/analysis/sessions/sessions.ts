@@ -9,7 +9,7 @@ import { addCosts, type Cost, costOf, NO_COST, type Pricer, tierOf } from "../co
 import type { Calendar } from "./calendar.ts";
 import type { FamilyDigest, ThreadDigest } from "./digest.ts";
 import { type Grouping, type Groupings, isByTime, isWithinThread, type Order } from "./groupings.ts";
-import { type DigestRequest, type RequestTraits, requestsIn } from "./packed.ts";
+import { type DigestRequest, type RequestTraits, requestsIn, subtotalsIn } from "./packed.ts";
 import { folderNamer, repositoryName } from "./projects.ts";
 
 export interface SessionQuery {
@@ -128,15 +128,17 @@ function partsOf(thread: ThreadDigest, root: ThreadDigest, keyOf: ReturnType<typ
   const { by, period, price } = query;
   const { span, totals } = thread;
   const { runs } = thread.requests;
-  const whole = (key: string): RowPart[] => [{ key, thread, root, totals, cost: NO_COST }];
-  if (!runs[0]) return by.join() === "session" && inPeriod(period, thread.createdAt) ? whole(root.id) : [];
+  const partOf = (key: string, totals: Totals): RowPart => ({ key, thread, root, totals, cost: NO_COST });
+  if (!runs[0]) return by.join() === "session" && inPeriod(period, thread.createdAt) ? [partOf(root.id, totals)] : [];
 
   // Most threads lie wholly outside the period, or wholly in one row, and their requests need not be unpacked.
   if (span && (span.last < period.from || span.first >= period.to)) return [];
   const isDivided = isWithinThread(by[0]);
   if (span && !price && !isDivided && inPeriod(period, span.first) && inPeriod(period, span.last)) {
     const key = keyOf(span.first, runs[0]);
-    if (runs.every((run) => keyOf(span.last, run) === key)) return whole(key);
+    if (runs.every((run) => keyOf(span.last, run) === key)) return [partOf(key, totals)];
+    const byKey = groupBy(subtotalsIn(thread), (some) => keyOf(timeOfRequest(some, thread), some.traits));
+    return [...byKey].map(([key, some]) => partOf(key, some.map(({ totals }) => totals).reduce(addTotals)));
   }
 
   const requests = requestsIn(thread).filter((request) => inPeriod(period, timeOfRequest(request, thread)));

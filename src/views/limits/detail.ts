@@ -123,7 +123,7 @@ function unexplainedBlock(layout: WindowLayout, { rises }: WindowUse): string[] 
   if (unexplained.length === 0) return [];
   const points = Number(sum(unexplained, gainOf).toFixed(1));
   const ran = unexplained.every(({ afterIdle }) => afterIdle)
-    ? "while no request in these files used it"
+    ? "while no request in these files was using it"
     : "while the requests in these files used little or none of it";
   const cells = (rise: Rise): [string, string, string] => [
     riseWords(rise),
@@ -135,6 +135,7 @@ function unexplainedBlock(layout: WindowLayout, { rises }: WindowUse): string[] 
       layout,
       `It rose by ${points} points ${ran}.`,
       "Another machine, a cloud task, a session whose file is not here, or Codex's own background work, such as memories, can do that.",
+      unexplained.some(({ unweighed }) => unweighed) && "So can a costly request just before the pause.",
     ),
     ...list(layout, unexplained, cells),
   ];

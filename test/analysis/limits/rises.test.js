@@ -63,6 +63,12 @@ describe("a rise after a pause", () => {
     expect(await afterIdle(rollout(100))).toEqual([false, false, true]);
   });
 
+  test("is the last request's, if every request is followed by a pause and a rise like it", async () => {
+    const rollout = new Metered();
+    for (const [n, percent] of [0, 10, 21, 30, 90].entries()) rollout.ask(1 + 20 * n, 1000, limits(percent));
+    expect(await afterIdle(rollout)).toEqual([false, false, false, true]);
+  });
+
   test("is not put down to a small request in the pause, or to one that was cut off before it", async () => {
     const slow = () => new Metered().ask(1, 1000, limits(9)).ask(2, 1000, limits(10)).ask(120, 1, limits(50));
     const small = new Metered(59).ask(60, 100, null);

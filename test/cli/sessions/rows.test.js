@@ -179,6 +179,17 @@ test("Markdown has the answer, a short table and a total, and no title", async (
   expect(text).not.toContain("Cart");
 });
 
+test.each(["hour", "day,effort", "trigger"])(
+  "--by %s gives the same sums whether or not each request is priced",
+  async (by) => {
+    const chat = new Chat();
+    for (let n = 1; n <= 30; n++) chat.wait(n ** 2 * 20).say(n, "Go on.", { effort: n % 7 ? "low" : "high" });
+    const args = ["sessions", homeOf(chat.turn().answer().abort()), "--by", by];
+    const sums = async (...more) => (await json(...args, ...more)).rows.map(({ cost, ...row }) => row);
+    expect(await sums()).toEqual(await sums("--cost"));
+  },
+);
+
 test("says what period it covers", async () => {
   const args = ["sessions", home, "--since", "2026-03-04", "--timezone", "Europe/Paris"];
   expect(await output(...args)).toContain("440 tokens in 1 request from 2026-03-04 00:00 (Europe/Paris).");
