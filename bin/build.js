@@ -1,7 +1,7 @@
 // Builds dist/: the scanner, the zstd decoder, the command, the library and the page's script.
+import { hash } from "node:crypto";
 import fs from "node:fs";
 import { fileURLToPath } from "node:url";
-import asc from "assemblyscript/asc";
 import { build } from "esbuild";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -12,21 +12,42 @@ const forNode = { ...common, platform: "node", target: "node20.19" };
 const BUILT_IN = ["env-paths", "markdown-table", "sparkly"];
 const { dependencies } = JSON.parse(fs.readFileSync(`${root}package.json`, "utf8"));
 
-async function scanner() {
-  const flags = "-O3 --enable simd --runtime stub --noAssert --use abort= --outFile dist/scanner.wasm".split(" ");
-  const { error } = await asc.main(["src/codex/rollout/fast/scanner/scan.ts", "--baseDir", root, ...flags], {
-    stderr: process.stderr,
-  });
-  if (error) throw error;
+/** Compiling takes most of the build's time, so its output is kept for as long as its inputs stay the same. */
+async function compiled(name, inputs, compile) {
+  const contents = ["bin/build.js", "package.json", ...inputs].map((file) => fs.readFileSync(root + file));
+  const [kept, output] = [`${root}.cache/${hash("sha1", Buffer.concat(contents))}-${name}`, `${root}dist/${name}`];
+  if (fs.existsSync(kept)) return fs.copyFileSync(kept, output);
+  await compile(output);
+  fs.cpSync(output, kept);
 }
+
+const SCANNER = "src/codex/rollout/fast/scanner/";
+const scannerSources = fs.readdirSync(root + SCANNER).map((file) => SCANNER + file);
+
+const scanner = () =>
+  compiled("scanner.wasm", scannerSources, async (output) => {
+    const { main } = await import("assemblyscript/asc");
+    const flags = "-O3 --enable simd --runtime stub --noAssert --use abort=".split(" ");
+    const args = [`${SCANNER}scan.ts`, "--baseDir", root, "--outFile", output, ...flags];
+    const { error } = await main(args, { stderr: process.stderr });
+    if (error) throw error;
+  });
 
 // zstddec holds libzstd's decoder as base64. Its own wrapper neither streams in bounded memory nor reports corrupt data.
 function zstd() {
   const folder = `${root}node_modules/zstddec`;
-  const [, code] = /"(AGFzbQ[^"]+)"/.exec(fs.readFileSync(`${folder}/dist/zstddec-stream.mjs`, "utf8"));
-  fs.mkdirSync(`${root}dist`, { recursive: true });
-  fs.writeFileSync(`${root}dist/zstd.wasm`, Buffer.from(code, "base64"));
+  const [, base64] = /"(AGFzbQ[^"]+)"/.exec(fs.readFileSync(`${folder}/dist/zstddec-stream.mjs`, "utf8"));
+  const code = Buffer.from(base64, "base64");
+  fs.writeFileSync(`${root}dist/zstd.wasm`, code);
   fs.copyFileSync(`${folder}/LICENSE`, `${root}dist/zstd.wasm.LICENSE`);
+  return compiled("zstd.cjs", [], async (output) => {
+    const { default: binaryen } = await import("assemblyscript/binaryen");
+    const module = binaryen.readBinary(code);
+    module.setFeatures(binaryen.Features.All);
+    // Binaryen writes one instance, as an ES module. We need the function that makes one.
+    const [, script] = /^import .*\n([\s\S]*)\nvar retasmFunc/.exec(module.emitAsmjs());
+    fs.writeFileSync(output, `module.exports = (imports) => {${script}\nreturn asmFunc(imports);\n};\n`);
+  });
 }
 
 // As one CommonJS file the command starts in half the time that ES modules take, and still runs each part lazily.
@@ -35,7 +56,7 @@ const command = () =>
     ...forNode,
     entryPoints: {
       cli: "src/cli/main.ts",
-      worker: "src/session/worker.ts",
+      worker: "src/cli/tasks.ts",
       observer: "src/watch/observer/worker.ts",
     },
     format: "cjs",
@@ -63,4 +84,5 @@ const page = () =>
   });
 
 fs.rmSync(`${root}dist`, { recursive: true, force: true });
+fs.mkdirSync(`${root}dist`);
 await Promise.all([scanner(), zstd(), command(), library(), page()]);

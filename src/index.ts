@@ -1,8 +1,8 @@
 import { expectation, parseExpected } from "./analysis/explain/expect.ts";
 import { explain } from "./analysis/explain/explain.ts";
 import { type Need, TIMELINE_NEEDS } from "./model/needs.ts";
-import { codexHome, stateFolder } from "./session/folders.ts";
-import { loadSession } from "./session/load.ts";
+import { codexHome, stateFolder } from "./session/find.ts";
+import { loadSession } from "./session/session.ts";
 import { InspectError } from "./support/errors.ts";
 import { DEFAULT_SPAN_OPTIONS, planSpans as plan, spansOf } from "./trace/plan.ts";
 import type { PlannedSpan } from "./trace/span.ts";

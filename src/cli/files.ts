@@ -1,13 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
-import { evidenceIn } from "../codex/files/evidence.ts";
-import { ROLLOUT_FOLDERS, statOf } from "../codex/files/home.ts";
-import { codexHome } from "../session/folders.ts";
+import { evidenceIn } from "../codex/file-kind.ts";
+import { ROLLOUT_FOLDERS } from "../codex/home.ts";
+import { onceFree, type Pieces, replaceFile, statOf } from "../files/disk.ts";
+import { codexHome } from "../session/find.ts";
 import { fileError, InspectError } from "../support/errors.ts";
 import type { Io } from "./io.ts";
-
-type Pieces = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
 /** Where a write to this path would land. The file need not exist yet, not even at the end of a link. */
 function realPath(file: string): string {
@@ -31,22 +30,14 @@ export function refuseInsideHome(home: string, target: string): void {
 }
 
 async function refuseEvidence(file: string): Promise<void> {
-  const evidence = statOf(file)?.isFile() && (await evidenceIn(realPath(file)));
+  const evidence = statOf(file)?.isFile() && (await onceFree(() => evidenceIn(realPath(file))));
   if (evidence) throw new InspectError(`will not write ${file}: it is ${evidence}. Choose another name`);
 }
 
-/** A full disk or Ctrl-C leaves the old file as it was, because the new one takes its name only when it is whole. */
 async function replace(file: string, pieces: Pieces, signal: AbortSignal): Promise<void> {
   const old = statOf(file);
   if (old) fs.accessSync(file, fs.constants.W_OK);
-  const partial = path.join(path.dirname(file), `.inspect-${crypto.randomUUID()}.partial`);
-  const fd = fs.openSync(partial, "wx", old?.mode);
-  try {
-    await pipeline(pieces, fs.createWriteStream("", { fd, flush: true }), { signal });
-    fs.renameSync(partial, file);
-  } finally {
-    fs.rmSync(partial, { force: true });
-  }
+  await replaceFile(file, pieces, { mode: old?.mode, signal });
 }
 
 /** A pipe or a device, such as `/dev/stdout`, has no name that could be replaced. */

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { Writable } from "node:stream";
-import type { Environment } from "../session/folders.ts";
+import type { Environment } from "../session/find.ts";
 import { type Screen, wrap } from "../views/kit/text.ts";
 
 export type Output = Writable & { isTTY?: boolean; columns?: number };

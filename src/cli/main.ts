@@ -3,11 +3,17 @@ import { Exit } from "./io.ts";
 import { run } from "./run.ts";
 
 const controller = new AbortController();
-const stop = () => (controller.signal.aborted ? process.exit(Exit.failed) : controller.abort());
+const SIGNALS = ["SIGINT", "SIGTERM"];
+
+/** Without a listener, the system itself ends the process at the next signal, whatever the process is waiting for. */
+function stop(): void {
+  for (const signal of SIGNALS) process.off(signal, stop);
+  controller.abort();
+}
 
 /** From the first call on, Ctrl-C asks the command to stop. A second Ctrl-C ends the process without waiting. */
 function interruption(): AbortSignal {
-  for (const signal of ["SIGINT", "SIGTERM"]) process.off(signal, stop).on(signal, stop);
+  if (!controller.signal.aborted) for (const signal of SIGNALS) process.off(signal, stop).on(signal, stop);
   return controller.signal;
 }
 

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import type { SingleBar } from "cli-progress";
-import type { Progress } from "../session/threads.ts";
+import type { Progress } from "../session/read/thread.ts";
 import type { Io } from "./io.ts";
 
 /** Anything quicker is over before a bar could be read. */

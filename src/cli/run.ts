@@ -1,5 +1,5 @@
 import { CommanderError } from "commander";
-import { errorMessage, InspectError, UnknownSessionError } from "../support/errors.ts";
+import { errorCode, errorMessage, InspectError, systemReason, UnknownSessionError } from "../support/errors.ts";
 import { safe } from "../views/kit/text.ts";
 import { Exit, type Io, UsageError } from "./io.ts";
 import { refuseFlagAsValue, similarCommand } from "./mistakes.ts";
@@ -31,9 +31,11 @@ export async function run(args: readonly string[], io: Io): Promise<Exit> {
     return status;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? Exit.done : Exit.usage;
-    const expected = error instanceof InspectError || error instanceof UsageError;
+    // Node itself fails so when it cannot open a part of the program.
+    const outOfFiles = !(error instanceof InspectError) && errorCode(error) === "EMFILE" && systemReason(error);
+    const expected = outOfFiles || error instanceof InspectError || error instanceof UsageError;
     if (!expected && io.env.INSPECT_DEBUG) throw error;
-    const message = (error instanceof UnknownSessionError && suggestion()) || errorMessage(error);
+    const message = (error instanceof UnknownSessionError && suggestion()) || outOfFiles || errorMessage(error);
     const hint = expected ? "" : " (this is a bug; INSPECT_DEBUG=1 shows where)";
     io.stderr.write(`error: ${safe(message)}${hint}\n`);
     return error instanceof UsageError ? Exit.usage : Exit.failed;

@@ -2,7 +2,7 @@ import path from "node:path";
 import { Option } from "commander";
 import { addDays, Calendar } from "../analysis/sessions/calendar.ts";
 import { ALL_TIME, type Period } from "../model/period.ts";
-import type { Selector } from "../session/selector.ts";
+import type { Selector } from "../session/select.ts";
 import { DAY_MS, HOUR_MS } from "../support/durations.ts";
 import { shellWord } from "../support/shell.ts";
 import { UsageError } from "./io.ts";

@@ -17,9 +17,15 @@ export function asStrings(value: unknown): string[] | null {
 
 const LAST_MS_OF_YEAR_2500 = 16_756_761_599_999;
 
+/** Codex writes UTC. `Date.parse` would take a time without a zone, or one in any other form, as the machine's own. */
+function parseTime(text: string): number {
+  const match = /^\d{4}-\d\d-\d\d[T ][\d:.]+(Z|[+-][\d:]+)?$/.exec(text);
+  return match ? Date.parse(match[1] ? text : `${text}Z`) : Number.NaN;
+}
+
 /** An ISO date or milliseconds since 1970. Anything outside of what a trace can hold is no time. */
 export function asTime(value: unknown): Time {
-  const time = typeof value === "string" ? Date.parse(value) : asNumber(value);
+  const time = typeof value === "string" ? parseTime(value) : asNumber(value);
   return time !== null && time >= 0 && time <= LAST_MS_OF_YEAR_2500 ? Math.round(time) : null;
 }
 
@@ -28,9 +34,25 @@ export function secondsAsTime(value: unknown): Time {
   return seconds === null ? null : asTime(1000 * seconds);
 }
 
+/** A value takes up to a hundred bytes of memory, however short it is in the file. Real lines hold a few thousand. */
+export const MOST_VALUES = 1_000_000;
+
+export function hasTooManyValues(json: string): boolean {
+  if (json.length < MOST_VALUES) return false;
+  let values = 0;
+  let inText = false;
+  for (let at = 0; at < json.length && values <= MOST_VALUES; at++) {
+    const character = json[at];
+    if (character === "\\") at++;
+    else if (character === '"') inText = !inText;
+    else if (!inText && (character === "," || character === "[" || character === "{")) values++;
+  }
+  return values > MOST_VALUES;
+}
+
 function parsed(json: string): unknown {
   try {
-    return JSON.parse(json);
+    return hasTooManyValues(json) ? null : JSON.parse(json);
   } catch {
     return null;
   }
@@ -40,8 +62,6 @@ export function parseObject(json: string): JsonObject | null {
   const value = parsed(json);
   return isObject(value) ? value : null;
 }
-
-export const parseText = (json: string): string | null => asString(parsed(json));
 
 /** The start of a text, as a copy: a slice would keep the whole of a 60 MB string alive. */
 export function excerpt(text: string, length: number): string {

@@ -12,6 +12,9 @@ const damage = (help: string) => ({ severity: "warning", damage: true, help }) a
 export const FINDING_KINDS = {
   "torn-line": damage("whole records were kept; if Codex is still writing, run again later"),
   "joined-records": damage("every record was read; tools that parse line by line lose them all"),
+  "oversized-line": damage(
+    "the other lines were counted; Codex writes no such line, so look at where the file came from",
+  ),
   "nul-bytes": damage("whole records were kept; what the NUL bytes replaced is lost"),
   "invalid-usage": damage("the record was not counted; compare the file with its original"),
   "cut-archive": damage("records up to here were kept; copy or download the file again"),

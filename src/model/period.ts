@@ -28,11 +28,18 @@ export const requestInPeriod = (period: Period, request: Pick<Request, "endedAt"
   inPeriod(period, timeOfRequest(request, thread));
 
 /** A turn lies in a period if one of its requests does. A turn that made no request lies where it began. */
-export function turnInPeriod(period: Period, turn: Turn, thread: Dated): boolean {
-  return turn.requests.length === 0
-    ? inPeriod(period, turn.startedAt ?? thread.createdAt)
-    : turn.requests.some((request) => requestInPeriod(period, request, thread));
+const momentsOfTurn = ({ requests, startedAt }: Turn, thread: Dated): Time[] =>
+  requests.length === 0 ? [startedAt ?? thread.createdAt] : requests.map((request) => timeOfRequest(request, thread));
+
+export const turnInPeriod = (period: Period, turn: Turn, thread: Dated): boolean =>
+  momentsOfTurn(turn, thread).some((time) => inPeriod(period, time));
+
+/** A thread lies in a period if one of these times does. */
+export function momentsOf(thread: Thread): Time[] {
+  const times = [thread.createdAt];
+  for (const turn of thread.turns) for (const time of momentsOfTurn(turn, thread)) times.push(time);
+  return times;
 }
 
 export const threadInPeriod = (period: Period, thread: Thread): boolean =>
-  inPeriod(period, thread.createdAt) || thread.turns.some((turn) => turnInPeriod(period, turn, thread));
+  momentsOf(thread).some((time) => inPeriod(period, time));

@@ -1,8 +1,8 @@
 import { StoredCapture } from "../codex/captures/stored.ts";
 import { storedPath } from "../codex/captures/stored-path.ts";
-import { fileChunks } from "../codex/files/bytes.ts";
-import { statOf } from "../codex/files/home.ts";
 import { parseObject } from "../codex/json.ts";
+import { fileChunks } from "../files/bytes.ts";
+import { statOf } from "../files/disk.ts";
 import type { Capture } from "../model/capture.ts";
 import type { Turn } from "../model/turn.ts";
 import { smallest } from "../support/collections.ts";

@@ -1,4 +1,4 @@
-import { loadSession } from "../../src/session/load.ts";
+import { loadSession } from "../../src/session/session.ts";
 
 /** The model of everything in a file or a folder, without a command around it. */
 export const sessionIn = (name, needs = ["history"]) =>

@@ -6,7 +6,7 @@ import type { Finding } from "../../model/findings.ts";
 import { isBounded } from "../../model/period.ts";
 import type { Thread } from "../../model/thread.ts";
 import { findingsOf } from "../../model/totals.ts";
-import { wholeSession } from "../../session/selection.ts";
+import { asRead, wholeSession } from "../../session/session.ts";
 import { keepHeapSmall } from "../../session/tuning.ts";
 import { ContextDocument } from "../../views/context/document.ts";
 import { categoriesOf, categoriesSheet, type ThreadCategories } from "../../views/context/sheet.ts";
@@ -37,7 +37,7 @@ class Families {
   findings: Finding[] = [];
 
   constructor(
-    private readonly selection: OpenSelection<"history" | "items">,
+    private readonly selection: OpenSelection,
     private readonly turn: number | undefined,
   ) {}
 
@@ -45,14 +45,14 @@ class Families {
     const { selection } = this;
     const { period } = selection.selector;
     if (this.turn !== undefined) {
-      const session = await wholeSession(selection);
+      const session = await wholeSession(selection, ["history", "items"]);
       const [{ thread, turn }] = chosenTurn(session, this.turn);
       this.findings = findingsOf(session);
       yield { root: thread, analyses: [analyse(thread, { turn, period })] };
       return;
     }
     const isShown = ({ requests }: ContextAnalysis) => requests.length > 0 || !isBounded(period);
-    for await (const session of selection.sessions()) {
+    for await (const session of selection.results(asRead(["history", "items"]), null)) {
       for (const finding of findingsOf(session)) this.findings.push(finding);
       for (const family of familiesOf(session.threads)) {
         const analyses = family.map((thread) => analyse(thread, { period })).filter(isShown);
@@ -117,10 +117,7 @@ export async function run(io: Io, names: string[], flags: Flags): Promise<Exit> 
   const format = formatOf(flags);
   const price = await pricerOf(flags);
   // Labels are short and are always kept, so the longer texts of `--content` need not be.
-  const families = new Families(
-    openSelection(io, names, { ...flags, content: false }, ["history", "items"]),
-    flags.turn,
-  );
+  const families = new Families(openSelection(io, names, { ...flags, content: false }), flags.turn);
   if (format === "table") await printTable(io, families, price, limit || Number.POSITIVE_INFINITY);
   else if (format === "json") await printJson(io, families, price, content);
   else await printSheet(io, families, format, content);

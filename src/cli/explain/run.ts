@@ -3,7 +3,7 @@ import { type Explanation, explain } from "../../analysis/explain/explain.ts";
 import { explainPeriod } from "../../analysis/explain/period.ts";
 import { widened } from "../../analysis/explain/ways/zones.ts";
 import type { Session } from "../../model/session.ts";
-import { wholeSession } from "../../session/selection.ts";
+import { wholeSession } from "../../session/session.ts";
 import { explainDocument, periodDocument } from "../../views/explain/document.ts";
 import { periodReport } from "../../views/explain/period.ts";
 import { figuresSheet, periodSheet } from "../../views/explain/sheet.ts";
@@ -35,7 +35,7 @@ const forFormat = (session: Session<"counts" | "goals">, flags: Flags) =>
 const forReading = (flags: Flags) => ({ ...flags, thorough: flags.check });
 
 async function ofThreads(io: Io, names: string[], flags: Flags, expected: Expected | null): Promise<Answer> {
-  const session = await wholeSession(openSelection(io, names, forReading(flags), ["counts", "goals"]));
+  const session = await wholeSession(openSelection(io, names, forReading(flags)), ["counts", "goals"]);
   const explanation = explain(forFormat(session, flags));
   const search = expected && expectation(explanation, expected);
   const verbose = flags.verbose ?? false;
@@ -50,11 +50,15 @@ async function ofThreads(io: Io, names: string[], flags: Flags, expected: Expect
 
 async function ofPeriod(io: Io, names: string[], flags: Flags, expected: Expected | null): Promise<Answer> {
   const selector = selectorOf(flags);
-  const selection = openSelection(io, names, forReading(flags), ["counts", "goals"], {
+  const selection = openSelection(io, names, forReading(flags), {
     ...selector,
     period: widened(selector.period),
   });
-  const explanation = explainPeriod(forFormat(await wholeSession(selection), flags), selector, expected);
+  const explanation = explainPeriod(
+    forFormat(await wholeSession(selection, ["counts", "goals"]), flags),
+    selector,
+    expected,
+  );
   const verbose = flags.verbose ?? false;
   const typed = selectorWords(flags, selection.folders ? names : []);
   return {

@@ -1,7 +1,7 @@
 import { limitsOf } from "../../analysis/limits/limits.ts";
 import { warningsIn } from "../../analysis/sessions/sessions.ts";
 import type { Period } from "../../model/period.ts";
-import { titlesOf } from "../../session/titles.ts";
+import { titlesOf } from "../../session/read/prompts.ts";
 import { InspectError } from "../../support/errors.ts";
 import { listed } from "../../support/words.ts";
 import { chooseWindows, sessionsShown } from "../../views/limits/choice.ts";
@@ -11,9 +11,9 @@ import { Exit, type Io, say, screenOf } from "../io.ts";
 import { type FormatFlags, formatOf } from "../options.ts";
 import { render, warnOf } from "../render.ts";
 import { selectorWords } from "../selector.ts";
-import { openSurvey, type SurveyFlags } from "../sessions/survey.ts";
+import { type DigestFlags, openDigests } from "../sessions/digests.ts";
 
-interface Flags extends SurveyFlags, FormatFlags {
+interface Flags extends DigestFlags, FormatFlags {
   /** In minutes. */
   window?: number;
   limit?: number;
@@ -23,15 +23,15 @@ interface Flags extends SurveyFlags, FormatFlags {
 const TABLE_ROWS = 5;
 
 export async function run(io: Io, folders: string[], flags: Flags): Promise<Exit> {
-  const survey = await openSurvey(io, folders, flags);
-  const { period, calendar } = survey.selector;
-  const { windows: everyLength, otherStoppedTurns } = limitsOf(survey.families, period);
+  const digests = await openDigests(io, folders, flags);
+  const { period, calendar } = digests.selector;
+  const { windows: everyLength, otherStoppedTurns } = limitsOf(digests.families, period);
   const windows = everyLength.filter((window) => flags.window === undefined || hasLength(window, flags.window));
   if (windows.length === 0 && everyLength.length > 0)
     throw new InspectError(
       `no window has that length; the readings show the ${listed([...new Set(everyLength.map(limitName))])}`,
     );
-  const findings = [...survey.findings, ...warningsIn(survey.families, period)];
+  const findings = [...digests.findings, ...warningsIn(digests.families, period)];
 
   function selecting({ from, to }: Period): string {
     const bound = (time: number) => calendar.minute(time).replace(" ", "T");
@@ -43,12 +43,12 @@ export async function run(io: Io, folders: string[], flags: Flags): Promise<Exit
   const isForReading = format === "table" || format === "markdown";
   const shown = (flags.limit ?? (isForReading ? TABLE_ROWS : 0)) || windows.length;
   const choice = chooseWindows(windows, shown, flags.verbose ?? false);
-  const narrowed = survey.families.some(({ matches }) => !matches);
+  const narrowed = digests.families.some(({ matches }) => !matches);
   const view = { ...choice, otherStoppedTurns, calendar, narrowed, selecting };
   const table = () => import("../../views/limits/table.ts");
   await render(io, format, {
     table: async () => {
-      const titles = await titlesOf(sessionsShown(choice), survey.folders);
+      const titles = await titlesOf(sessionsShown(choice), digests.folders);
       return (await table()).limitsReport(screenOf(io, io.stdout), { ...view, titles });
     },
     markdownLines: async () => (await table()).limitsMarkdown(view),

@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { scopeAround, statOf } from "../../codex/files/home.ts";
-import { codexHome } from "../../session/folders.ts";
+import { placeAround } from "../../codex/home.ts";
+import { makeFolder, statOf } from "../../files/disk.ts";
+import { codexHome } from "../../session/find.ts";
 import { fileError, InspectError } from "../../support/errors.ts";
 import { refuseInsideHome } from "../files.ts";
 import type { Io } from "../io.ts";
@@ -10,10 +11,10 @@ import type { Io } from "../io.ts";
 export function makeEmptyFolder(io: Io, folder: string, originals: readonly string[]): void {
   refuseInsideHome(codexHome(io.env), folder);
   // The session may lie in a Codex home other than the user's own.
-  for (const { folder: home, deep } of originals.map(scopeAround)) if (deep) refuseInsideHome(home, folder);
+  for (const { folder: home, deep } of originals.map(placeAround)) if (deep) refuseInsideHome(home, folder);
   if (statOf(folder)?.isDirectory() === false) throw new InspectError(`will not write to ${folder}: it is no folder`);
   try {
-    fs.mkdirSync(folder, { recursive: true });
+    makeFolder(folder);
     if (fs.readdirSync(folder).length === 0) return;
   } catch (error) {
     throw fileError("write", folder, error);

@@ -1,9 +1,10 @@
 import fs from "node:fs";
-import { Catalog } from "../../codex/files/catalog.ts";
-import { scopeAround, statOf } from "../../codex/files/home.ts";
+import { Catalog } from "../../codex/catalog.ts";
+import { placeAround } from "../../codex/home.ts";
+import { statOf } from "../../files/disk.ts";
 import type { Session } from "../../model/session.ts";
 import { findingsOf } from "../../model/totals.ts";
-import { CatalogRelatives } from "../../session/relatives.ts";
+import { CatalogRelatives } from "../../session/read/relatives.ts";
 import { InspectError } from "../../support/errors.ts";
 
 export interface Originals {
@@ -32,8 +33,8 @@ export async function originalsOf(session: Session): Promise<Originals> {
   const relatives = new Set<string>();
   for (const { parentId, inheritance, source } of threads) {
     if (!parentId || !inheritance || ids.has(parentId)) continue;
-    const around = new CatalogRelatives(Catalog.of([scopeAround(source.file)]));
-    const found = await (inheritance.evidence === "siblings" ? around.startedFrom(parentId) : around.filesOf(parentId));
+    const around = new CatalogRelatives(Catalog.of([placeAround(source.file)]));
+    const found = await around.ask(inheritance.evidence === "siblings" ? "startedFrom" : "filesOf", parentId);
     for (const { path, threadId } of found) if (!ids.has(threadId) && !files.has(path)) relatives.add(path);
   }
   return { files: [...files], relatives: [...relatives] };

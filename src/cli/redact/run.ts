@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { statOf } from "../../codex/files/home.ts";
 import { packedLike } from "../../codex/redact/archives.ts";
 import { Redactor } from "../../codex/redact/copy.ts";
+import { statOf } from "../../files/disk.ts";
 import type { Session } from "../../model/session.ts";
 import { findingsOf } from "../../model/totals.ts";
 import { sum } from "../../model/usage.ts";

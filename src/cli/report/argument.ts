@@ -2,7 +2,7 @@ import path from "node:path";
 import { familiesOf } from "../../model/family.ts";
 import type { Session } from "../../model/session.ts";
 import type { Thread } from "../../model/thread.ts";
-import { codexHome } from "../../session/folders.ts";
+import { codexHome } from "../../session/find.ts";
 import { shortId } from "../../support/words.ts";
 import { safe } from "../../views/kit/text.ts";
 import type { Io } from "../io.ts";

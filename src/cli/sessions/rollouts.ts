@@ -4,7 +4,8 @@ import type { Grouping } from "../../analysis/sessions/groupings.ts";
 import type { SessionRow } from "../../analysis/sessions/sessions.ts";
 import { type Family, familiesOf } from "../../model/family.ts";
 import type { Finding } from "../../model/findings.ts";
-import { EVERYTHING, type Selector } from "../../session/selector.ts";
+import { EVERYTHING, type Selector } from "../../session/select.ts";
+import { asRead } from "../../session/session.ts";
 import { traceIdsOf } from "../../trace/identity.ts";
 import { turnLabel } from "../../views/kit/heading.ts";
 import type { TurnDetail } from "../../views/sessions/list.ts";
@@ -45,7 +46,7 @@ export class RolloutLookup {
   }
 
   private read(names: readonly string[], selector: Selector) {
-    return openSelection(this.io, names, { captures: false }, [], selector).sessions();
+    return openSelection(this.io, names, { captures: false }, selector).results(asRead([]), null);
   }
 
   private keepDetails(family: Family): void {

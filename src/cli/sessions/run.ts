@@ -1,10 +1,9 @@
 import type { FamilyDigest } from "../../analysis/sessions/digest.ts";
 import { type Groupings, isChronological, isWithinThread, type Order } from "../../analysis/sessions/groupings.ts";
 import { sessionRows, warningsIn } from "../../analysis/sessions/sessions.ts";
-import { codexHome } from "../../session/folders.ts";
-import { isFolder } from "../../session/locate.ts";
-import type { Selector } from "../../session/selector.ts";
-import { titlesOf } from "../../session/titles.ts";
+import { codexHome, isFolder } from "../../session/find.ts";
+import { titlesOf } from "../../session/read/prompts.ts";
+import type { Selector } from "../../session/select.ts";
 import { plural } from "../../support/words.ts";
 import { sessionsDocument, sessionsSheet } from "../../views/sessions/document.ts";
 import type { SessionList } from "../../views/sessions/list.ts";
@@ -13,10 +12,10 @@ import { type CostFlags, type FormatFlags, formatOf } from "../options.ts";
 import { pricerOf } from "../prices.ts";
 import { render, warnOf } from "../render.ts";
 import { selectorOf } from "../selector.ts";
+import { type DigestFlags, openDigests } from "./digests.ts";
 import type { RolloutLookup } from "./rollouts.ts";
-import { openSurvey, type SurveyFlags } from "./survey.ts";
 
-interface Flags extends SurveyFlags, FormatFlags, CostFlags {
+interface Flags extends DigestFlags, FormatFlags, CostFlags {
   by: Groupings;
   sort?: Order;
   limit?: number;
@@ -49,10 +48,14 @@ async function familiesIn(io: Io, names: string[], flags: Flags, selector: Selec
     }
   }
   const folders = names.filter(isFolder);
-  const survey = names.length === 0 || folders.length > 0 ? await openSurvey(io, folders, flags, selector) : null;
-  for (const family of survey?.families ?? []) if (family.matches) add(family);
-  const findings = [...(lookup?.findings ?? []), ...(survey?.findings ?? []), ...warningsIn(families, selector.period)];
-  return { families, names: namesById, folders: survey?.folders ?? [], findings };
+  const digests = names.length === 0 || folders.length > 0 ? await openDigests(io, folders, flags, selector) : null;
+  for (const family of digests?.families ?? []) if (family.matches) add(family);
+  const findings = [
+    ...(lookup?.findings ?? []),
+    ...(digests?.findings ?? []),
+    ...warningsIn(families, selector.period),
+  ];
+  return { families, names: namesById, folders: digests?.folders ?? [], findings };
 }
 
 export async function run(io: Io, args: string[], flags: Flags): Promise<Exit> {

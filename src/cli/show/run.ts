@@ -1,7 +1,7 @@
 import path from "node:path";
 import { roleOf } from "../../analysis/line-role.ts";
-import { readExcerpt } from "../../codex/files/excerpt.ts";
-import { statOf } from "../../codex/files/home.ts";
+import { readExcerpt } from "../../codex/rollout/excerpt.ts";
+import { statOf } from "../../files/disk.ts";
 import type { Session } from "../../model/session.ts";
 import { findingsOf } from "../../model/totals.ts";
 import { InspectError } from "../../support/errors.ts";

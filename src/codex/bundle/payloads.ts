@@ -1,10 +1,10 @@
 // A bundle's events refer to their bulky payloads: a file each in schema 1, and records in shards in schema 3.
 import fs from "node:fs";
 import path from "node:path";
+import { statOf } from "../../files/disk.ts";
 import { sum } from "../../model/usage.ts";
 import { entryOf } from "../../support/collections.ts";
 import { fileError, InspectError } from "../../support/errors.ts";
-import { statOf } from "../files/home.ts";
 import { asArray, asNumber, asObject, asString, type JsonObject, parseObject } from "../json.ts";
 import { readShard } from "./shard.ts";
 

@@ -1,12 +1,12 @@
 // A trace bundle is the folder that Codex writes when CODEX_ROLLOUT_TRACE_ROOT is set.
 import fs from "node:fs";
 import path from "node:path";
+import { readUnpacked } from "../../files/bytes.ts";
+import { statOf } from "../../files/disk.ts";
 import type { Bundle } from "../../model/bundle.ts";
 import { InspectError } from "../../support/errors.ts";
-import { readUnpacked } from "../files/bytes.ts";
-import { statOf } from "../files/home.ts";
-import { readJsonLines } from "../files/json-lines.ts";
 import { asNumber, asString, parseObject } from "../json.ts";
+import { readJsonLines } from "../json-lines.ts";
 import { EventLog } from "./log.ts";
 
 const MANIFEST = "manifest.json";

@@ -1,5 +1,6 @@
 // A shard is a zstd stream of records: a 16-bit id length, a 64-bit body length, the id and the body.
-import { ArchiveError, fileChunks, unpacked } from "../files/bytes.ts";
+import { ArchiveError } from "../../files/archives.ts";
+import { fileChunks, unpacked } from "../../files/bytes.ts";
 
 const RECORD_HEAD_BYTES = 10;
 

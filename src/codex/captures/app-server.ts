@@ -1,11 +1,11 @@
+import type { Chunks } from "../../files/bytes.ts";
 import { type Capture, type CapturedTurn, emptyCapture } from "../../model/capture.ts";
 import type { Notice } from "../../model/notice.ts";
 import type { Source } from "../../model/source.ts";
 import { hasParts, type Usage } from "../../model/usage.ts";
 import { entryOf } from "../../support/collections.ts";
-import type { Chunks } from "../files/bytes.ts";
-import { readJsonLines } from "../files/json-lines.ts";
 import { asObject, asString, type JsonObject } from "../json.ts";
+import { readJsonLines } from "../json-lines.ts";
 import { decodeNotification, TextWait, type TurnNotification } from "./notifications.ts";
 
 interface TurnState {

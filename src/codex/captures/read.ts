@@ -1,7 +1,8 @@
+import { ArchiveError } from "../../files/archives.ts";
+import { fileChunks, unpacked } from "../../files/bytes.ts";
 import type { Capture } from "../../model/capture.ts";
 import { InspectError } from "../../support/errors.ts";
-import { ArchiveError, fileChunks, unpacked } from "../files/bytes.ts";
-import { kindOf } from "../files/file-kind.ts";
+import { kindOf } from "../file-kind.ts";
 import { readAppServer } from "./app-server.ts";
 import { readHar } from "./har.ts";
 import { readSse } from "./sse.ts";

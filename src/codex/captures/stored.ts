@@ -1,11 +1,11 @@
 import path from "node:path";
+import type { Chunks } from "../../files/bytes.ts";
 import { type Capture, emptyCapture } from "../../model/capture.ts";
 import type { Notice } from "../../model/notice.ts";
 import type { Source } from "../../model/source.ts";
 import { InspectError } from "../../support/errors.ts";
-import type { Chunks } from "../files/bytes.ts";
-import { readJsonLines } from "../files/json-lines.ts";
 import { asNumber, asString, asStrings, asTime, type JsonObject } from "../json.ts";
+import { readJsonLines } from "../json-lines.ts";
 
 /** The files that `inspect watch` keeps. Every later release must open them: see docs/watch.md before a change. */
 export const FORMAT = "rollout-inspector-capture";

@@ -1,7 +1,8 @@
 import path from "node:path";
-import { ArchiveError, fileChunks, unpacked } from "../files/bytes.ts";
-import { idsInName } from "../files/home.ts";
-import { LineSplitter } from "../files/lines.ts";
+import { ArchiveError } from "../../files/archives.ts";
+import { fileChunks, unpacked } from "../../files/bytes.ts";
+import { LineSplitter } from "../../files/lines.ts";
+import { idsInName } from "../home.ts";
 import { wholeRecords } from "../rollout/recover.ts";
 import { Filler } from "./filler.ts";
 import { Rules } from "./rules.ts";

@@ -1,12 +1,12 @@
+import { damageList, type Line, lineText } from "../../files/lines.ts";
 import type { EventSink } from "../../model/events.ts";
 import type { ReadOptions } from "../../model/needs.ts";
 import type { Time } from "../../model/source.ts";
-import { damageList, type Line, lineText } from "../files/lines.ts";
+import { NotARolloutError } from "../file-kind.ts";
 import { asTime, type JsonObject, parseObject } from "../json.ts";
 import { decodeRecord, isEnvelope } from "./decode.ts";
 import { hasStrayTokenKeys, type ScannedLine, timeOf } from "./fast/scanned.ts";
 import { Skimmer } from "./fast/skim.ts";
-import { NotARolloutError } from "./not-a-rollout.ts";
 import { recover } from "./recover.ts";
 import { USAGE_DEPTH, unknownUsageIn } from "./unknown-usage.ts";
 

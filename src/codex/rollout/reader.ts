@@ -1,10 +1,10 @@
 import { setImmediate } from "node:timers/promises";
+import { ArchiveError } from "../../files/archives.ts";
+import { type ChunkOptions, type Chunks, fileChunks, isPlain, unpacked } from "../../files/bytes.ts";
+import { LineSplitter, type Splitter } from "../../files/lines.ts";
 import type { EventBody, EventSink, Header } from "../../model/events.ts";
 import { type ReadOptions, USAGE_ONLY } from "../../model/needs.ts";
 import { InspectError } from "../../support/errors.ts";
-import { ArchiveError } from "../files/archives.ts";
-import { type ChunkOptions, type Chunks, fileChunks, isPlain, unpacked } from "../files/bytes.ts";
-import { LineSplitter, type Splitter } from "../files/lines.ts";
 import { ScanningSplitter } from "./fast/splitter.ts";
 import { LineDecoder } from "./line-decoder.ts";
 

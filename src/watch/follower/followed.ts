@@ -1,10 +1,10 @@
-import { readEntry } from "../../codex/files/catalog.ts";
+import { readEntry } from "../../codex/catalog.ts";
 import { RolloutReader } from "../../codex/rollout/reader.ts";
 import { Ledger } from "../../ledger/ledger.ts";
 import type { ReadOptions, TimelineNeeds } from "../../model/needs.ts";
 import type { Thread } from "../../model/thread.ts";
-import { NO_RELATIVES } from "../../session/relatives.ts";
-import { rolloutFile, ThreadReader } from "../../session/threads.ts";
+import { NO_RELATIVES } from "../../session/read/relatives.ts";
+import { rolloutFile, ThreadReader } from "../../session/read/thread.ts";
 import { entryOf } from "../../support/collections.ts";
 import type { HomeFiles, SeenFile } from "./home-files.ts";
 import { Tail } from "./tail.ts";
@@ -24,8 +24,8 @@ export class FollowedThread {
     this.ledger = new Ledger({ ...options, withoutFindings: true });
     this.resolver = new ThreadReader(options, {
       ...NO_RELATIVES,
-      filesOf: (id) => Promise.all(home.of(id).map(({ path }) => readEntry(path))),
-      has: async (id) => home.of(id).length > 0,
+      ask: async (question, id = "") =>
+        question === "startedFrom" ? [] : Promise.all(home.of(id).map(({ path }) => readEntry(path))),
     });
   }
 

@@ -1,4 +1,5 @@
-import { isCompressed, statOf } from "../../codex/files/home.ts";
+import { isCompressed } from "../../codex/home.ts";
+import { statOf } from "../../files/disk.ts";
 import { isOrphan } from "../../ledger/lineage/tree.ts";
 import { isChild } from "../../model/family.ts";
 import type { ReadOptions, TimelineNeeds } from "../../model/needs.ts";

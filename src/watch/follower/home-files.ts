@@ -1,5 +1,6 @@
 import path from "node:path";
-import { idsInName, isCompressed, listRollouts, statOf } from "../../codex/files/home.ts";
+import { idsInName, isCompressed, listRollouts } from "../../codex/home.ts";
+import { statOf } from "../../files/disk.ts";
 import { groupBy, maxBy } from "../../support/collections.ts";
 
 export interface SeenFile {

@@ -1,4 +1,4 @@
-import { loadNamed } from "../../../src/session/named.ts";
+import { loadNamed } from "../../../src/session/read/named.ts";
 import { json } from "../../support/cli.js";
 import { fileWith } from "../../support/files.js";
 import { Rollout } from "../../support/rollout.js";

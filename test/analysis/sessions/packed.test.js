@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { digestOf } from "../../../src/analysis/sessions/digest.ts";
 import { packReadings, readingsIn, requestsIn } from "../../../src/analysis/sessions/packed.ts";
-import { loadSession } from "../../../src/session/load.ts";
+import { loadSession } from "../../../src/session/session.ts";
 import { RECORDINGS } from "../../support/files.js";
 
 test("a digest gives back every recording's requests and readings", async () => {

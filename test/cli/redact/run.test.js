@@ -3,7 +3,7 @@ import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { differences } from "../../../src/cli/redact/compare.ts";
-import { loadSession } from "../../../src/session/load.ts";
+import { loadSession } from "../../../src/session/session.ts";
 import { inspect, json, output, unwrapped } from "../../support/cli.js";
 import { EXAMPLE, example, fileWith, folderWith, RECORDINGS, readText, rolloutsIn } from "../../support/files.js";
 import { Rollout } from "../../support/rollout.js";

@@ -1,6 +1,7 @@
 // What the scanner found out about a line, for use in shortcuts.
+
+import type { Line } from "../../../files/lines.ts";
 import type { Time } from "../../../model/source.ts";
-import type { Line } from "../../files/lines.ts";
 import {
   AFTER_TYPE,
   BODY,

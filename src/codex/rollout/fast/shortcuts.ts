@@ -1,6 +1,7 @@
 // Ready-made shortcuts for decoders. Each runs the decoder itself on less text, so that no rule is written twice.
+
+import { lineText } from "../../../files/lines.ts";
 import type { EventBody } from "../../../model/events.ts";
-import { lineText } from "../../files/lines.ts";
 import { type JsonObject, parseObject } from "../../json.ts";
 import type { Decode, Shortcut, Skimmed } from "../decoder.ts";
 import { afterType, bodyMayBegin, type ScannedLine } from "./scanned.ts";

@@ -1,5 +1,5 @@
-import { type LineSink, refuseLongLine, type Splitter } from "../../files/lines.ts";
-import { WasmInstances, type WasmMemory } from "../../files/wasm.ts";
+import { type LineSink, refuseLongLine, type Splitter } from "../../../files/lines.ts";
+import { WasmInstances, type WasmMemory } from "../../../files/wasm.ts";
 import type { ScannedLine } from "./scanned.ts";
 import { END, LENGTH } from "./scanner/row.ts";
 

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { lineText } from "../../../../src/codex/files/lines.ts";
 import { hasStrayTokenKeys } from "../../../../src/codex/rollout/fast/scanned.ts";
 import { Skimmer } from "../../../../src/codex/rollout/fast/skim.ts";
 import { ScanningSplitter } from "../../../../src/codex/rollout/fast/splitter.ts";
+import { lineText } from "../../../../src/files/lines.ts";
 import { RECORDINGS, readText, rolloutsIn } from "../../../support/files.js";
 
 const COMMON = /"type":"token_count","info":\{/;

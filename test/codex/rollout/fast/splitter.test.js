@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { lineText } from "../../../../src/codex/files/lines.ts";
 import { timeOf } from "../../../../src/codex/rollout/fast/scanned.ts";
 import { ScanningSplitter } from "../../../../src/codex/rollout/fast/splitter.ts";
+import { lineText } from "../../../../src/files/lines.ts";
 import { chunksOf, record, TIMESTAMP } from "../../support.js";
 
 function scan(text, look, chunkBytes = 2 ** 20) {

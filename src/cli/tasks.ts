@@ -1,0 +1,13 @@
+// The entry of the pool's worker threads, and the tasks that they can load.
+import { parentPort, workerData } from "node:worker_threads";
+import { serve } from "../session/pool.ts";
+import type { Task } from "../session/task.ts";
+
+/** By their names. A new task needs a line here, or else it runs on the main thread alone. */
+const TASKS: Record<string, () => Promise<Task>> = {
+  outline: async () => (await import("../session/session.ts")).OUTLINE_TASK,
+  digest: async () => (await import("./sessions/digests.ts")).DIGEST_TASK,
+};
+
+const load = TASKS[workerData.taskName];
+if (parentPort && load) void load().then((task) => parentPort && serve(parentPort, workerData, task));
