@@ -1,5 +1,6 @@
-import { ArchiveError, fileChunks, unpacked } from "../codex/files/bytes.ts";
 import { isObject } from "../codex/json.ts";
+import { ArchiveError } from "../files/archives.ts";
+import { fileChunks, unpacked } from "../files/bytes.ts";
 import { type Bill, type BillRow, BillRows } from "../model/bill.ts";
 import type { Finding } from "../model/findings.ts";
 import type { Period } from "../model/period.ts";

@@ -1,7 +1,7 @@
 import path from "node:path";
 import type { Period } from "../model/period.ts";
-import { codexHome, stateFolder } from "../session/folders.ts";
-import type { Selector } from "../session/selector.ts";
+import { codexHome, stateFolder } from "../session/find.ts";
+import type { Selector } from "../session/select.ts";
 import type { SpanOptions } from "../trace/attributes.ts";
 import { type Destination, resolveDestination } from "../trace/delivery/destination.ts";
 import { resolveResource } from "../trace/delivery/environment.ts";

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import type { Writable } from "node:stream";
+import { Calendar } from "../analysis/sessions/calendar.ts";
 import type { Environment } from "../session/find.ts";
 import { type Screen, wrap } from "../views/kit/text.ts";
 
@@ -23,9 +24,13 @@ export class UsageError extends Error {}
 
 const DEFAULT_WIDTH = 80;
 
-export function screenOf({ env }: Io, output: Output): Screen {
+export function screenOf({ env }: Io, output: Output, calendar = new Calendar()): Screen {
   const width = (output.isTTY && output.columns) || Number(env.COLUMNS) || DEFAULT_WIDTH;
-  return { width: Math.max(40, width), colour: Boolean(output.isTTY) && !env.NO_COLOR && env.TERM !== "dumb" };
+  return {
+    width: Math.max(40, width),
+    colour: Boolean(output.isTTY) && !env.NO_COLOR && env.TERM !== "dumb",
+    calendar,
+  };
 }
 
 const WRITE_CHARACTERS = 64 * 1024;

@@ -44,8 +44,8 @@ function calendarOf(timeZone: string | undefined): Calendar {
 
 const moment = (time: number): Period => ({ from: time, to: time });
 
-/** `Date.parse` takes 30 February for 2 March. */
-const isDay = (day: string): boolean => !Number.isNaN(Date.parse(day)) && addDays(day, 0) === day;
+/** `Date.parse` takes 30 February for 2 March. The year 9999 would end in one that has five digits. */
+const isDay = (day: string): boolean => day < "9999" && !Number.isNaN(Date.parse(day)) && addDays(day, 0) === day;
 
 /** What a bound covers: a whole day or month, or one moment. Null if the text is no bound. */
 function parseBound(text: string, calendar: Calendar, now: number): Period | null {
@@ -78,16 +78,20 @@ function parseBound(text: string, calendar: Calendar, now: number): Period | nul
 const projectText = (text: string): string =>
   /^\.\.?(?:[\\/]|$)/.test(text) ? path.join(path.resolve(text), path.sep) : text;
 
+/** What a flag's day or time covers. Every time on a command line is read here. */
+export function periodOfFlag(flag: string, text: string, calendar: Calendar, now = Date.now()): Period {
+  const bound = parseBound(text, calendar, now);
+  if (bound && !Number.isNaN(bound.from)) return bound;
+  throw new UsageError(
+    `${flag} takes a day (2026-03-02, today, yesterday, 7d), a month (2026-03), a time (now, 14:30, 2026-03-02T14:30) or a span (90m, 5h), not ${text}`,
+  );
+}
+
 /** Reads the selector's flags. Throws a `UsageError` for one that makes no sense. */
 export function selectorOf({ since, until, timezone, project, grep }: SelectorFlags, now = Date.now()): Selector {
   const calendar = calendarOf(timezone);
-  const boundOf = (flag: string, text: string | undefined): Period => {
-    const bound = text === undefined ? ALL_TIME : parseBound(text, calendar, now);
-    if (bound && !Number.isNaN(bound.from)) return bound;
-    throw new UsageError(
-      `${flag} takes a day (2026-03-02, today, yesterday, 7d), a month (2026-03), a time (14:30, 2026-03-02T14:30) or a span (90m, 5h), not ${text}`,
-    );
-  };
+  const boundOf = (flag: string, text?: string) =>
+    text === undefined ? ALL_TIME : periodOfFlag(flag, text, calendar, now);
   const period = { from: boundOf("--since", since).from, to: boundOf("--until", until).to };
   if (period.from >= period.to) throw new UsageError(`--since ${since} is after --until ${until}`);
   if (project === "" || grep === "") throw new UsageError(`${project === "" ? "--project" : "--grep"} needs some text`);

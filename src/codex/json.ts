@@ -1,4 +1,5 @@
 import type { Time } from "../model/source.ts";
+import { parseJson } from "../support/json.ts";
 
 /** Accessors for JSON that any Codex version, or any tool after it, may have written. None of them throws. */
 export type JsonObject = { readonly [key: string]: unknown };
@@ -34,32 +35,8 @@ export function secondsAsTime(value: unknown): Time {
   return seconds === null ? null : asTime(1000 * seconds);
 }
 
-/** A value takes up to a hundred bytes of memory, however short it is in the file. Real lines hold a few thousand. */
-export const MOST_VALUES = 1_000_000;
-
-export function hasTooManyValues(json: string): boolean {
-  if (json.length < MOST_VALUES) return false;
-  let values = 0;
-  let inText = false;
-  for (let at = 0; at < json.length && values <= MOST_VALUES; at++) {
-    const character = json[at];
-    if (character === "\\") at++;
-    else if (character === '"') inText = !inText;
-    else if (!inText && (character === "," || character === "[" || character === "{")) values++;
-  }
-  return values > MOST_VALUES;
-}
-
-function parsed(json: string): unknown {
-  try {
-    return hasTooManyValues(json) ? null : JSON.parse(json);
-  } catch {
-    return null;
-  }
-}
-
 export function parseObject(json: string): JsonObject | null {
-  const value = parsed(json);
+  const { value } = parseJson(json);
   return isObject(value) ? value : null;
 }
 

@@ -1,12 +1,12 @@
-import { idsInName } from "../codex/files/home.ts";
+import { idsInName } from "../codex/home.ts";
 import { linkThreads } from "../ledger/lineage/tree.ts";
 import type { PlacedTurn } from "../model/family.ts";
 import type { ReadOptions, TimelineNeeds } from "../model/needs.ts";
 import type { Thread } from "../model/thread.ts";
 import type { Turn } from "../model/turn.ts";
-import { attach, unattached } from "../session/attachments.ts";
-import { select } from "../session/selection.ts";
-import type { Selector } from "../session/selector.ts";
+import { attach, unattached } from "../session/read/attachments.ts";
+import type { Selector } from "../session/select.ts";
+import { asRead, select } from "../session/session.ts";
 import { groupBy } from "../support/collections.ts";
 import { captureOfTurns, GrowingCaptures } from "./captures.ts";
 import type { Follower } from "./follower/follower.ts";
@@ -85,9 +85,9 @@ export class WatchedSessions {
   ): AsyncGenerator<FamilyOnDisk> {
     const { home, selector, needs, content, stateFolder } = this.options;
     const before = new Map(threadIds.map((id) => [id, this.stampOf(id)]));
-    const loading = { home, needs, content, with: [], stateFolder };
+    const loading = { home, content, with: [], stateFolder };
     const selection = select([home], { ...selector, threadIds: new Set(threadIds) }, loading);
-    for await (const { threads } of selection.sessions())
+    for await (const { threads } of selection.results(asRead(needs), null))
       yield { threads, stamps: new Map(threads.map(({ id }) => [id, before.get(id) ?? ""])) };
     for (const { source, message } of selection.findings) {
       const threadId = idsInName(source.file)?.threadId;

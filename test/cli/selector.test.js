@@ -1,7 +1,8 @@
 import path from "node:path";
 import { expect, test } from "vitest";
 import { selectorOf, selectorWords } from "../../src/cli/selector.ts";
-import { inspect } from "../support/cli.js";
+import { inspect, output } from "../support/cli.js";
+import { EXAMPLE } from "../support/files.js";
 
 // 00:30 on Tuesday 31 March in Paris, two days after the clocks went forward.
 const NOW = Date.parse("2026-03-30T22:30:00Z");
@@ -51,4 +52,23 @@ test("a hint repeats the selection as a shell needs it", () => {
   expect(selectorWords({ since: "5h", grep: "it's slow" }, ["my home"])).toBe(
     "'my home' --since 5h --grep 'it'\\''s slow'",
   );
+});
+
+test.each(["UTC", "America/Denver", "Europe/Paris"])("the year 1 is a time like any other in %s", (timezone) => {
+  const { from } = selectorOf({ since: "0001-01-01", timezone }).period;
+  expect(Math.abs(from - Date.parse("0001-01-01T00:00:00Z"))).toBeLessThan(86_400_000);
+});
+
+test.each(["context", "explain"])("the heading of %s is in the zone of --timezone", async (command) => {
+  // The example began at 21:14 UTC.
+  expect(await output(command, EXAMPLE, "--timezone", "Asia/Tokyo")).toContain("2026-12-26 06:14");
+});
+
+test("--shift-to reads a time as --since does", async () => {
+  const shifted = (...args) => inspect("export", EXAMPLE, "--out", "-", "--shift-to", ...args);
+  expect((await shifted("2026-02-30")).status).toBe(2);
+  const ends = (await shifted("2026-03-02T09:00", "--timezone", "Asia/Tokyo")).stdout.match(
+    /(?<="endTimeUnixNano":")\d{13}/g,
+  );
+  expect(Math.max(...ends)).toBe(Date.parse("2026-03-02T00:00:00Z"));
 });

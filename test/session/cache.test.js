@@ -66,9 +66,9 @@ test("a file that has only just changed is not trusted to stay", async () => {
 test("it is private, and holds nothing of the conversation", async () => {
   const { cache, total, files } = await setUp();
   await total("--content");
-  expect([cache, ...files()].map((file) => fs.statSync(file).mode & 0o777)).toEqual([0o700, 0o600]);
+  expect([cache, ...files()].map((file) => fs.statSync(file).mode & 0o777)).toEqual([0o700, 0o600, 0o600]);
   // V8 writes a string with one byte to a character, or with two.
-  expect(fs.readFileSync(files()[0], "latin1").replaceAll("\0", "")).not.toContain(SECRET);
+  for (const file of files()) expect(fs.readFileSync(file, "latin1").replaceAll("\0", "")).not.toContain(SECRET);
 });
 
 test("--no-cache neither reads nor writes it", async () => {
@@ -108,7 +108,7 @@ test("a folder that cannot be made, or a full disk, changes nothing in the outpu
   expect(await inspect("sessions", home, { env: { INSPECT_CACHE_DIR: path.join(fileWith(""), "cache") } })).toEqual(
     expected,
   );
-  vi.spyOn(fs, "appendFileSync").mockImplementation(() => {
+  vi.spyOn(fs, "createWriteStream").mockImplementation(() => {
     throw Object.assign(new Error("no space left on device"), { code: "ENOSPC" });
   });
   expect(await inspect("sessions", home, { env })).toEqual(expected);
@@ -118,13 +118,13 @@ test("a folder that cannot be made, or a full disk, changes nothing in the outpu
 test("what a killed run left, and what has long been unused, is removed; other files are not", async () => {
   const { cache, total, files } = await setUp();
   fs.mkdirSync(cache);
-  for (const name of ["0badf00d.cache", "0badf00d.cache.1-x.partial", "notes.txt"]) {
+  for (const name of ["0badf00d.cache", ".inspect-1-x.partial", "notes.txt"]) {
     fs.writeFileSync(path.join(cache, name), "");
     fs.utimesSync(path.join(cache, name), 0, 0);
   }
   await total();
   expect(files().map((file) => path.basename(file))).toEqual([
-    expect.stringMatching(/^(?!0badf00d).{8}\.cache$/),
+    ...Array(2).fill(expect.stringMatching(/^(?!0badf00d).{8}\.cache$/)),
     "notes.txt",
   ]);
 });
@@ -178,3 +178,33 @@ test("a fork without its parent is read again when a sibling appears that shows 
   const totals = (await beforeAndAfter(first, second)).map((list) => totalsByKey(list)[first.id]);
   expect(totals).toEqual([DAY + 100, DAY]);
 });
+
+test("a result that a passing read error has changed is not kept", async () => {
+  const parent = new Chat().say(100, "Go.", { turn_id: null });
+  const fork = parent.fork(60).say(7, "On.", { turn_id: null });
+  const home = homeOf(parent, fork);
+  await settle();
+  const expected = await inspect("sessions", home, "--json", "--no-cache");
+  const { openSync } = fs;
+  for (const failsAt of [1, 2, 3, 4]) {
+    const env = { INSPECT_CACHE_DIR: folderWith() };
+    let opened = 0;
+    const disk = vi.spyOn(fs, "openSync").mockImplementation((file, ...rest) => {
+      if (String(file).endsWith(parent.name) && ++opened === failsAt)
+        throw Object.assign(new Error("i/o error"), { code: "EIO", syscall: "open" });
+      return openSync(file, ...rest);
+    });
+    await inspect("sessions", home, "--json", { env });
+    disk.mockRestore();
+    expect(await inspect("sessions", home, "--json", { env })).toEqual(expected);
+  }
+});
+
+test.runIf(process.platform === "linux")(
+  "a folder in /proc, where Node's own mkdir never returns, is done without",
+  async () => {
+    const { home } = await setUp();
+    const expected = await inspect("sessions", home, "--no-cache");
+    expect(await inspect("sessions", home, { env: { INSPECT_CACHE_DIR: "/proc/none/cache" } })).toEqual(expected);
+  },
+);

@@ -5,7 +5,7 @@ import { selectorOf } from "../../src/cli/selector.ts";
 import { asRead, select } from "../../src/session/session.ts";
 import { json } from "../support/cli.js";
 import { folderWith } from "../support/files.js";
-import { Chat, DAY, homeOf, openedDuring, placeOf } from "./homes.js";
+import { Chat, DAY, homeOf, openedDuring, placeOf, settle } from "./homes.js";
 
 const git = (url) => ({ git: { repository_url: url } });
 const shop = new Chat().say(100, `${"Look at this log. ".repeat(100)}Why is the Checkout slow?`);
@@ -69,9 +69,23 @@ test("given threads bring their whole family, from its root", async () => {
   expect(await families({}, { threadIds: new Set([nested.id]) })).toEqual(["shop helper nested"]);
 });
 
-test("--since does not open the files that ended before it", async () => {
-  expect(await openedDuring(() => families({ since: "2026-03-20" }))).toEqual([blog.name]);
-  expect(await openedDuring(() => json("sessions", home, "--since", "2026-03-20", "--no-cache"))).toEqual([blog.name]);
+test("--since looks at the end of an older file once, and then leaves it alone", async () => {
+  const sessions = () => json("sessions", home, "--since", "2026-03-20");
+  await settle();
+  await sessions();
+  expect(await openedDuring(sessions)).toEqual([]);
+});
+
+test("a file that grew while its modification time stood still is in the period, and is the latest", async () => {
+  const running = shop
+    .clone()
+    .wait(60 * DAY)
+    .say(7, "x".repeat(100_000));
+  running.lines.push(running.lines.findLast((line) => JSON.stringify(line).length > 100_000));
+  const stale = homeOf(running, blog);
+  fs.utimesSync(path.join(stale, placeOf(running)), new Date(), new Date(shop.time));
+  expect((await json("sessions", stale, "--since", "2026-04-20")).usage.total).toBe(7);
+  expect((await json({ env: { CODEX_HOME: stale } })).threads[0].id).toBe(running.id);
 });
 
 test("--since finds a session that was resumed, with its old children", async () => {

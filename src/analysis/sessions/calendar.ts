@@ -26,7 +26,8 @@ export class Calendar {
   /** How far the zone's clocks are ahead of UTC at a time. */
   offsetMs(time: number): number {
     // Every time zone is a whole number of quarter hours from UTC, and moves its clocks only on a quarter hour.
-    const quarter = Math.floor(time / QUARTER_HOUR_MS);
+    // That was not so before 1970, when no Codex ran either.
+    const quarter = Math.floor(Math.max(0, time) / QUARTER_HOUR_MS);
     return entryOf(this.offsets, quarter, () => this.offsetAt(quarter * QUARTER_HOUR_MS));
   }
 

@@ -7,7 +7,6 @@ import { isBounded } from "../../model/period.ts";
 import type { Thread } from "../../model/thread.ts";
 import { findingsOf } from "../../model/totals.ts";
 import { asRead, wholeSession } from "../../session/session.ts";
-import { keepHeapSmall } from "../../session/tuning.ts";
 import { ContextDocument } from "../../views/context/document.ts";
 import { categoriesOf, categoriesSheet, type ThreadCategories } from "../../views/context/sheet.ts";
 import { contextReport } from "../../views/context/table.ts";
@@ -37,7 +36,7 @@ class Families {
   findings: Finding[] = [];
 
   constructor(
-    private readonly selection: OpenSelection,
+    readonly selection: OpenSelection,
     private readonly turn: number | undefined,
   ) {}
 
@@ -75,7 +74,7 @@ class Families {
 }
 
 async function printTable(io: Io, families: Families, price: Pricer | null, limit: number): Promise<void> {
-  const screen = screenOf(io, io.stdout);
+  const screen = screenOf(io, io.stdout, families.selection.selector.calendar);
   const overview = new ContextOverview(limit, price);
   let heading: string[] | null = null;
   const analyse: Analyse = (thread, scope) =>
@@ -113,7 +112,6 @@ async function printSheet(io: Io, families: Families, format: "csv" | "markdown"
 
 export async function run(io: Io, names: string[], flags: Flags): Promise<Exit> {
   const { content = false, limit = ROWS } = flags;
-  keepHeapSmall();
   const format = formatOf(flags);
   const price = await pricerOf(flags);
   // Labels are short and are always kept, so the longer texts of `--content` need not be.

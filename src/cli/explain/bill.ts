@@ -9,8 +9,8 @@ import { type Finding, isDamage } from "../../model/findings.ts";
 import { isBounded } from "../../model/period.ts";
 import { findingsOf } from "../../model/totals.ts";
 import { sum } from "../../model/usage.ts";
-import { codexHome } from "../../session/folders.ts";
-import { existingHome } from "../../session/locate.ts";
+import { codexHome, existingHome } from "../../session/find.ts";
+import { asRead } from "../../session/session.ts";
 import { InspectError } from "../../support/errors.ts";
 import { billReport } from "../../views/explain/bill.ts";
 import { billDocument, billSheets } from "../../views/explain/bill-document.ts";
@@ -43,13 +43,12 @@ export async function explainBill(io: Io, names: string[], files: string[], flag
     io,
     names.length > 0 ? names : [existingHome(codexHome(io.env))],
     { ...flags, thorough: flags.check },
-    ["counts", "goals"],
     { ...selector, period: { from: period.from - 2 * MOST_OFFSET_MS, to: period.to + 2 * MOST_OFFSET_MS } },
   );
   const requests: RolloutRequest[] = [];
   const threads: ReturnType<typeof threadFiguresDocument>[] = [];
   const findings: Finding[] = [...bill.findings];
-  for await (const session of selection.sessions()) {
+  for await (const session of selection.results(asRead(["counts", "goals"]), null)) {
     for (const one of rolloutRequests(forPosting(session, format !== "markdown").threads)) requests.push(one);
     if (format === "json") threads.push(...explain(session).threads.map(threadFiguresDocument));
     findings.push(...findingsOf(session));

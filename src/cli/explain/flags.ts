@@ -1,7 +1,7 @@
 import type { Layout } from "../../views/explain/blocks.ts";
 import { type Io, screenOf } from "../io.ts";
 import type { CostFlags, FormatFlags, SessionFlags } from "../options.ts";
-import type { SelectorFlags } from "../selector.ts";
+import { type SelectorFlags, selectorOf } from "../selector.ts";
 
 export interface ExplainFlags extends SessionFlags, SelectorFlags, FormatFlags, CostFlags {
   expect?: string;
@@ -17,5 +17,5 @@ export const limitOf = ({ limit }: ExplainFlags, unlessGiven = 0): number =>
 
 export function layoutOf(io: Io, flags: ExplainFlags): Layout {
   const verbose = flags.verbose ?? false;
-  return { ...screenOf(io, io.stdout), verbose, limit: limitOf(flags, verbose ? 50 : 10) };
+  return { ...screenOf(io, io.stdout, selectorOf(flags).calendar), verbose, limit: limitOf(flags, verbose ? 50 : 10) };
 }

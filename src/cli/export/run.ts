@@ -3,9 +3,9 @@ import { TIMELINE_NEEDS } from "../../model/needs.ts";
 import type { Thread } from "../../model/thread.ts";
 import { findingsOf, requestsOf } from "../../model/totals.ts";
 import { sum } from "../../model/usage.ts";
-import { codexHome } from "../../session/folders.ts";
-import { isFolder } from "../../session/locate.ts";
-import type { Selector } from "../../session/selector.ts";
+import { codexHome, isFolder } from "../../session/find.ts";
+import type { Selector } from "../../session/select.ts";
+import { asRead } from "../../session/session.ts";
 import type { SpanOptions } from "../../trace/attributes.ts";
 import { endOf } from "../../trace/bodies.ts";
 import { shownAddress } from "../../trace/delivery/destination.ts";
@@ -20,7 +20,7 @@ import { Exit, type Io, print, say, screenOf, UsageError } from "../io.ts";
 import type { SessionFlags } from "../options.ts";
 import { type ProgressBar, progressOf } from "../progress.ts";
 import { warnOf } from "../render.ts";
-import { isSelecting, type SelectorFlags, selectorOf } from "../selector.ts";
+import { isSelecting, periodOfFlag, type SelectorFlags, selectorOf } from "../selector.ts";
 import { openSelection } from "../session.ts";
 import { sendPlans, writePlans } from "./output.ts";
 
@@ -38,11 +38,10 @@ function parentOf({ traceparent }: Flags): SpanOptions["parent"] {
   throw new UsageError("--traceparent takes a W3C trace context: 00-<32 hex digits>-<16 hex digits>-01");
 }
 
-function shiftTarget({ shiftTo }: Flags): number | null {
-  if (shiftTo === undefined) return null;
-  if (shiftTo === "now") return Date.now();
-  if (/^\d{4}-\d\d-\d\d/.test(shiftTo) && Date.parse(shiftTo) > 0) return Date.parse(shiftTo);
-  throw new UsageError("--shift-to takes now, or an ISO time such as 2026-12-25T18:00:00Z");
+function shiftTarget({ shiftTo }: Flags, { calendar }: Selector): number | null {
+  const time = shiftTo === undefined ? null : periodOfFlag("--shift-to", shiftTo, calendar).from;
+  if (time !== null && time <= 0) throw new UsageError("--shift-to takes a time after 1970");
+  return time;
 }
 
 /** A selector over folders is what a timer runs again and again. A session that is named is wanted whole. */
@@ -73,13 +72,13 @@ async function* plansOf(
   selector: Selector,
 ): AsyncGenerator<Iterable<TurnPlan>> {
   const { io, names, flags, shiftTo, findings } = reading;
-  const open = () => openSelection(io, names, flags, TIMELINE_NEEDS, selector);
+  const open = () => openSelection(io, names, flags, selector);
   const selection = open();
   // Sessions keep their distance from each other when they are moved, so the last one's end must be found first.
   let end = 0;
   if (shiftTo !== null && selection.folders)
-    for await (const { threads } of open().sessions()) end = Math.max(end, endOf(threads));
-  for await (const session of selection.sessions()) {
+    for await (const { threads } of open().results(asRead(TIMELINE_NEEDS), null)) end = Math.max(end, endOf(threads));
+  for await (const session of selection.results(asRead(TIMELINE_NEEDS), null)) {
     const { threads } = session;
     const shiftMs = shiftTo === null ? 0 : shiftTo - Math.max(end, endOf(threads));
     for (const finding of findingsOf(session)) findings.push(finding);
@@ -115,8 +114,8 @@ async function send(reading: Reading, options: SpanOptions, selector: Selector, 
 
 export async function run(io: Io, names: string[], flags: Flags): Promise<Exit> {
   const options = { ...(await spanOptionsOf(io, flags)), tracePer: flags.tracePer, parent: parentOf(flags) };
-  const reading: Reading = { io, names, flags, shiftTo: shiftTarget(flags), findings: [] };
   const selector = selectorOf(flags);
+  const reading: Reading = { io, names, flags, shiftTo: shiftTarget(flags, selector), findings: [] };
   const tally = new SpanTally();
   const { out } = flags;
   if (out === undefined) {

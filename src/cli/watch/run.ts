@@ -1,8 +1,7 @@
 import { type DaemonAddress, isReachable, parseAddress } from "../../codex/daemon/address.ts";
 import { TIMELINE_NEEDS } from "../../model/needs.ts";
-import { codexHome, stateFolder } from "../../session/folders.ts";
-import { existingHome } from "../../session/locate.ts";
-import type { Selector } from "../../session/selector.ts";
+import { codexHome, existingHome, stateFolder } from "../../session/find.ts";
+import type { Selector } from "../../session/select.ts";
 import { InspectError } from "../../support/errors.ts";
 import { shownAddress } from "../../trace/delivery/destination.ts";
 import { escapeControls } from "../../views/kit/json.ts";

@@ -1,7 +1,8 @@
 // A crash, a full disk or two writers can leave a line that is not one record. This finds the whole records in it.
 import type { Body } from "../../model/events.ts";
+import { parseJson } from "../../support/json.ts";
 import { plural } from "../../support/words.ts";
-import { hasTooManyValues, type JsonObject, MOST_VALUES, parseObject } from "../json.ts";
+import { type JsonObject, parseObject } from "../json.ts";
 import { isEnvelope } from "./decode.ts";
 
 const RECORD_START = /\{\s*"(?:timestamp|ordinal|type|payload|record_type|id)"\s*:/g;
@@ -62,18 +63,16 @@ function damageOf(line: string, bytes: number, found: Found[]): Body<"damage"> {
   return { kind: "damage", code: "torn-line", message: `a line of ${plural(bytes, "byte")} ${holds}` };
 }
 
-const OVERSIZED: Body<"damage"> = {
-  kind: "damage",
-  code: "oversized-line",
-  message: `the line holds more than the limit of ${plural(MOST_VALUES, "JSON value")}, and was not read`,
-};
-
 /** Takes every whole record from a line that is not one JSON object, and says what was wrong with the line. */
 export function recover(
   line: string,
   bytes = Buffer.byteLength(line),
 ): { records: JsonObject[]; damage: Body<"damage"> } {
-  if (hasTooManyValues(line)) return { records: [], damage: OVERSIZED };
+  const { pastLimit } = parseJson(line);
+  if (pastLimit) {
+    const message = `the line is past the limit of ${pastLimit}, and was not read`;
+    return { records: [], damage: { kind: "damage", code: "oversized-line", message } };
+  }
   const found = wholeRecords(line);
   return { records: found.map(({ record }) => record), damage: damageOf(line, bytes, found) };
 }

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { makeFolder } from "../../files/disk.ts";
 import { fileError } from "../../support/errors.ts";
 
 function bytesAt(fd: number, start: number, end: number): Buffer {
@@ -50,7 +51,7 @@ export class RecordFile<Line> {
   }
 
   append(line: Partial<Line>): void {
-    fs.mkdirSync(path.dirname(this.path), { recursive: true, mode: 0o700 });
+    makeFolder(path.dirname(this.path), 0o700);
     withFile(this.path, "a+", (fd) => {
       const { size } = fs.fstatSync(fd);
       const isOpen = size > 0 && bytesAt(fd, size - 1, size).toString() !== "\n";

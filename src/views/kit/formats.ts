@@ -20,10 +20,6 @@ export function duration(ms: number | null): string {
     : pair(seconds / 86_400, (seconds / 3600) % 24, "dh");
 }
 
-export function localTime(time: number): string {
-  return new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
-}
-
 export function bytes(count: number): string {
   return count < 1e6 ? `${grouped(Math.ceil(count / 1000))} kB` : `${(count / 1e6).toFixed(1)} MB`;
 }

@@ -5,7 +5,7 @@ import { modelsOf, requestsOf } from "../../model/totals.ts";
 import type { Turn } from "../../model/turn.ts";
 import { withTilde } from "../../support/shell.ts";
 import { shortId } from "../../support/words.ts";
-import { localTime, oneLine, paint, type Screen, safe, truncate, widthOf } from "./text.ts";
+import { oneLine, paint, type Screen, safe, truncate, widthOf } from "./text.ts";
 
 const home = homedir();
 
@@ -28,7 +28,7 @@ export function threadHeading(screen: Screen, thread: Thread): string[] {
     modelsOf(requestsOf(thread.turns)).join(", "),
     folder.length > 24 ? `…/${folder.split(/[\\/]/).at(-1)}` : folder,
     thread.codexVersion ? `Codex ${thread.codexVersion}` : "",
-    thread.createdAt === null ? "" : localTime(thread.createdAt),
+    thread.createdAt === null ? "" : screen.calendar.minute(thread.createdAt),
   ];
   const lines = [paint(screen, "bold", id)];
   for (const fact of facts.filter(Boolean).map((one) => truncate(safe(one), screen.width - id.length - 2))) {

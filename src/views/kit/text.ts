@@ -1,13 +1,16 @@
 import { createRequire } from "node:module";
 import { stripVTControlCharacters, styleText } from "node:util";
+import type { Calendar } from "../../analysis/sessions/calendar.ts";
 import type { Source } from "../../model/source.ts";
 import { grouped } from "../../support/words.ts";
 
-export { bytes, dollars, duration, localTime, percent } from "./formats.ts";
+export { bytes, dollars, duration, percent } from "./formats.ts";
 
 export interface Screen {
   width: number;
   colour: boolean;
+  /** The time zone in which times are shown. */
+  calendar: Calendar;
 }
 
 export type Style = "bold" | "dim" | "red" | "yellow" | "green" | "cyan" | "magenta" | "blue";

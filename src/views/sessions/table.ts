@@ -1,3 +1,4 @@
+import { Calendar } from "../../analysis/sessions/calendar.ts";
 import { type Grouping, isWithinThread } from "../../analysis/sessions/groupings.ts";
 import { shortNames } from "../../analysis/sessions/projects.ts";
 import { addAmounts, NO_TIER, type RequestPlace, type SessionRow } from "../../analysis/sessions/sessions.ts";
@@ -211,7 +212,7 @@ export function sessionsReport(screen: Screen, list: SessionList): string[] {
 }
 
 /** Wide enough that no name is cut. */
-const PAGE: Screen = { width: 120, colour: false };
+const PAGE: Screen = { width: 120, colour: false, calendar: new Calendar() };
 
 export function sessionsMarkdown(list: SessionList): string[] {
   if (list.shown.length === 0) return [markdownText(noSession(list))];

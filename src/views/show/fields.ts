@@ -1,3 +1,4 @@
+import { parseJson } from "../../support/json.ts";
 import { grouped, plural } from "../../support/words.ts";
 import { paint, type Screen, safe, truncate, widthOf } from "../kit/text.ts";
 
@@ -39,13 +40,8 @@ export function* textLines(screen: Screen, text: string, indent: string, room: R
 }
 
 /** A tool's arguments and some results are JSON inside a string. */
-function unwrapped(value: unknown): unknown {
-  try {
-    return typeof value === "string" && value.startsWith("{") ? JSON.parse(value) : value;
-  } catch {
-    return value;
-  }
-}
+const unwrapped = (value: unknown): unknown =>
+  typeof value === "string" && value.startsWith("{") ? (parseJson(value).value ?? value) : value;
 
 const hasEntries = (value: unknown): value is object =>
   typeof value === "object" && value !== null && Object.keys(value).length > 0;

@@ -5,7 +5,7 @@ import { grouped, shortId } from "../../support/words.ts";
 import { diagnostics } from "../kit/diagnostics.ts";
 import { threadHeading } from "../kit/heading.ts";
 import { requestNumber } from "../kit/requests.ts";
-import { localTime, paint, paragraphs, place, type Screen, safe, wrap } from "../kit/text.ts";
+import { paint, paragraphs, place, type Screen, safe, wrap } from "../kit/text.ts";
 import { fieldLines, type Room, textLines } from "./fields.ts";
 
 export interface ShownLine extends RawLine {
@@ -41,8 +41,8 @@ function roleInWords({ turn, inherited, request: tied }: LineRole): string {
   return `Turn ${turn.index}, ${TIES[tie]} request ${number}${facts}.`;
 }
 
-function title({ types, at }: RawRecord): string {
-  const time = at === null ? [] : [localTime(at) + new Date(at).toISOString().slice(16, 23)];
+function title(screen: Screen, { types, at }: RawRecord): string {
+  const time = at === null ? [] : [screen.calendar.minute(at) + new Date(at).toISOString().slice(16, 23)];
   return safe([types.join(" / "), ...time].join("  "));
 }
 
@@ -52,7 +52,7 @@ function blockOf(screen: Screen, shown: ShownLine, room: Room, marked: boolean):
     wrap(screen, words, `${marked ? "> " : ""}Line ${source.line}  `).map((line) => paint(screen, "bold", line));
   const placed = role ? wrap(screen, roleInWords(role)) : [];
   const bodies = records.map((record, index) => [
-    ...heading(title(record)),
+    ...heading(title(screen, record)),
     ...(index === 0 ? placed : []),
     ...fieldLines(screen, record.fields, room),
   ]);

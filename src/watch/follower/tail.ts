@@ -1,7 +1,7 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import { fileChunks } from "../../codex/files/bytes.ts";
-import { isCompressed } from "../../codex/files/home.ts";
+import { isCompressed } from "../../codex/home.ts";
 import type { RolloutReader } from "../../codex/rollout/reader.ts";
+import { fileChunks } from "../../files/bytes.ts";
 import type { SeenFile } from "./home-files.ts";
 
 /** Enough to hold a line's time or a turn's id, so other content will not match by chance. */
