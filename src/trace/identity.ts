@@ -172,8 +172,11 @@ export class FamilyIds<Needs extends Need> {
   /** The span that a turn stands under, and those that it follows from. */
   placeOf(this: FamilyIds<"calls">, placed: PlacedTurn): { parent: SpanContext | null; links: SpanContext[] } {
     const { thread, turn } = placed;
-    const { session } = this;
-    const parent = this.promptingSpan(placed) ?? session;
+    const prompting = this.promptingSpan(placed);
+    // A guardian judges a call before it runs, so it is no part of that call's span.
+    const host = thread.relation === "guardian" && turn.origin?.call && this.hostOf(placed);
+    if (host && prompting) return { parent: this.turn(host), links: [prompting] };
+    const parent = prompting ?? this.session;
     if (parent) return { parent, links: [] };
     const [first] = thread.turns;
     const previous = thread.turns[turn.index - 2];

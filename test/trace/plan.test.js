@@ -56,9 +56,11 @@ describe("shape", () => {
     ]);
   });
 
-  test("a guardian stands under the call that it judged", async () => {
+  test("a guardian stands under the turn, and links to the call that it judged", async () => {
     const spans = await exported(recording("0.177.3-guardian"));
-    expect(parentOf(spans, named(spans, "invoke_agent guardian")[0]).name).toBe("execute_tool exec");
+    const [guardian] = named(spans, "invoke_agent guardian");
+    expect(parentOf(spans, guardian).name).toBe("invoke_agent codex");
+    expect(named(spans, "execute_tool exec").map(contextOf)).toContainEqual(guardian.links[0]);
   });
 
   test("a sample never includes tool time, in either order of records", async () => {

@@ -1,10 +1,18 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { type Action, examples, SESSION } from "../command.ts";
 import { addOptions, flags, sessionOptions } from "../options.ts";
 
 export function defineTrace(program: Command, action: Action): void {
-  addOptions(program.command("trace"), flags.turn(), flags.json(), flags.content(), ...sessionOptions())
-    .description("what happened when: the spans as a waterfall")
+  addOptions(
+    program.command("trace"),
+    flags.turn(),
+    flags.limit("8 turns, and what fits two screens"),
+    new Option("--verbose", "draw every step of every turn"),
+    flags.json(),
+    flags.content(),
+    ...sessionOptions(),
+  )
+    .description("where the time went, as a waterfall")
     .argument("[session]", SESSION)
     .addHelpText(
       "after",

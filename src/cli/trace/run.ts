@@ -3,9 +3,9 @@ import { TIMELINE_NEEDS, type TimelineNeeds } from "../../model/needs.ts";
 import type { Session } from "../../model/session.ts";
 import { findingsOf } from "../../model/totals.ts";
 import type { Turn } from "../../model/turn.ts";
+import type { PlannedSpan } from "../../trace/span.ts";
 import { jsonLines } from "../../views/kit/json.ts";
-import { timelinesOf } from "../../views/trace/rows.ts";
-import { waterfall } from "../../views/trace/waterfall.ts";
+import { traceScreen } from "../../views/trace/screen.ts";
 import { Exit, type Io, print, screenOf } from "../io.ts";
 import type { SessionFlags } from "../options.ts";
 import { warnOf } from "../render.ts";
@@ -15,20 +15,26 @@ import { chosenTurn, openSession } from "../session.ts";
 interface Flags extends SessionFlags {
   turn?: number;
   json?: boolean;
+  limit?: number;
+  verbose?: boolean;
 }
 
 async function printSpans(
   io: Io,
   session: Session<TimelineNeeds>,
   only: readonly PlacedTurn<TimelineNeeds>[] | null,
-  content: boolean,
+  { content = false, limit }: Flags,
 ) {
   const { DEFAULT_SPAN_OPTIONS, planSpans, spansOf } = await import("../../trace/plan.ts");
   function* spans() {
     const scope = { isWanted: (wanted: Turn) => only?.some(({ turn }) => turn === wanted) ?? true };
     for (const plan of planSpans(session.threads, { ...DEFAULT_SPAN_OPTIONS, content }, scope)) yield* spansOf(plan);
   }
-  await print(io.stdout, jsonLines({ schemaVersion: 1, spans: spans() }));
+  if (!limit) return print(io.stdout, jsonLines({ schemaVersion: 1, spans: spans() }));
+  const first: PlannedSpan[] = [];
+  let count = 0;
+  for (const span of spans()) if (count++ < limit) first.push(span);
+  await print(io.stdout, jsonLines({ schemaVersion: 1, spans: first, omitted: { spans: count - first.length } }));
 }
 
 export async function run(io: Io, [name]: string[], flags: Flags): Promise<Exit> {
@@ -36,10 +42,11 @@ export async function run(io: Io, [name]: string[], flags: Flags): Promise<Exit>
   const { threads } = session;
   const only = flags.turn === undefined ? null : chosenTurn(session, flags.turn);
   if (flags.json) {
-    await printSpans(io, session, only, flags.content ?? false);
+    await printSpans(io, session, only, flags);
   } else {
-    const argument = threads[0] ? sessionArguments(io, name, session)(threads[0]) : "SESSION";
-    await print(io.stdout, waterfall(screenOf(io, io.stdout), threads, timelinesOf(threads, only?.[0]), argument));
+    const limit = flags.verbose || flags.limit === 0 ? Number.POSITIVE_INFINITY : (flags.limit ?? null);
+    const request = { threads, only: only?.[0], limit, argumentOf: sessionArguments(io, name, session) };
+    await print(io.stdout, traceScreen(screenOf(io, io.stdout), request));
   }
   await warnOf(io, findingsOf(session));
   return Exit.done;

@@ -15,6 +15,9 @@ import { NAME, VERSION } from "../../support/package.ts";
 import type { PlannedSpan, SpanContext } from "../span.ts";
 import type { SpanResource } from "./environment.ts";
 
+/** Jaeger's page knows a host by `ip` alone, where its API also takes `host.name`. See `resolveResource`. */
+const ONE_HOST = "127.0.0.1";
+
 const UNLIMITED = Number.POSITIVE_INFINITY;
 
 /** The SDK reads a small number as a time since the process began, and a pair as it is. */
@@ -37,7 +40,7 @@ export class SdkSpans {
   constructor(resource: SpanResource) {
     const done = async () => {};
     const provider = new NodeTracerProvider({
-      resource: resourceFromAttributes(resource),
+      resource: resourceFromAttributes({ ...resource, ip: resource.ip ?? ONE_HOST }),
       sampler: new AlwaysOnSampler(),
       idGenerator: { generateTraceId: () => this.next.traceId, generateSpanId: () => this.next.spanId },
       spanLimits: {

@@ -2,10 +2,9 @@ import { compactionsOf } from "../../analysis/context/compactions.ts";
 import type { TimelineNeeds } from "../../model/needs.ts";
 import type { Compaction, HistorySize } from "../../model/request.ts";
 import type { Thread } from "../../model/thread.ts";
-import type { Turn } from "../../model/turn.ts";
 import { grouped, plural } from "../../support/words.ts";
 import { threadHeading, turnLabel } from "../kit/heading.ts";
-import { describeNotice, describeWait, noticeSummary } from "../kit/notices.ts";
+import { describeNotice, describeWait } from "../kit/notices.ts";
 import { usageNote } from "../kit/requests.ts";
 import { bytes, duration, paint, type Screen, type Style, safe, truncate, widthOf, wrap } from "../kit/text.ts";
 import { outcomeInWords, timed, waitsOf } from "../kit/time.ts";
@@ -23,7 +22,7 @@ const LOOKS: Record<TimelineRow["kind"], { fill: string; style: Style }> = {
 const WAIT = "·";
 const NOTICE = "◆";
 
-const LEGEND = [
+export const LEGEND = [
   "█ model request (sample)  ▓ compaction (compact)  ▼ new history (install)",
   `░ tool running  ${WAIT} tool waiting  ~ inferred time  ? not recorded`,
 ];
@@ -33,7 +32,7 @@ const TOKENS_WIDTH = 11;
 const SHORTEST_IDLE_MS = 1000;
 
 /** A notice belongs to the request that it arrived in, or else to the turn. */
-const noticesOf = ({ kind, turn, request }: TimelineRow) =>
+export const noticesOf = ({ kind, turn, request }: TimelineRow) =>
   kind === "install" || kind === "tool" ? [] : turn.notices.filter((notice) => notice.request === request);
 
 function track(row: TimelineRow, { startMs, endMs }: Timeline, width: number): string {
@@ -102,19 +101,17 @@ function notesOf(screen: Screen, row: TimelineRow, nextInputs: Map<Compaction, n
   ].filter(Boolean);
 }
 
-/** `session` is what to type for SESSION in the next command. */
 export function* waterfall(
   screen: Screen,
   threads: readonly Thread<TimelineNeeds>[],
   timelines: Iterable<Timeline>,
-  session: string,
+  withHeadings: boolean,
 ): Generator<string> {
   const nextInputs = new Map(threads.flatMap(compactionsOf).map((one) => [one.compaction, one.nextInput]));
-  const turns: Turn[] = [];
   let previous: Timeline | undefined;
   for (const timeline of timelines) {
     const { thread, turn, rows } = timeline;
-    if (thread !== previous?.thread) yield* [...(previous ? [""] : []), ...threadHeading(screen, thread)];
+    if (withHeadings && thread !== previous?.thread) yield* ["", ...threadHeading(screen, thread)];
     const idleMs = thread === previous?.thread ? timeline.startMs - (previous.turn.endedAt ?? previous.endMs) : 0;
     yield idleMs >= SHORTEST_IDLE_MS ? `\n${paint(screen, "dim", `⋯ ${duration(idleMs)} idle`)}\n` : "";
     yield truncate(`> ${turnLabel(turn)}`, screen.width);
@@ -124,17 +121,6 @@ export function* waterfall(
       for (const note of notesOf(screen, row, nextInputs))
         yield* wrap(screen, note, "  ".repeat(row.depth + 1)).map((line) => paint(screen, "yellow", line));
     }
-    turns.push(turn);
     previous = timeline;
   }
-  if (!previous) yield "No turn recorded.";
-  const ofTurn = turns.length === 1 ? turns[0]?.index : "N";
-  const next = `\`inspect ${session} --turn ${ofTurn}\` gives the line of each request and call.`;
-  yield "";
-  for (const text of [
-    ...LEGEND,
-    `Each turn has its own time scale. ${noticeSummary(turns)}`,
-    ...(previous ? [next] : []),
-  ])
-    yield* wrap(screen, text);
 }
