@@ -6,6 +6,7 @@ import type { Task } from "../session/task.ts";
 /** By their names. A new task needs a line here, or else it runs on the main thread alone. */
 const TASKS: Record<string, () => Promise<Task>> = {
   outline: async () => (await import("../session/session.ts")).OUTLINE_TASK,
+  context: async () => (await import("./context/task.ts")).CONTEXT_TASK,
   digest: async () => (await import("./sessions/digests.ts")).DIGEST_TASK,
 };
 

@@ -141,7 +141,7 @@ export class Fold implements EventSink {
   /** Gives the request that wrote the item, if the model wrote it. */
   private item({ role, detail, shellCommand, sender, prompt }: Body<"item">, now: Moment): Request | null {
     const { turns, requests } = this.parts;
-    if (shellCommand) turns.current?.addShellCommand(shellCommand);
+    if (shellCommand) turns.current?.addShellCommand(shellCommand, now);
     if (sender) turns.current?.addMessage(sender, now);
     if (prompt) this.prompt(prompt, now);
     if (role === "result") requests.toolResult(now);
@@ -157,7 +157,7 @@ export class Fold implements EventSink {
   private prompt({ text, trigger }: Prompt, now: Moment): void {
     const { turns, history, requests } = this.parts;
     const tracked = turns.forPrompt(now, requests.resultAt);
-    if (tracked.addPrompt(text, now.at, trigger)) history?.prompted(tracked.turn);
+    if (tracked.addPrompt(text, now, trigger)) history?.prompted(tracked.turn);
     requests.prompt(tracked, now);
   }
 

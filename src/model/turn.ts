@@ -46,6 +46,8 @@ export interface Turn {
   promptedAt: Time;
   endedAt: Time;
   prompt: string | null;
+  /** The line that holds the prompt. */
+  promptSource: Source | null;
   /** What the user typed while the turn was running. */
   steering: readonly string[];
   /** The prompts with which a stop hook kept it from ending. */

@@ -1,51 +1,31 @@
-import type { CacheMiss, Category, MissCause } from "../../model/history.ts";
-import type { Extras } from "../../model/needs.ts";
-import type { Identity, Thread } from "../../model/thread.ts";
-import { toolName } from "../../model/tool-call.ts";
+import type { Category, MissCause } from "../../model/history.ts";
+import type { Quote } from "../../model/quote.ts";
 import { addTotals, NO_TOTALS, type Totals } from "../../model/totals.ts";
-import { sum } from "../../model/usage.ts";
-import { entryOf } from "../../support/collections.ts";
+import { entryOf, groupBy } from "../../support/collections.ts";
 import { addCosts, type Cost, costOf, NO_COST, type Pricer } from "../cost/cost.ts";
-import type { ContextItem } from "./attribution.ts";
+import { requestsIn } from "../sessions/packed.ts";
 import { addAccounts } from "./cache/uncached.ts";
-import type { CarriedTurn, ContextAnalysis, KeptCompaction } from "./context.ts";
-import type { PollingRun } from "./polling.ts";
 import { Ranking, Shares } from "./shares.ts";
+import {
+  type CauseShare,
+  commandKey,
+  type FamilyContext,
+  type ListedCompaction,
+  type ListedItem,
+  type ListedMiss,
+  type ListedPolling,
+  type ListedTurn,
+  type ThreadContext,
+  type ThreadName,
+  TOKENS_OF,
+} from "./summary.ts";
 
-/** A row with the id of its thread. It does not hold the thread, so that a family can be let go once it is added. */
 export type OfThread<Row> = Row & { threadId: string };
 
 /** One thread, or one family under the name of its root. */
-export interface Member {
-  identity: Identity;
-  /** The first prompt. */
-  prompt: string | null;
+export interface Member extends ThreadName {
   totals: Totals;
   cost: Cost | null;
-}
-
-/** An in-memory cache usually lasts five to ten idle minutes, though it can last longer. */
-export const IDLE_MS = 5 * 60_000;
-
-export interface CauseShare {
-  cause: MissCause;
-  requests: number;
-  missedTokens: number;
-}
-
-/** A copy of a thread that says who it is, and holds on to nothing large. */
-export function withoutWork(thread: Thread): Thread {
-  const { history, items, ...rest }: Thread & Partial<Extras> = thread;
-  return { ...rest, turns: [], inheritance: null, counter: null };
-}
-
-function memberOf(thread: Thread, totals: Totals, cost: Cost | null): Member {
-  return {
-    identity: withoutWork(thread),
-    prompt: thread.turns.find(({ prompt }) => prompt)?.prompt ?? null,
-    totals,
-    cost,
-  };
 }
 
 /** What filled the context over any number of threads. Families are added one by one, and only sums and top rows stay. */
@@ -62,13 +42,11 @@ export class ContextOverview {
   readonly files = new Shares<{ file: string }>();
   readonly families: Ranking<Member>;
   readonly threads: Ranking<Member>;
-  readonly items: Ranking<OfThread<{ item: ContextItem }>>;
-  readonly turns: Ranking<OfThread<CarriedTurn & { cost: Cost | null }>>;
-  /** Ranked by the context that they replaced. */
-  readonly compactions: Ranking<OfThread<KeptCompaction>>;
-  readonly polling: Ranking<OfThread<PollingRun>>;
-  readonly misses: Ranking<OfThread<CacheMiss>>;
-  /** The missed tokens for which the file shows no change, but a pause of `IDLE_MS` or more. */
+  readonly items: Ranking<OfThread<{ item: ListedItem }>>;
+  readonly turns: Ranking<OfThread<ListedTurn & { cost: Cost | null }>>;
+  readonly compactions: Ranking<OfThread<ListedCompaction>>;
+  readonly polling: Ranking<OfThread<ListedPolling>>;
+  readonly misses: Ranking<OfThread<ListedMiss>>;
   idleMissTokens = 0;
   private readonly byCause = new Map<MissCause, CauseShare>();
 
@@ -87,15 +65,16 @@ export class ContextOverview {
     this.misses = new Ranking(most);
   }
 
-  /** `root` names the family, and need not be among the threads that were analysed. */
-  addFamily(root: Thread, analyses: readonly ContextAnalysis[]): void {
-    const members = analyses.map((analysis) => this.addThread(analysis));
+  /** Gives the totals and the cost of each of its threads. */
+  addFamily({ root, threads }: FamilyContext): Member[] {
+    const members = threads.map((thread) => this.addThread(thread));
     const totals = members.map((member) => member.totals).reduce(addTotals, NO_TOTALS);
     const cost = this.price && members.map((member) => member.cost ?? NO_COST).reduce(addCosts, NO_COST);
-    this.families.add(totals.usage.input, () => memberOf(root, totals, cost));
+    this.families.add(totals.usage.input, () => ({ ...root, totals, cost }));
     this.familyCount++;
     this.totals = addTotals(this.totals, totals);
     this.cost = this.cost && cost && addCosts(this.cost, cost);
+    return members;
   }
 
   /** The costliest first. */
@@ -103,52 +82,49 @@ export class ContextOverview {
     return [...this.byCause.values()].sort((a, b) => b.missedTokens - a.missedTokens);
   }
 
-  private addThread(analysis: ContextAnalysis): Member {
+  /** The labels and prompts of the top rows. */
+  quotes(): Quote[] {
+    const members = (this.familyCount > 1 ? this.families : this.threads).ranked().rows;
+    return [
+      ...[...members, ...this.turns.ranked().rows].flatMap(({ prompt }) => prompt ?? []),
+      ...this.items.ranked().rows.flatMap(({ item }) => item.label ?? []),
+    ];
+  }
+
+  private addThread(thread: ThreadContext): Member {
     const { price } = this;
-    const { thread, totals, requests } = analysis;
-    const threadId = thread.id;
-    const member = memberOf(thread, totals, price && costOf(requests, price));
+    const { identity, models, prompt, totals, lists } = thread;
+    const requests = thread.requests ? requestsIn({ requests: thread.requests }) : [];
+    const member = { identity, models, prompt, totals, cost: price && costOf(requests, price) };
     this.threads.add(totals.usage.input, () => member);
     this.threadCount++;
-    this.uncached = addAccounts([this.uncached, analysis.uncached]);
+    this.addSums(thread);
 
-    for (const item of analysis.items) this.addItem(item, threadId);
-    const inScope = price && new Set(requests);
-    for (const carried of analysis.turns) {
-      const costOfTurn = () =>
-        price &&
-        costOf(
-          carried.turn.requests.filter((one) => inScope?.has(one)),
-          price,
-        );
-      this.turns.add(sum(carried.tokens, Number), () => ({ ...carried, threadId, cost: costOfTurn() }));
-    }
-    for (const row of analysis.compactions)
-      this.compactions.add(row.compaction.contextBefore ?? 0, () => ({ ...row, threadId }));
-    for (const run of analysis.polling) this.polling.add(run.inputTokens, () => ({ ...run, threadId }));
-    for (const miss of analysis.cacheMisses) this.addMiss(miss, threadId);
+    const placed = <Row>(row: Row): OfThread<Row> => ({ ...row, threadId: identity.id });
+    const byTurn = groupBy(requests, ({ turn }) => turn);
+    const costOfTurn = ({ turn }: ListedTurn) => price && costOf(byTurn.get(turn.index) ?? [], price);
+    this.items.addRanked(lists.items, TOKENS_OF.items, (item) => placed({ item }));
+    this.turns.addRanked(lists.turns, TOKENS_OF.turns, (row) => placed({ ...row, cost: costOfTurn(row) }));
+    this.compactions.addRanked(lists.compactions, TOKENS_OF.compactions, placed);
+    this.polling.addRanked(lists.polling, TOKENS_OF.polling, placed);
+    this.misses.addRanked(lists.misses, TOKENS_OF.misses, placed);
     return member;
   }
 
-  /** For an item that its analysis did not keep. */
-  addItem(item: ContextItem, threadId: string): void {
-    const { category, call } = item;
-    this.items.add(item.carriedTokens, () => ({ item, threadId }));
-    this.categories.add(category, () => ({ category }), item);
-    if (category !== "tool-output" && !(category === "image" && call)) return;
-    const tool = call ? toolName(call) : (item.name ?? "unknown");
-    const { command = null, file = null } = call ?? {};
-    this.tools.add(tool, () => ({ tool }), item);
-    this.commands.add(command === null ? tool : `${tool} ${command}`, () => ({ tool, command }), item);
-    if (file !== null) this.files.add(file, () => ({ file }), item);
-  }
-
-  private addMiss(miss: CacheMiss, threadId: string): void {
-    const { cause, missedTokens } = miss;
-    const share = entryOf(this.byCause, cause, () => ({ cause, requests: 0, missedTokens: 0 }));
-    share.requests++;
-    share.missedTokens += missedTokens;
-    if (cause === "no-change" && (miss.pauseMs ?? 0) >= IDLE_MS) this.idleMissTokens += missedTokens;
-    this.misses.add(missedTokens, () => ({ ...miss, threadId }));
+  private addSums({ categories, commands, files, uncached, causes, idleMissTokens }: ThreadContext): void {
+    for (const share of categories) this.categories.add(share.category, () => ({ category: share.category }), share);
+    for (const share of files) this.files.add(share.file, () => ({ file: share.file }), share);
+    for (const share of commands) {
+      const { tool, command } = share;
+      this.tools.add(tool, () => ({ tool }), share);
+      this.commands.add(commandKey(share), () => ({ tool, command }), share);
+    }
+    this.uncached = addAccounts([this.uncached, uncached]);
+    this.idleMissTokens += idleMissTokens;
+    for (const { cause, requests, missedTokens } of causes) {
+      const share = entryOf(this.byCause, cause, () => ({ cause, requests: 0, missedTokens: 0 }));
+      share.requests += requests;
+      share.missedTokens += missedTokens;
+    }
   }
 }

@@ -1,5 +1,4 @@
 import { entryOf } from "../../support/collections.ts";
-import type { ContextItem } from "./attribution.ts";
 
 /** What some items cost together. */
 export interface Share {
@@ -8,13 +7,17 @@ export interface Share {
   carriedTokens: number;
 }
 
-/** Adds items up by a key. `Label` says what the items with one key have in common. */
+/** Adds items, or shares of items, up by a key. `Label` says what the items with one key have in common. */
 export class Shares<Label extends object> {
   private readonly byKey = new Map<string, Label & Share>();
 
-  add(key: string, labelOf: () => Label, { tokens, carriedTokens }: ContextItem): void {
+  add(
+    key: string,
+    labelOf: () => Label,
+    { items = 1, tokens, carriedTokens }: Omit<Share, "items"> & Partial<Share>,
+  ): void {
     const share = entryOf(this.byKey, key, () => ({ ...labelOf(), items: 0, tokens: 0, carriedTokens: 0 }));
-    share.items++;
+    share.items += items;
     share.tokens += tokens;
     share.carriedTokens += carriedTokens;
   }
@@ -43,6 +46,13 @@ export class Ranking<Row> {
   add(tokens: number, rowOf: () => Row): void {
     if (tokens <= this.threshold) this.leaveOut(tokens);
     else if (this.kept.push({ row: rowOf(), tokens }) >= 2 * this.most) this.cut();
+  }
+
+  /** Takes the largest of some other rows, and the size of their rest. */
+  addRanked<Other>({ rows, rest }: Ranked<Other>, tokensOf: (row: Other) => number, rowOf: (row: Other) => Row): void {
+    for (const row of rows) this.add(tokensOf(row), () => rowOf(row));
+    this.rest.rows += rest.rows;
+    this.rest.tokens += rest.tokens;
   }
 
   ranked(): Ranked<Row> {

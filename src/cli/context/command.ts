@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { type Action, examples } from "../command.ts";
 import { addOptions, costOptions, flags, formatOptions, sessionOptions } from "../options.ts";
-import { SESSIONS, selectorOptions } from "../selector.ts";
+import { cacheOption, SESSIONS, selectorOptions } from "../selector.ts";
 
 export function defineContext(program: Command, action: Action): void {
   addOptions(
@@ -13,6 +13,7 @@ export function defineContext(program: Command, action: Action): void {
     ...costOptions(),
     flags.content(),
     ...sessionOptions(),
+    cacheOption(),
   )
     .description("what filled the context, and what carrying it cost")
     .argument("[session...]", SESSIONS)

@@ -1,34 +1,37 @@
-import { analyseContext, type ContextAnalysis, type Scope } from "../../analysis/context/context.ts";
 import { ContextOverview } from "../../analysis/context/overview.ts";
+import {
+  type FamilyContext,
+  type SummaryOptions,
+  summariseContext,
+  type ThreadContext,
+  threadNameOf,
+} from "../../analysis/context/summary.ts";
 import type { Pricer } from "../../analysis/cost/cost.ts";
-import { familiesOf } from "../../model/family.ts";
 import type { Finding } from "../../model/findings.ts";
 import { isBounded } from "../../model/period.ts";
-import type { Thread } from "../../model/thread.ts";
 import { findingsOf } from "../../model/totals.ts";
-import { asRead, wholeSession } from "../../session/session.ts";
+import { fillQuotes } from "../../session/read/prompts.ts";
+import { wholeSession } from "../../session/session.ts";
 import { ContextDocument } from "../../views/context/document.ts";
-import { categoriesOf, categoriesSheet, type ThreadCategories } from "../../views/context/sheet.ts";
+import { categoriesSheet, type ThreadCategories } from "../../views/context/sheet.ts";
 import { contextReport } from "../../views/context/table.ts";
-import { threadHeading } from "../../views/kit/heading.ts";
+import { identityHeading } from "../../views/kit/heading.ts";
+import { requestCount } from "../../views/kit/requests.ts";
 import { Exit, type Io, print, screenOf } from "../io.ts";
 import { type CostFlags, type FormatFlags, formatOf, type SessionFlags } from "../options.ts";
 import { pricerOf } from "../prices.ts";
 import { warnOf } from "../render.ts";
 import type { SelectorFlags } from "../selector.ts";
 import { chosenTurn, type OpenSelection, openSelection } from "../session.ts";
+import { CONTEXT_TASK } from "./task.ts";
 
 interface Flags extends SessionFlags, SelectorFlags, FormatFlags, CostFlags {
   turn?: number;
   limit?: number;
+  cache: boolean;
 }
 
 const ROWS = 8;
-
-const SUMS_ONLY = { keepsItems: false, keepsSamples: false };
-
-/** Analyses one thread, and keeps as much of it as the format needs. */
-type Analyse = (thread: Thread<"history" | "items">, scope: Scope) => ContextAnalysis;
 
 /** The selected families, each read and analysed only when it is asked for. */
 class Families {
@@ -40,23 +43,24 @@ class Families {
     private readonly turn: number | undefined,
   ) {}
 
-  async *each(analyse: Analyse): AsyncGenerator<{ root: Thread<"history" | "items">; analyses: ContextAnalysis[] }> {
+  async *each(options: SummaryOptions): AsyncGenerator<FamilyContext> {
     const { selection } = this;
     const { period } = selection.selector;
     if (this.turn !== undefined) {
-      const session = await wholeSession(selection, ["history", "items"]);
+      const session = await wholeSession(selection, CONTEXT_TASK.needs);
       const [{ thread, turn }] = chosenTurn(session, this.turn);
       this.findings = findingsOf(session);
-      yield { root: thread, analyses: [analyse(thread, { turn, period })] };
+      yield {
+        root: threadNameOf(thread, options.texts),
+        threads: [summariseContext(thread, { turn, period }, options)],
+      };
       return;
     }
-    const isShown = ({ requests }: ContextAnalysis) => requests.length > 0 || !isBounded(period);
-    for await (const session of selection.results(asRead(["history", "items"]), null)) {
-      for (const finding of findingsOf(session)) this.findings.push(finding);
-      for (const family of familiesOf(session.threads)) {
-        const analyses = family.map((thread) => analyse(thread, { period })).filter(isShown);
-        if (analyses.length > 0) yield { root: family[0], analyses };
-      }
+    const isShown = ({ totals }: ThreadContext) => requestCount(totals) > 0 || !isBounded(period);
+    for await (const { families, findings } of selection.results(CONTEXT_TASK, options)) {
+      for (const finding of findings) this.findings.push(finding);
+      for (const { root, threads } of families)
+        if (threads.some(isShown)) yield { root, threads: threads.filter(isShown) };
     }
     this.findings = [...selection.findings, ...this.findings];
   }
@@ -73,52 +77,53 @@ class Families {
   }
 }
 
-async function printTable(io: Io, families: Families, price: Pricer | null, limit: number): Promise<void> {
+async function printTable(io: Io, families: Families, price: Pricer | null, { limit = ROWS, cache }: Flags) {
   const screen = screenOf(io, io.stdout, families.selection.selector.calendar);
-  const overview = new ContextOverview(limit, price);
+  const most = limit || Number.POSITIVE_INFINITY;
+  const overview = new ContextOverview(most, price);
+  // Where the cache serves, the few texts that are shown are looked up in the files.
+  const texts = !cache || limit === 0 || families.selection.folders === null;
   let heading: string[] | null = null;
-  const analyse: Analyse = (thread, scope) =>
-    analyseContext(thread, scope, { ...SUMS_ONLY, onItem: (item) => overview.addItem(item, thread.id) });
-  for await (const { root, analyses } of families.each(analyse)) {
-    heading ??= threadHeading(screen, root);
-    overview.addFamily(root, analyses);
+  for await (const family of families.each({ rows: limit, texts, requests: price !== null })) {
+    heading ??= identityHeading(screen, family.root.identity, family.root.models);
+    overview.addFamily(family);
   }
+  await fillQuotes(overview.quotes());
   await print(
     io.stdout,
-    contextReport({ screen, overview, price, limit }, { root: heading ?? [], scope: families.scope }),
+    contextReport({ screen, overview, price, limit: most }, { root: heading ?? [], scope: families.scope }),
   );
 }
 
-async function printJson(io: Io, families: Families, price: Pricer | null, content: boolean): Promise<void> {
+async function printJson(io: Io, families: Families, price: Pricer | null, { content = false, limit = 0 }: Flags) {
   // The document lists every row under its thread, so the overview need keep none.
   const overview = new ContextOverview(1, price);
-  const document = new ContextDocument({ content, price });
-  const analyse: Analyse = (thread, scope) => analyseContext(thread, scope, { keepsSamples: false });
-  for await (const { root, analyses } of families.each(analyse)) {
-    overview.addFamily(root, analyses);
-    for (const analysis of analyses) await print(io.stdout, document.thread(analysis));
+  const document = new ContextDocument(content, limit);
+  for await (const family of families.each({ rows: limit, texts: content, requests: price !== null })) {
+    const members = overview.addFamily(family);
+    for (const [index, thread] of family.threads.entries())
+      await print(io.stdout, document.thread(thread, members[index]?.cost ?? null));
   }
   await print(io.stdout, document.end(overview, families.findings));
 }
 
-async function printSheet(io: Io, families: Families, format: "csv" | "markdown", content: boolean): Promise<void> {
+async function printSheet(io: Io, families: Families, format: "csv" | "markdown", { content }: Flags): Promise<void> {
   const threads: ThreadCategories[] = [];
-  for await (const { analyses } of families.each((thread, scope) => analyseContext(thread, scope, SUMS_ONLY)))
-    for (const analysis of analyses) threads.push(categoriesOf(analysis));
+  for await (const family of families.each({ rows: ROWS, texts: false, requests: false }))
+    for (const { identity, categories } of family.threads) threads.push({ identity, categories });
   const { toCsv, toMarkdown } = await import("../../views/kit/sheet-formats.ts");
   const sheet = categoriesSheet(threads, { forPosting: format === "markdown" && !content });
   await print(io.stdout, (format === "csv" ? toCsv : toMarkdown)(sheet));
 }
 
 export async function run(io: Io, names: string[], flags: Flags): Promise<Exit> {
-  const { content = false, limit = ROWS } = flags;
   const format = formatOf(flags);
   const price = await pricerOf(flags);
-  // Labels are short and are always kept, so the longer texts of `--content` need not be.
+  // Labels are short, so the longer texts of `--content` need not be read.
   const families = new Families(openSelection(io, names, { ...flags, content: false }), flags.turn);
-  if (format === "table") await printTable(io, families, price, limit || Number.POSITIVE_INFINITY);
-  else if (format === "json") await printJson(io, families, price, content);
-  else await printSheet(io, families, format, content);
+  if (format === "table") await printTable(io, families, price, flags);
+  else if (format === "json") await printJson(io, families, price, flags);
+  else await printSheet(io, families, format, flags);
   await warnOf(io, families.findings);
   return Exit.done;
 }

@@ -52,7 +52,7 @@ export async function run(io: Io, args: string[], flags: Flags): Promise<Exit> {
   const file = isFile || !session ? (known ?? name) : fileOf(io, name, session);
 
   const reach = flags.context ?? 0;
-  const excerpt = await readExcerpt(file, line - reach, line + reach);
+  const excerpt = await readExcerpt(file, (number) => number >= line - reach, line + reach);
   const findings = (session ? findingsOf(session) : []).filter(({ source }) => source.file === file);
   if (excerpt.linesRead < line) {
     const reason = findings.find(({ source }) => source.line > excerpt.linesRead)?.message;

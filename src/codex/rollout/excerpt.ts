@@ -14,16 +14,16 @@ function rawRecord(whole: JsonObject): RawRecord {
   return { types, at: asTime(timestamp), fields: { ...beside, ...inner }, whole };
 }
 
-/** Lines `first` to `last` of any file of JSON lines, compressed or not. `linesRead` is all of them if the file ends sooner. */
+/** The wanted lines, up to `last`, of any file of JSON lines. `linesRead` is all of them if the file ends sooner. */
 export async function readExcerpt(
   file: string,
-  first: number,
+  isWanted: (line: number) => boolean,
   last: number,
 ): Promise<{ lines: RawLine[]; linesRead: number }> {
   const lines: RawLine[] = [];
   const splitter = new LineSplitter(file, {
     line(line) {
-      if (line.number < first || line.number > last) return;
+      if (!isWanted(line.number) || line.number > last) return;
       const text = lineText(line);
       const record = parseObject(text);
       const records = record ? [record] : recover(text).records;

@@ -6,7 +6,7 @@ import type { Source } from "../../model/source.ts";
 import { addsUp, hasParts, minus, NO_USAGE, plus, sameUsage, type Usage } from "../../model/usage.ts";
 import type { Moment } from "../moment.ts";
 import type { Response } from "../requests/response.ts";
-import { type Total, Totals } from "./totals.ts";
+import { RunningTotals, type Total } from "./totals.ts";
 
 /** A request that a `token_usage_record` gave, and that the running total may yet take in. */
 interface Recorded {
@@ -41,7 +41,7 @@ const outsideCounter = ({ request, usage }: Recorded): CounterStep => ({
  * `last_token_usage` is the total before it. Every other `token_count` is given a cause here, and nowhere else.
  */
 export class Counter {
-  readonly totals = new Totals();
+  readonly totals = new RunningTotals();
   /** For the step of each repeated `token_count`, the line that it repeats. */
   readonly repeats = new Map<CounterStep, Source | null>();
   private readonly decided: CounterStep[] = [];

@@ -39,7 +39,7 @@ export class Total {
 }
 
 /** Every value that the running total has had. They form a chain, or a tree after a rewind or with two writers. */
-export class Totals {
+export class RunningTotals {
   private readonly numbers: number[] = [];
   readonly zero = new Total(this.numbers, NO_USAGE, null, -1, null, null);
   readonly all: Total[] = [this.zero];

@@ -4,14 +4,14 @@ import type { Request } from "../../model/request.ts";
 import type { Inheritance } from "../../model/thread.ts";
 import { durationMs } from "../../model/totals.ts";
 import type { Turn } from "../../model/turn.ts";
-import type { Totals } from "../counter/totals.ts";
+import type { RunningTotals } from "../counter/totals.ts";
 import type { TrackedTurn } from "../turns/tracked-turn.ts";
 
 /** A thread as its files show it, before any copied history is taken off. */
 export interface Untrimmed {
   header: Header;
   turns: readonly TrackedTurn[];
-  totals: Totals;
+  totals: RunningTotals;
   /** Whether the file says that it starts from another thread's history. */
   forked: boolean;
   /** Whether `codex migrate-rollouts` has rewritten the file. */

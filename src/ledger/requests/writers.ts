@@ -1,6 +1,6 @@
 import type { Compaction, Request } from "../../model/request.ts";
 import type { Turn } from "../../model/turn.ts";
-import type { Total, Totals } from "../counter/totals.ts";
+import type { RunningTotals, Total } from "../counter/totals.ts";
 import { type Moment, msSince } from "../moment.ts";
 import type { CallsByRequest } from "../tools/open-call.ts";
 import type { TrackedTurn } from "../turns/tracked-turn.ts";
@@ -30,7 +30,7 @@ export class Writers {
 
   constructor(
     private readonly turns: Turns,
-    private readonly totals: Totals,
+    private readonly totals: RunningTotals,
     private readonly calls: CallsByRequest,
   ) {}
 

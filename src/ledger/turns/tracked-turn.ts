@@ -58,6 +58,7 @@ export class TrackedTurn {
       endSource: null,
       startedAt: began.at,
       promptedAt: null,
+      promptSource: null,
       endedAt: began.at,
       prompt: null,
       steering: NONE,
@@ -188,7 +189,7 @@ export class TrackedTurn {
   }
 
   /** Gives whether this is the turn's first prompt. A later one steers the turn. */
-  addPrompt(text: string, at: Time, trigger: TurnTrigger | null = null): boolean {
+  addPrompt(text: string, { at, source }: Moment, trigger: TurnTrigger | null = null): boolean {
     const { turn } = this;
     // In a turn that a goal or an agent began, even the first prompt can come when the model is at work.
     const isFirst = turn.prompt === null && !this.isAtWork;
@@ -196,6 +197,7 @@ export class TrackedTurn {
     if (isFirst) {
       turn.prompt = text;
       turn.promptedAt = at;
+      turn.promptSource = source;
       if (!this.hasRecordedTrigger) turn.trigger = trigger ?? this.prompter;
       if (turn.kind === "compact") turn.kind = "prompt";
     } else {
@@ -220,11 +222,11 @@ export class TrackedTurn {
   }
 
   /** A command that the user ran with `!`. It asks nothing of the model, but it is all that some turns hold. */
-  addShellCommand(text: string): void {
+  addShellCommand(text: string, { source }: Moment): void {
     const { turn } = this;
     if (!this.isOpen || (!this.hasStartRecord && turn.status !== "unfinished")) return;
     if (this.isUnderWay) turn.steering = [...turn.steering, text];
-    else turn.prompt = text;
+    else [turn.prompt, turn.promptSource] = [text, source];
     this.beginsWithCommand();
   }
 

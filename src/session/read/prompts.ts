@@ -1,11 +1,19 @@
 // Prompts are looked up in the files when they are needed. The model keeps only their starts, and the cache nothing of them.
 
+import { shortened } from "../../analysis/context/items/slot.ts";
+import { asObject } from "../../codex/json.ts";
 import { readTitles } from "../../codex/json-lines.ts";
+import { decodeRecord } from "../../codex/rollout/decode.ts";
+import { readExcerpt } from "../../codex/rollout/excerpt.ts";
 import { RolloutReader } from "../../codex/rollout/reader.ts";
 import { fileChunks } from "../../files/bytes.ts";
+import type { EventBody } from "../../model/events.ts";
+import type { ItemSize } from "../../model/history.ts";
 import { type ReadOptions, USAGE_ONLY } from "../../model/needs.ts";
+import { type Quote, quoteKey } from "../../model/quote.ts";
 import type { Source } from "../../model/source.ts";
 import type { Identity, Thread } from "../../model/thread.ts";
+import { groupBy, largest } from "../../support/collections.ts";
 import { InspectError } from "../../support/errors.ts";
 
 /** Where a thread's own prompts are: in its files, from its first own turn on. */
@@ -45,11 +53,12 @@ async function findPrompt(
   return found;
 }
 
-/** The start of a thread's first prompt. A title is not worth an error, if Codex has just moved the file. */
+/** A title is not worth an error, if Codex has just moved the file. */
+const withoutFile = (error: unknown) => (error instanceof InspectError ? null : Promise.reject(error));
+
+/** The start of a thread's first prompt. */
 export const firstPromptOf = (thread: PromptPlaces): Promise<string | null> =>
-  findPrompt(thread, USAGE_ONLY, (text) => text !== "").catch((error) =>
-    error instanceof InspectError ? null : Promise.reject(error),
-  );
+  findPrompt(thread, USAGE_ONLY, (text) => text !== "").catch(withoutFile);
 
 /** Whether one of the threads' own prompts or steering messages holds a text, in any case. */
 export async function anyPromptHolds(threads: readonly PromptPlaces[], text: string): Promise<boolean> {
@@ -73,4 +82,30 @@ export async function titlesOf(
       titles.set(id, (await firstPromptOf(thread)) ?? (relation === "root" ? null : `(${relation})`));
   }
   return titles;
+}
+
+/** Every prompt and label that an event holds. */
+function textsIn(event: EventBody): (string | null | undefined)[] {
+  const labels = (sizes: readonly ItemSize[]) => sizes.map(({ label }) => shortened(label));
+  if (event.kind === "item") return [event.prompt?.text, event.shellCommand, ...labels(event.detail?.sizes ?? [])];
+  return event.kind === "prompt" ? [event.text] : event.kind === "compacted" ? labels(event.items) : [];
+}
+
+/** Gives back their texts to the quotes that lack them. One whose file has changed meanwhile stays without. */
+export async function fillQuotes(quotes: readonly Quote[]): Promise<void> {
+  const lacking = quotes.filter(({ text }) => text === null);
+  for (const [file, inFile] of groupBy(lacking, ({ source }) => source.file)) {
+    const byLine = groupBy(inFile, ({ source }) => source.line);
+    const excerpt = await readExcerpt(file, (line) => byLine.has(line), largest(byLine.keys(), Number)).catch(
+      withoutFile,
+    );
+    for (const { source, records } of excerpt?.lines ?? []) {
+      const events = records.flatMap(({ whole }) =>
+        decodeRecord(asObject(whole), { needs: ["items"], content: false }),
+      );
+      const texts = events.flatMap(textsIn);
+      for (const quote of byLine.get(source.line) ?? [])
+        quote.text = texts.find((text) => typeof text === "string" && quoteKey(text) === quote.key) ?? null;
+    }
+  }
 }

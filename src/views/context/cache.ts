@@ -1,7 +1,8 @@
 // The part of `inspect context` that accounts for the uncached input.
 import { isRebuild, SMALLEST_MISS } from "../../analysis/context/cache/misses.ts";
-import { type CauseShare, type ContextOverview, IDLE_MS } from "../../analysis/context/overview.ts";
-import type { CacheMiss, MissCause } from "../../model/history.ts";
+import type { ContextOverview } from "../../analysis/context/overview.ts";
+import { type CauseShare, IDLE_MS, type ListedMiss } from "../../analysis/context/summary.ts";
+import type { MissCause } from "../../model/history.ts";
 import { sum } from "../../model/usage.ts";
 import { grouped } from "../../support/words.ts";
 import { table } from "../kit/table.ts";
@@ -61,7 +62,7 @@ function accountTable({ screen, overview }: ContextView): string[] {
 const NOTABLE_PAUSE_MS = 60_000;
 
 function missList(view: ContextView): string[] {
-  return list<CacheMiss & { threadId: string }>(
+  return list<ListedMiss & { threadId: string }>(
     view,
     [
       { title: "Largest misses", cell: ({ cause }) => CAUSE_NAMES[cause] },

@@ -25,8 +25,10 @@ const OUTCOME_MARKS: Partial<Record<ToolOutcome, string>> = {
   "not-run": "never ran",
 };
 
+type NamedItem = Pick<ContextItem, "category" | "call" | "name" | "source" | "label">;
+
 /** What kind of thing an item is, in words that hold nothing of the conversation. */
-function itemKind({ category, call, name, source }: ContextItem): string {
+function itemKind({ category, call, name, source }: Omit<NamedItem, "label">): string {
   if (category === "instructions" && !source) return "base instructions and tool definitions";
   if (category === "inherited" || (!call && !name)) return CATEGORY_NAMES[category];
   if (name || !call) return name ?? "";
@@ -34,7 +36,7 @@ function itemKind({ category, call, name, source }: ContextItem): string {
 }
 
 /** Without `content`, a label holds nothing of the conversation. */
-export function itemLabel(item: ContextItem, content: boolean): string {
+export function itemLabel(item: NamedItem, content: boolean): string {
   const { category, call, name, label } = item;
   const mark = call && category === "tool-output" && OUTCOME_MARKS[call.outcome];
   const marked = (kind: string) => (mark ? `${kind} (${mark})` : kind);

@@ -27,7 +27,8 @@ export function memberList(view: ContextView): string[] {
   const { overview } = view;
   if (overview.threadCount < 2) return [];
   const bySession = overview.familyCount > 1;
-  const title = ({ identity, prompt }: Member) => (isChild(identity) ? agentLabel(identity) : oneLine(prompt ?? ""));
+  const title = ({ identity, prompt }: Member) =>
+    isChild(identity) ? agentLabel(identity) : oneLine(prompt?.text ?? "");
   const columns: Column<Member>[] = [
     { title: bySession ? "Session" : "Thread", cell: ({ identity }) => shortId(identity.id) },
     {
@@ -99,7 +100,11 @@ export function itemList(view: ContextView): string[] {
   return list<Row>(
     view,
     [
-      { title: "Costliest items", least: 20, cell: ({ item }) => itemLabel(item, true) },
+      {
+        title: "Costliest items",
+        least: 20,
+        cell: ({ item }) => itemLabel({ ...item, label: item.label?.text ?? null }, true),
+      },
       threadColumn(view),
       lineColumn(({ item }) => item.source?.line),
       numberColumn("Size", ({ item }) => item.tokens, 1),
@@ -124,7 +129,11 @@ export function turnList(view: ContextView): string[] {
     [
       threadColumn(view),
       numberColumn("Turn", ({ turn }) => turn.index),
-      { title: "Costliest turns", least: 15, cell: ({ turn }) => turnLabel(turn) },
+      {
+        title: "Costliest turns",
+        least: 15,
+        cell: ({ turn, prompt }) => turnLabel({ ...turn, prompt: prompt?.text ?? null }),
+      },
       ...carriedColumns(view, inputOf),
       { title: "Cost", align: "right", cell: ({ cost }) => costCell(cost) },
       { title: "Mostly", rank: 1, cell: mostly },
@@ -143,7 +152,7 @@ export function pollingList(view: ContextView): string[] {
       threadColumn(view),
       numberColumn("Turn", ({ turn }) => turn.index),
       lineColumn(({ source }) => source.line),
-      numberColumn("Req", (run) => run.requests.length),
+      numberColumn("Req", (run) => run.requests),
       ...carriedColumns<Row>(view, (run) => run.inputTokens),
     ],
     rows,

@@ -1,3 +1,4 @@
+import type { ListedMiss } from "../../analysis/context/summary.ts";
 import type { CacheMiss, MissCause } from "../../model/history.ts";
 import { duration } from "../kit/text.ts";
 
@@ -20,7 +21,7 @@ export const causeText = ({ cause, pauseMs }: CacheMiss): string =>
   cause === "pause" ? `pause of ${duration(pauseMs)}` : CAUSE_NAMES[cause];
 
 /** What was cached, in words that fit under the heading "Cached". */
-export function cachedPartText({ cachedUpTo: { part, turn } }: CacheMiss): string {
+export function cachedPartText({ cachedUpTo: { part, turn } }: Pick<ListedMiss, "cachedUpTo">): string {
   if (part === "turn") return `up to turn ${turn?.index}`;
   if (part === "compaction") return "up to compaction";
   return part === "inherited" ? "some inherited" : part;

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { agentLabel } from "../../model/family.ts";
-import type { Thread } from "../../model/thread.ts";
+import type { Identity, Thread } from "../../model/thread.ts";
 import { modelsOf, requestsOf } from "../../model/totals.ts";
 import type { Turn } from "../../model/turn.ts";
 import { withTilde } from "../../support/shell.ts";
@@ -14,18 +14,21 @@ export function shortFolder(folder: string): string {
 }
 
 /** "subagent tester of 62ce57ae" */
-export function relationLabel(thread: Thread): string {
+export function relationLabel(thread: Identity): string {
   if (thread.relation === "root") return "";
   return `${agentLabel(thread)}${thread.parentId ? ` of ${shortId(thread.parentId)}` : ""}`;
 }
 
 /** Says which thread is shown, by an id that `inspect` accepts. */
-export function threadHeading(screen: Screen, thread: Thread): string[] {
+export const threadHeading = (screen: Screen, thread: Thread): string[] =>
+  identityHeading(screen, thread, modelsOf(requestsOf(thread.turns)));
+
+export function identityHeading(screen: Screen, thread: Identity, models: readonly string[]): string[] {
   const id = safe(shortId(thread.id));
   const folder = thread.cwd ? shortFolder(thread.cwd) : "";
   const facts = [
     relationLabel(thread),
-    modelsOf(requestsOf(thread.turns)).join(", "),
+    models.join(", "),
     folder.length > 24 ? `…/${folder.split(/[\\/]/).at(-1)}` : folder,
     thread.codexVersion ? `Codex ${thread.codexVersion}` : "",
     thread.createdAt === null ? "" : screen.calendar.minute(thread.createdAt),
@@ -43,7 +46,12 @@ export function threadHeading(screen: Screen, thread: Thread): string[] {
 }
 
 /** The start of the prompt, behind what started the turn if that was not the user: "(heartbeat) Check the deploy." */
-export function turnLabel({ kind, prompt, imported, trigger }: Turn): string {
+export function turnLabel({
+  kind,
+  prompt,
+  imported,
+  trigger,
+}: Pick<Turn, "kind" | "prompt" | "imported" | "trigger">): string {
   const cause = imported ? "imported" : kind === "prompt" ? trigger !== "user" && trigger : kind;
   return (
     `${cause ? `(${cause === "other" ? "other trigger" : cause}) ` : ""}${oneLine(prompt ?? "")}`.trim() ||

@@ -1,16 +1,17 @@
 import type { Need } from "../../model/needs.ts";
 import type { Session } from "../../model/session.ts";
-import type { Thread } from "../../model/thread.ts";
+import type { Identity, Thread } from "../../model/thread.ts";
 
 /** A file without a header has no thread id, so its name stands in for one. */
-const isNamedByFile = ({ id, source }: Thread): boolean => source.file.split(/[\\/]/).at(-1) === id;
+const isNamedByFile = ({ id, source }: Pick<Thread, "id" | "source">): boolean =>
+  source.file.split(/[\\/]/).at(-1) === id;
 
 /**
  * The same threads with nothing private in their names, for output that is meant for posting. The model takes a
  * subagent's task name from the conversation, and a file's name is the user's, so both are numbered instead:
  * `subagent 2`, `unnamed-1`. The turns are the same objects as before.
  */
-export function numberedThreads<T extends Thread>(threads: readonly T[]): T[] {
+export function numberedThreads<T extends Identity & Pick<Thread, "source">>(threads: readonly T[]): T[] {
   let subagents = 0;
   let unnamed = 0;
   return threads.map((thread) => ({

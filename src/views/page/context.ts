@@ -4,6 +4,7 @@ import { isRebuild } from "../../analysis/context/cache/misses.ts";
 import { callFinder } from "../../analysis/context/calls.ts";
 import { analyseContext, type ContextAnalysis } from "../../analysis/context/context.ts";
 import { ContextOverview } from "../../analysis/context/overview.ts";
+import { threadContextOf, threadNameOf } from "../../analysis/context/summary.ts";
 import { familiesOf } from "../../model/family.ts";
 import { CATEGORIES, type Category } from "../../model/history.ts";
 import type { Request } from "../../model/request.ts";
@@ -86,7 +87,8 @@ export function contextRows(places: Places, content: boolean): ContextRows {
   const overview = new ContextOverview(0);
   const analyses = familiesOf(places.threads).flatMap((family) => {
     const ofFamily = family.map((thread) => analyseContext(thread));
-    overview.addFamily(family[0], ofFamily);
+    const threads = ofFamily.map((analysis) => threadContextOf(analysis, { rows: 1, texts: false, requests: false }));
+    overview.addFamily({ root: threadNameOf(family[0], false), threads });
     return ofFamily;
   });
   const carried = new Map(overview.categories.ranked().map(({ category, carriedTokens }) => [category, carriedTokens]));

@@ -47,7 +47,7 @@ export interface Slot {
 
 type Origin = Pick<ItemEntry, "turn" | "call" | "writtenBy"> & { source: Source | null; callLine?: number };
 
-function shortened(label: string | null): string | null {
+export function shortened(label: string | null): string | null {
   if (label === null || label.length <= LABEL_CHARACTERS) return label;
   const splitsPair = (label.codePointAt(LABEL_CHARACTERS - 2) ?? 0) > 0xffff;
   return `${label.slice(0, LABEL_CHARACTERS - (splitsPair ? 2 : 1))}…`;
