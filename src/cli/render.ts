@@ -1,7 +1,8 @@
 import { type Finding, severityOf } from "../model/findings.ts";
-import { diagnostics } from "../views/kit/diagnostics.ts";
+import { diagnostics, shortfall } from "../views/kit/diagnostics.ts";
 import { jsonLines } from "../views/kit/json.ts";
 import type { Sheet } from "../views/kit/sheet.ts";
+import { wrap } from "../views/kit/text.ts";
 import { type Io, print, screenOf } from "./io.ts";
 import type { Format } from "./options.ts";
 
@@ -21,8 +22,14 @@ export async function render(io: Io, format: Format, renderings: Renderings): Pr
   return print(io.stdout, (format === "csv" ? toCsv : toMarkdown)(renderings.sheet()));
 }
 
-/** What may have changed a total goes to standard error, whatever the format. Notes are for `explain`. */
-export async function warnOf(io: Io, findings: readonly Finding[]): Promise<void> {
+/**
+ * What may have changed a total goes to standard error, whatever the format. Notes are for `explain`. If totals were
+ * printed for a person, a line under them says that they are short, so that a pipe does not lose it.
+ */
+export async function warnOf(io: Io, findings: readonly Finding[], totalsIn?: Format): Promise<void> {
+  const short = shortfall(findings);
+  if (short && totalsIn === "table") await print(io.stdout, wrap(screenOf(io, io.stdout), short));
+  if (short && totalsIn === "markdown") await print(io.stdout, ["", short]);
   const lines = diagnostics(
     screenOf(io, io.stderr),
     findings.filter((finding) => severityOf(finding) !== "note"),

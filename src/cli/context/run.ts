@@ -124,6 +124,6 @@ export async function run(io: Io, names: string[], flags: Flags): Promise<Exit> 
   if (format === "table") await printTable(io, families, price, flags);
   else if (format === "json") await printJson(io, families, price, flags);
   else await printSheet(io, families, format, flags);
-  await warnOf(io, families.findings);
+  await warnOf(io, families.findings, format);
   return Exit.done;
 }

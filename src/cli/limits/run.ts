@@ -57,6 +57,6 @@ export async function run(io: Io, folders: string[], flags: Flags): Promise<Exit
   });
   if (!isForReading && shown < windows.length)
     say(io, `--limit leaves out the ${windows.length - shown} oldest of ${windows.length} windows.`);
-  await warnOf(io, findings);
+  await warnOf(io, findings, format);
   return Exit.done;
 }

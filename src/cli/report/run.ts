@@ -29,7 +29,7 @@ export async function run(io: Io, [name]: string[], flags: Flags): Promise<Exit>
   async function read<Needs extends Need>(needs: readonly Needs[], show: (session: Session<Needs>) => Promise<void>) {
     const session = await wholeSession(selection, needs);
     await show(format === "markdown" ? forPosting(session, options.content) : session);
-    await warnOf(io, findingsOf(session));
+    await warnOf(io, findingsOf(session), flags.html === undefined && flags.turn === undefined ? format : undefined);
     return Exit.done;
   }
   const settingOf = (session: Session) => ({

@@ -109,6 +109,6 @@ export async function run(io: Io, args: string[], flags: Flags): Promise<Exit> {
   });
   if (format === "csv" && leftOut.length > 0)
     say(io, `${plural(leftOut.length, "more row is", "more rows are")} left out by --limit.`);
-  await warnOf(io, findings);
+  await warnOf(io, findings, format);
   return Exit.done;
 }
