@@ -21,7 +21,7 @@ import { threadName } from "./rows.ts";
 
 const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
-const LISTS: Record<HighlightKind, Highlight["list"]> = {
+const LISTS: Partial<Record<HighlightKind, Highlight["list"]>> = {
   "cache-misses": "cache",
   polling: "context",
   subagents: "turns",
@@ -41,7 +41,7 @@ export function highlightRows(places: Places): Highlight[] {
   return found.slice(0, MOST_HIGHLIGHTS).map(({ root, highlight }) => ({
     text: `${families.length > 1 ? `${shortId(root.id)}: ` : ""}${highlightClaim(highlight)}.`,
     turns: highlight.turns.map(places.turn),
-    list: LISTS[highlight.kind],
+    list: LISTS[highlight.kind] ?? "turns",
   }));
 }
 
