@@ -8,6 +8,7 @@ const TASKS: Record<string, () => Promise<Task>> = {
   outline: async () => (await import("../session/session.ts")).OUTLINE_TASK,
   context: async () => (await import("./context/task.ts")).CONTEXT_TASK,
   digest: async () => (await import("./sessions/digests.ts")).DIGEST_TASK,
+  "turn-details": async () => (await import("./sessions/rollouts.ts")).TURN_DETAILS_TASK,
 };
 
 const load = TASKS[workerData.taskName];

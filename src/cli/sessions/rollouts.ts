@@ -1,4 +1,4 @@
-// What `inspect sessions` reads past the cache: sessions that are named one by one, and the details of turns and requests.
+// What `inspect sessions` reads beside the digests of folders: sessions that are named one by one, and the details of turns and requests.
 import { digestOf, type FamilyDigest } from "../../analysis/sessions/digest.ts";
 import type { Grouping } from "../../analysis/sessions/groupings.ts";
 import type { SessionRow } from "../../analysis/sessions/sessions.ts";
@@ -6,11 +6,35 @@ import { type Family, familiesOf } from "../../model/family.ts";
 import type { Finding } from "../../model/findings.ts";
 import { EVERYTHING, type Selector } from "../../session/select.ts";
 import { asRead } from "../../session/session.ts";
+import type { Task } from "../../session/task.ts";
 import { traceIdsOf } from "../../trace/identity.ts";
 import { turnLabel } from "../../views/kit/heading.ts";
 import type { TurnDetail } from "../../views/sessions/list.ts";
 import type { Io } from "../io.ts";
 import { openSelection } from "../session.ts";
+
+type ThreadDetails = [threadId: string, turns: TurnDetail[]];
+
+/** Only turns have a label, which is text from the conversation and so must stay out of the cache. */
+export const TURN_DETAILS_TASK: Task<never, Grouping, ThreadDetails[]> = {
+  name: "turn-details",
+  needs: [],
+  isCached: (by) => by === "request",
+  cutsToPeriod: false,
+  run: ({ threads }, by) => familiesOf(threads).flatMap((family) => detailsOf(family, by)),
+};
+
+function detailsOf(family: Family, by: Grouping): ThreadDetails[] {
+  const traceIdOf = traceIdsOf(family);
+  return family.map((thread) => [
+    thread.id,
+    thread.turns.map((turn) =>
+      by === "turn"
+        ? { label: turnLabel(turn), traceId: traceIdOf({ thread, turn }) }
+        : { responseIds: turn.requests.map(({ responseId }) => responseId) },
+    ),
+  ]);
+}
 
 export class RolloutLookup {
   readonly findings: Finding[] = [];
@@ -20,15 +44,16 @@ export class RolloutLookup {
   constructor(
     private readonly io: Io,
     private readonly by: Grouping,
+    private readonly usesCache: boolean,
   ) {}
 
   /** The digests of a session that is named by a file or an id. A pipe is read only once, so its details are kept now. */
   async digests(name: string, selector: Selector): Promise<FamilyDigest[]> {
     const digests: FamilyDigest[] = [];
-    for await (const { threads, findings } of this.read([name], selector)) {
+    for await (const { threads, findings } of this.select([name], selector).results(asRead([]), null)) {
       this.findings.push(...findings);
       for (const [root, ...children] of familiesOf(threads)) {
-        this.keepDetails([root, ...children]);
+        this.keep(detailsOf([root, ...children], this.by));
         digests.push({ threads: [digestOf(root), ...children.map(digestOf)], matches: true });
       }
     }
@@ -41,24 +66,15 @@ export class RolloutLookup {
       rows.flatMap(({ place }) => (place && !this.details.has(place.thread.id) ? place.root.id : [])),
     );
     if (threadIds.size === 0) return;
-    for await (const { threads } of this.read(folders, { ...EVERYTHING, threadIds }))
-      for (const family of familiesOf(threads)) this.keepDetails(family);
+    const selection = this.select(folders, { ...EVERYTHING, threadIds });
+    for await (const details of selection.results(TURN_DETAILS_TASK, this.by)) this.keep(details);
   }
 
-  private read(names: readonly string[], selector: Selector) {
-    return openSelection(this.io, names, { captures: false }, selector).results(asRead([]), null);
+  private select(names: readonly string[], selector: Selector) {
+    return openSelection(this.io, names, { captures: false, cache: this.usesCache }, selector);
   }
 
-  private keepDetails(family: Family): void {
-    const traceIdOf = this.by === "turn" ? traceIdsOf(family) : null;
-    for (const thread of family) {
-      if (this.details.has(thread.id)) continue;
-      const details = thread.turns.map((turn) => ({
-        label: turnLabel(turn),
-        traceId: traceIdOf?.({ thread, turn }) ?? null,
-        responseIds: this.by === "request" ? turn.requests.map(({ responseId }) => responseId) : [],
-      }));
-      this.details.set(thread.id, details);
-    }
+  private keep(details: readonly ThreadDetails[]): void {
+    for (const [threadId, turns] of details) if (!this.details.has(threadId)) this.details.set(threadId, turns);
   }
 }

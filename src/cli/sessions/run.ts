@@ -64,7 +64,7 @@ export async function run(io: Io, args: string[], flags: Flags): Promise<Exit> {
   const { period, calendar } = selector;
   const price = await pricerOf({ ...flags, cost: flags.cost || flags.sort === "cost" });
   const needsRollouts = isWithinThread(by[0]) || !args.every(isFolder);
-  const lookup = needsRollouts ? new (await import("./rollouts.ts")).RolloutLookup(io, by[0]) : null;
+  const lookup = needsRollouts ? new (await import("./rollouts.ts")).RolloutLookup(io, by[0], flags.cache) : null;
   const { families, names, folders, findings } = await familiesIn(io, args, flags, selector, lookup);
 
   const standsAsNamed = by[0] === "session" && folders.length === 0;

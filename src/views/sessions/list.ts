@@ -6,9 +6,9 @@ import type { Period } from "../../model/period.ts";
 
 /** What a digest leaves out of a turn. It is read from the rollouts, and only for the rows that are shown. */
 export interface TurnDetail {
-  label: string;
-  traceId: string | null;
-  responseIds: readonly (string | null)[];
+  label?: string;
+  traceId?: string;
+  responseIds?: readonly (string | null)[];
 }
 
 /** What every format of `inspect sessions` is made from. */
@@ -37,7 +37,7 @@ export const detailOf = ({ details }: SessionList, { thread, request }: RequestP
   details.get(thread.id)?.[request.turn - 1];
 
 export const responseIdOf = (list: SessionList, place: RequestPlace): string | null =>
-  detailOf(list, place)?.responseIds[place.request.position - 1] ?? null;
+  detailOf(list, place)?.responseIds?.[place.request.position - 1] ?? null;
 
 export function titleOf(list: SessionList, { root, place }: SessionRow): string | null {
   if (!list.titled) return null;
