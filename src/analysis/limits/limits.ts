@@ -5,7 +5,7 @@ import { type Totals, totalsOf } from "../../model/totals.ts";
 import { entryOf, groupBy } from "../../support/collections.ts";
 import type { FamilyDigest, ThreadDigest } from "../sessions/digest.ts";
 import { activityIn, between, byTime, type MeteredRequest, type PlacedReading, type StoppedTurn } from "./activity.ts";
-import { type Rise, requestsBehind, risesOf, type Step, shareVerdicts, steepestClimbs } from "./rises.ts";
+import { type LimitStep, type Rise, requestsBehind, risesOf, shareVerdicts, steepestClimbs } from "./rises.ts";
 import { creditsSpent, ranOutAt, stopsByWindow } from "./running-out.ts";
 import { type ObservedWindow, observedWindows, spanOf, windowsByReading } from "./windows.ts";
 
@@ -22,7 +22,7 @@ export interface TurnShare extends SessionShare {
   source: Source;
 }
 
-export interface SteepClimb extends Step {
+export interface SteepClimb extends LimitStep {
   totals: Totals;
   /** The turns whose requests it can include, the largest first. */
   turns: TurnShare[];

@@ -8,7 +8,7 @@ import type { Point } from "./reset-dates.ts";
 import type { ObservedWindow } from "./windows.ts";
 
 /** From one reading to a higher one. */
-export interface Step {
+export interface LimitStep {
   before: Point;
   after: Point;
   from: number;
@@ -16,7 +16,7 @@ export interface Step {
 }
 
 /** A step up from one reading to the next. */
-export interface Rise extends Step {
+export interface Rise extends LimitStep {
   /** True if it came over a pause, and is far more than the requests in these files can have used. */
   unexplained: boolean;
   /** True if it is unexplained, and no request at all ran between its readings. */
@@ -25,8 +25,8 @@ export interface Rise extends Step {
   unweighed: boolean;
 }
 
-export const gainOf = ({ from, to }: Pick<Step, "from" | "to">): number => to - from;
-export const sourceOf = ({ after }: Step): Source => after.reading.source;
+export const gainOf = ({ from, to }: Pick<LimitStep, "from" | "to">): number => to - from;
+export const sourceOf = ({ after }: LimitStep): Source => after.reading.source;
 
 /** The provider can take a moment to count a request, so a shorter pause proves nothing. */
 const PAUSE_MS = 5 * MINUTE_MS;
@@ -51,7 +51,7 @@ const sizeOf = (requests: readonly MeteredRequest[], measure: (usage: Usage) => 
  * The requests that the later reading can include and the earlier cannot. A reading is taken as its response begins, so
  * the request that brought the earlier one is among them, and the one that brought the later is not.
  */
-export function requestsBehind({ before, after }: Step, requests: readonly MeteredRequest[]): MeteredRequest[] {
+export function requestsBehind({ before, after }: LimitStep, requests: readonly MeteredRequest[]): MeteredRequest[] {
   const { askedAt } = before.reading;
   return between(requests, askedAt < before.at ? askedAt + 1 : askedAt, after.at).filter(
     ({ reading, broughtReading, startedAt }) =>
@@ -65,7 +65,7 @@ const LONGEST_RESPONSE_MS = HOUR_MS;
 const lastSentAt = (startedAt: number, endedAt: number): number =>
   endedAt - startedAt > LONGEST_RESPONSE_MS ? endedAt : startedAt;
 
-function hasPause({ before, after }: Step, requests: readonly MeteredRequest[]): boolean {
+function hasPause({ before, after }: LimitStep, requests: readonly MeteredRequest[]): boolean {
   let busyUntil = before.at;
   for (const { startedAt, at } of requests.toSorted((a, b) => a.startedAt - b.startedAt)) {
     if (lastSentAt(startedAt, at) - busyUntil >= PAUSE_MS) return true;
@@ -118,7 +118,7 @@ function learnMostPoints({ points }: ObservedWindow, requests: readonly MeteredR
 export function risesOf(window: ObservedWindow, requests: readonly MeteredRequest[]): Rise[] {
   let mostPoints: MostPoints | null | undefined;
 
-  function judged(step: Step): Rise {
+  function judged(step: LimitStep): Rise {
     const behind = gainOf(step) > ROUNDING_POINTS ? requestsBehind(step, requests) : null;
     if (!behind || !hasPause(step, behind)) return { ...step, unexplained: false, afterIdle: false, unweighed: false };
     // A request that was cut off just after the earlier reading is the end of that work, and not work in the pause.
@@ -163,13 +163,13 @@ const CLIMBS_KEPT = 3;
 const SLOWER = 4;
 const LEVEL_MS = 10 * MINUTE_MS;
 
-export const durationOfStep = ({ before, after }: Step): number => after.at - before.at;
+export const durationOfStep = ({ before, after }: LimitStep): number => after.at - before.at;
 
 /**
  * Some rises in a row. A step of one point shows only that the percentage tipped over. What tipped it was used since the
  * step before, so a climb begins there.
  */
-function climbFrom(rises: readonly Rise[], start: number, { points, minutes }: ObservedWindow): Step | null {
+function climbFrom(rises: readonly Rise[], start: number, { points, minutes }: ObservedWindow): LimitStep | null {
   const first = rises[start];
   if (!first || first.unexplained) return null;
   const before = gainOf(first) > ROUNDING_POINTS ? first.before : (rises[start - 1]?.after ?? points[0]);
@@ -188,10 +188,10 @@ function climbFrom(rises: readonly Rise[], start: number, { points, minutes }: O
 }
 
 /** The climbs that gained the most points while something ran here, the largest first. They do not overlap. */
-export function steepestClimbs(rises: readonly Rise[], window: ObservedWindow): Step[] {
+export function steepestClimbs(rises: readonly Rise[], window: ObservedWindow): LimitStep[] {
   const candidates = rises.flatMap((_, start) => climbFrom(rises, start, window) ?? []);
   candidates.sort((a, b) => gainOf(b) - gainOf(a) || durationOfStep(a) - durationOfStep(b));
-  const kept: Step[] = [];
+  const kept: LimitStep[] = [];
   for (const climb of candidates) {
     const overlaps = kept.some(({ from, to }) => climb.from < to && from < climb.to);
     const isWorthIt = kept.length === 0 || gainOf(climb) > ROUNDING_POINTS;

@@ -202,7 +202,7 @@ export function sessionRows(families: readonly FamilyDigest[], query: SessionQue
 }
 
 /** The warnings of the families that were at work at some time in a period, or whose time is unknown. */
-export function warningsIn(families: readonly FamilyDigest[], period: Period): Finding[] {
+export function warningsOfPeriod(families: readonly FamilyDigest[], period: Period): Finding[] {
   const overlaps = ({ createdAt, lastActiveAt }: ThreadDigest) =>
     lastActiveAt === 0 || ((createdAt ?? 0) < period.to && lastActiveAt >= period.from);
   return families.flatMap(({ threads }) => (threads.some(overlaps) ? threads.flatMap(({ warnings }) => warnings) : []));

@@ -1,5 +1,5 @@
 import { limitsOf } from "../../analysis/limits/limits.ts";
-import { warningsIn } from "../../analysis/sessions/sessions.ts";
+import { warningsOfPeriod } from "../../analysis/sessions/sessions.ts";
 import type { Period } from "../../model/period.ts";
 import { titlesOf } from "../../session/read/prompts.ts";
 import { InspectError } from "../../support/errors.ts";
@@ -31,7 +31,7 @@ export async function run(io: Io, folders: string[], flags: Flags): Promise<Exit
     throw new InspectError(
       `no window has that length; the readings show the ${listed([...new Set(everyLength.map(limitName))])}`,
     );
-  const findings = [...digests.findings, ...warningsIn(digests.families, period)];
+  const findings = [...digests.findings, ...warningsOfPeriod(digests.families, period)];
 
   function selecting({ from, to }: Period): string {
     const bound = (time: number) => calendar.minute(time).replace(" ", "T");

@@ -1,6 +1,6 @@
 import type { FamilyDigest } from "../../analysis/sessions/digest.ts";
 import { type Groupings, isChronological, isWithinThread, type Order } from "../../analysis/sessions/groupings.ts";
-import { sessionRows, warningsIn } from "../../analysis/sessions/sessions.ts";
+import { sessionRows, warningsOfPeriod } from "../../analysis/sessions/sessions.ts";
 import { codexHome, isFolder } from "../../session/find.ts";
 import { titlesOf } from "../../session/read/prompts.ts";
 import type { Selector } from "../../session/select.ts";
@@ -53,7 +53,7 @@ async function familiesIn(io: Io, names: string[], flags: Flags, selector: Selec
   const findings = [
     ...(lookup?.findings ?? []),
     ...(digests?.findings ?? []),
-    ...warningsIn(families, selector.period),
+    ...warningsOfPeriod(families, selector.period),
   ];
   return { families, names: namesById, folders: digests?.folders ?? [], findings };
 }

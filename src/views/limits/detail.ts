@@ -1,6 +1,6 @@
 // One window in full: its chart, its tokens, what ran while it rose, and what happened when it ran out.
 import type { SteepClimb, TurnShare, WindowUse } from "../../analysis/limits/limits.ts";
-import { durationOfStep, gainOf, type Rise, type Step, sourceOf } from "../../analysis/limits/rises.ts";
+import { durationOfStep, gainOf, type LimitStep, type Rise, sourceOf } from "../../analysis/limits/rises.ts";
 import type { Calendar } from "../../analysis/sessions/calendar.ts";
 import type { ThreadDigest } from "../../analysis/sessions/digest.ts";
 import type { Source } from "../../model/source.ts";
@@ -33,7 +33,7 @@ function about({ titles }: WindowLayout, { id, cwd }: ThreadDigest): string {
 }
 
 const tokensOf = (totals: Totals): string => tokensCell(totals, ({ total }) => total);
-const riseWords = ({ from, to }: Step): string => moveWords({ firstPercent: from, lastPercent: to });
+const riseWords = ({ from, to }: LimitStep): string => moveWords({ firstPercent: from, lastPercent: to });
 
 /** The first few rows of a list, under the line that introduces it, and how many are left out. */
 function list<Row>(

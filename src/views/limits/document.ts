@@ -1,7 +1,7 @@
 // What `inspect limits` gives to programs: its JSON document, and its rows for CSV.
 import type { StoppedTurn } from "../../analysis/limits/activity.ts";
 import type { LimitUse, SteepClimb, WindowUse } from "../../analysis/limits/limits.ts";
-import { gainOf, type Rise, type Step, sourceOf } from "../../analysis/limits/rises.ts";
+import { gainOf, type LimitStep, type Rise, sourceOf } from "../../analysis/limits/rises.ts";
 import type { Finding } from "../../model/findings.ts";
 import type { Totals } from "../../model/totals.ts";
 import { sum } from "../../model/usage.ts";
@@ -112,7 +112,7 @@ const requestsDocument = (totals: Totals): RequestsDocument => ({
   unrecordedRequests: totals.unrecordedRequests,
 });
 
-const stepDocument = (step: Step): StepDocument => ({
+const stepDocument = (step: LimitStep): StepDocument => ({
   from: step.from,
   to: step.to,
   since: isoTime(step.before.at),
