@@ -9,6 +9,8 @@ const TASKS: Record<string, () => Promise<Task>> = {
   context: async () => (await import("./context/task.ts")).CONTEXT_TASK,
   digest: async () => (await import("./sessions/digests.ts")).DIGEST_TASK,
   "turn-details": async () => (await import("./sessions/rollouts.ts")).TURN_DETAILS_TASK,
+  explain: async () => (await import("./explain/tasks.ts")).PERIOD_TASK,
+  bill: async () => (await import("./explain/tasks.ts")).BILL_TASK,
 };
 
 const load = TASKS[workerData.taskName];

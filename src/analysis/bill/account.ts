@@ -38,8 +38,8 @@ export interface BillAccount {
   /** The time that was compared, by the rollouts' clock. It has no bounds if all of both sides was. */
   period: Period;
   recorded: Totals;
-  /** How many threads those requests are of. */
-  threads: number;
+  /** The threads that those requests are of. */
+  threadIds: ReadonlySet<string>;
   usage: Usage;
   requests: number;
   usd: number;
@@ -177,7 +177,7 @@ export function accountForBill(bill: Bill, requests: readonly RolloutRequest[], 
     bill,
     period,
     recorded: totalsOf(compared),
-    threads: new Set(compared.map(({ thread }) => thread.id)).size,
+    threadIds: new Set(compared.map(({ thread }) => thread.id)),
     ...sums,
     notGiven: OPTIONAL_PARTS.filter((part) => !given.has(part) || lacking.has(part)),
     steps: ordered,

@@ -26,6 +26,13 @@ export const WAYS = {
   "uncached-input": "recorded uncached input alone",
   cached: "recorded cached input alone",
   output: "recorded output alone",
+  "ccusage-input": "ccusage's column Input",
+  "ccusage-cache-read": "ccusage's column Cache Read",
+  "ccusage-cache-create": "ccusage's column Cache Create",
+  "ccusage-output": "ccusage's column Output",
+  "ccusage-reasoning": "ccusage's column Reasoning",
+  cost: "every recorded request at the prices of its day",
+  "ccusage-cost": "ccusage's column Cost, as the prices here give it",
 } as const;
 
 export type WayName = keyof typeof WAYS;
@@ -54,6 +61,14 @@ export const WAY_MEANINGS: Record<WayName, string> = {
   "uncached-input": "Recorded input without cached input. Only `--expect` tries it.",
   cached: "Recorded cached input alone. Only `--expect` tries it.",
   output: "Recorded output alone, which includes reasoning. Only `--expect` tries it.",
+  "ccusage-input": "The column Input of ccusage 20, which leaves out cached input and cache writes.",
+  "ccusage-cache-read": "The column Cache Read of ccusage 20, which is cached input.",
+  "ccusage-cache-create": "The column Cache Create of ccusage 20, which is cache writes.",
+  "ccusage-output": "The column Output of ccusage 20, which includes reasoning.",
+  "ccusage-reasoning": "The column Reasoning of ccusage 20.",
+  cost: "The recorded requests in dollars, as `--cost` shows them. It leaves out models that have no price.",
+  "ccusage-cost":
+    "The column Cost of ccusage 20: its lines at today's prices. It has a price list of its own, so it can differ.",
 };
 
 /** The ledger finds the causes that lie in Codex's own counter. The others come from how a figure is made. */
@@ -79,6 +94,8 @@ export const STEPS = {
   "time-zone": "requests that fall on another day in that time zone",
   "whole-session": "what the same sessions used outside the period",
   "session-elsewhere": "sessions that are counted on a day outside the period",
+  "todays-prices": "today's prices in place of those of the day",
+  "stand-in-model": "guardians' requests, priced as another model's",
 } as const;
 
 export type StepCode = keyof typeof STEPS;
@@ -122,6 +139,8 @@ export const STEP_MEANINGS: Record<StepCode, string> = {
   "time-zone": "A request falls on another day in the other tool's time zone.",
   "whole-session": "A thread is counted whole, with what it used outside the period.",
   "session-elsewhere": "A thread is counted whole on a day outside the period, with what it used inside it.",
+  "todays-prices": "ccusage prices every request at today's rates, where `--cost` takes those of the request's day.",
+  "stand-in-model": "A guardian's model has no price, and ccusage prices it as gpt-5.4 or gpt-5.6-luna.",
 };
 
 /** What a row of a bill is. `not-on-bill` has no row, and `matched` no step. */

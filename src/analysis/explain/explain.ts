@@ -1,14 +1,15 @@
 import { type ContextLeft, explainContextLeft } from "../../model/context-window.ts";
 import { familiesOf, familyOf } from "../../model/family.ts";
 import { type Finding, isDamage } from "../../model/findings.ts";
-import { ALL_TIME, type Period, requestInPeriod } from "../../model/period.ts";
+import { timeOfRequest } from "../../model/period.ts";
 import type { MissingUsage, Request } from "../../model/request.ts";
 import type { Session } from "../../model/session.ts";
-import type { Source } from "../../model/source.ts";
+import type { Source, Time } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
 import { type Totals, threadTotals } from "../../model/totals.ts";
-import { groupBy } from "../../support/collections.ts";
+import { entryOf, groupBy } from "../../support/collections.ts";
 import { type Figure, isExplained } from "./account.ts";
+import { type CountedThread, countedThread } from "./counted.ts";
 import { Ccusage } from "./figures/ccusage.ts";
 import { figuresOf } from "./figures/thread.ts";
 import { type Replay, replayOf } from "./replay.ts";
@@ -19,11 +20,12 @@ export interface UnrecordedRequest {
   reason: MissingUsage;
   /** The context before it. An estimate, which enters no total. */
   estimatedInput: number | null;
+  at: Time;
   source: Source;
 }
 
-export interface ThreadExplanation {
-  thread: Thread<"counts" | "goals">;
+export interface ThreadFigures {
+  counted: CountedThread;
   totals: Totals;
   figures: Figure[];
   unrecorded: UnrecordedRequest[];
@@ -31,19 +33,23 @@ export interface ThreadExplanation {
   replay: Replay;
 }
 
-export interface Explanation {
-  threads: ThreadExplanation[];
+export interface ThreadExplanation extends ThreadFigures {
+  thread: Thread<"counts" | "goals">;
+}
+
+export interface Explanation<Explained extends ThreadFigures = ThreadExplanation> {
+  threads: Explained[];
   findings: Finding[];
   /** False if anything is unexplained or a file is damaged. */
   sound: boolean;
 }
 
-export function unrecordedIn(thread: Thread, period: Period = ALL_TIME): UnrecordedRequest[] {
+function unrecordedIn(thread: Thread): UnrecordedRequest[] {
   return thread.turns.flatMap(({ index, requests }) =>
     requests.flatMap((request) => {
       const { phase, missing, estimatedInput, source } = request;
-      if (!missing || !requestInPeriod(period, request, thread)) return [];
-      return { turnIndex: index, phase, reason: missing, estimatedInput, source };
+      if (!missing) return [];
+      return { turnIndex: index, phase, reason: missing, estimatedInput, at: timeOfRequest(request, thread), source };
     }),
   );
 }
@@ -53,7 +59,9 @@ export function explainThreads({ threads, captures }: Session<"counts" | "goals"
     captures.flatMap((capture) => capture.updates),
     (update) => update.threadId,
   );
-  const ccusage = new Ccusage(threads);
+  const counted = new Map<Thread, CountedThread>();
+  const countedOf = (thread: Thread<"counts">) => entryOf(counted, thread, () => countedThread(thread));
+  const ccusage = new Ccusage(threads.map(countedOf));
   const parents = new Set(threads.map((thread) => thread.parentId));
   return familiesOf(threads).flatMap((family) =>
     family.map((thread): ThreadExplanation => {
@@ -61,8 +69,9 @@ export function explainThreads({ threads, captures }: Session<"counts" | "goals"
       const children = parents.has(thread.id) ? familyOf(thread, family).slice(1) : [];
       return {
         thread,
+        counted: countedOf(thread),
         totals: threadTotals(thread),
-        figures: figuresOf(thread, { children, updates, ccusage }),
+        figures: figuresOf(thread, { children, updates, ccusage, countedOf }),
         unrecorded: unrecordedIn(thread),
         contextLeft: explainContextLeft(thread.counter?.context ?? null),
         replay: replayOf(thread, updates),
@@ -75,8 +84,8 @@ export function explainThreads({ threads, captures }: Session<"counts" | "goals"
 const isSound = (figure: Figure): boolean => isExplained(figure) || figure.name === "goal-tokens";
 
 /** `others` are the findings that belong to no thread. */
-export function explanationOf(threads: ThreadExplanation[], others: readonly Finding[]): Explanation {
-  const findings = [...others, ...threads.flatMap(({ thread }) => thread.findings)];
+export function explanationOf<T extends ThreadFigures>(threads: T[], others: readonly Finding[]): Explanation<T> {
+  const findings = [...others, ...threads.flatMap(({ counted }) => counted.findings)];
   const sound = threads.every(({ figures }) => figures.every(isSound)) && !findings.some(isDamage);
   return { threads, findings, sound };
 }

@@ -1,13 +1,13 @@
 import { type Command, Option } from "commander";
 import { type Action, examples } from "../command.ts";
 import { addOptions, flags, formatOptions, sessionOptions } from "../options.ts";
-import { SESSIONS, selectorOptions } from "../selector.ts";
+import { cacheOption, SESSIONS, selectorOptions } from "../selector.ts";
 
 export function defineExplain(program: Command, action: Action): void {
-  addOptions(program.command("explain"), ...selectorOptions(), ...formatOptions(), ...sessionOptions())
+  addOptions(program.command("explain"), ...selectorOptions(), ...formatOptions(), ...sessionOptions(), cacheOption())
     .description("why Codex, ccusage or a bill shows another number, for a session or a day")
     .argument("[session...]", SESSIONS)
-    .option("--expect <n>", "find the way of counting that gives this number: 4,522,155, 4.5M, 131K")
+    .option("--expect <n>", "find the way of counting that gives this number: 4,522,155, 4.5M, 131K, 22.27usd")
     .addOption(
       new Option(
         "--bill <file>",
@@ -18,7 +18,7 @@ export function defineExplain(program: Command, action: Action): void {
     )
     .addOption(flags.prices())
     .option("--check", "exit with 3 if anything is unexplained, a file is damaged or a bill is incomplete")
-    .option("--verbose", "add every way of counting, every line, every finding and a bill's rows")
+    .option("--verbose", "add every way of counting, the context left, every line and finding, and a bill's rows")
     .addOption(flags.limit("10, or 50 with --verbose; all in JSON"))
     .addHelpText(
       "after",

@@ -9,7 +9,10 @@ export interface ExplainFlags extends SessionFlags, SelectorFlags, FormatFlags, 
   check?: boolean;
   verbose?: boolean;
   limit?: number;
+  cache: boolean;
 }
+
+export const forReading = (flags: ExplainFlags) => ({ ...flags, thorough: flags.check });
 
 /** `--limit 0` is no limit, and neither is a limit that is not given to JSON. */
 export const limitOf = ({ limit }: ExplainFlags, unlessGiven = 0): number =>

@@ -1,8 +1,15 @@
-import { type Expected, expectation, parseExpected } from "../../analysis/explain/expect.ts";
+import {
+  type Expectation,
+  type Expected,
+  expectation,
+  isLargerThan,
+  parseDollars,
+  parseExpected,
+} from "../../analysis/explain/expect.ts";
 import { type Explanation, explain } from "../../analysis/explain/explain.ts";
-import { explainPeriod } from "../../analysis/explain/period.ts";
+import { explainPeriod, type PackedFamily, searchAround, unpackFamilies } from "../../analysis/explain/period.ts";
 import { widened } from "../../analysis/explain/ways/zones.ts";
-import type { Session } from "../../model/session.ts";
+import { placeAround } from "../../codex/home.ts";
 import { wholeSession } from "../../session/session.ts";
 import { explainDocument, periodDocument } from "../../views/explain/document.ts";
 import { periodReport } from "../../views/explain/period.ts";
@@ -11,72 +18,86 @@ import { explainReport } from "../../views/explain/table.ts";
 import { forPosting } from "../../views/kit/posting.ts";
 import { Exit, type Io, print, say, UsageError } from "../io.ts";
 import { formatOf } from "../options.ts";
+import { pricerOf } from "../prices.ts";
 import { type Renderings, render } from "../render.ts";
 import { isSelecting, selectorOf, selectorWords } from "../selector.ts";
-import { openSelection } from "../session.ts";
-import { type ExplainFlags as Flags, layoutOf } from "./flags.ts";
+import { type OpenSelection, openSelection } from "../session.ts";
+import { type ExplainFlags, forReading, layoutOf, limitOf } from "./flags.ts";
+import { PERIOD_TASK } from "./tasks.ts";
 
 /** An explanation in each format. Its Markdown is a whole report, where other commands print their sheet. */
 interface Answer extends Renderings {
-  explanation: Explanation;
+  sound: boolean;
   markdown(views: typeof import("../../views/explain/markdown.ts")): string[];
 }
 
-function expectedOf({ expect }: Flags): Expected | null {
+async function expectedOf(flags: ExplainFlags): Promise<Expected | null> {
+  const { expect } = flags;
   if (expect === undefined) return null;
-  const expected = parseExpected(expect);
-  if (!expected) throw new UsageError("--expect takes a number such as 4522155, 4,522,155, 4.5M or 131K");
-  return expected;
+  const dollars = parseDollars(expect);
+  const price = dollars && (await pricerOf({ ...flags, cost: true }));
+  const expected = dollars && price ? { ...dollars, price } : parseExpected(expect);
+  if (expected) return expected;
+  throw new UsageError(
+    "--expect takes a number such as 4522155, 4,522,155, 4.5M or 131K, or dollars such as 22.27usd or, in quotes, '$22.27'",
+  );
 }
 
-const forFormat = (session: Session<"counts" | "goals">, flags: Flags) =>
-  forPosting(session, formatOf(flags) !== "markdown");
+async function threadsIn(selection: OpenSelection) {
+  const families: PackedFamily[] = [];
+  for await (const family of selection.results(PERIOD_TASK, null)) families.push(family);
+  return unpackFamilies(families, selection.findings);
+}
 
-const forReading = (flags: Flags) => ({ ...flags, thorough: flags.check });
+async function findNumber(
+  io: Io,
+  flags: ExplainFlags,
+  explanation: Explanation,
+  expected: Expected,
+): Promise<Expectation> {
+  const found = expectation(explanation, expected);
+  const file = explanation.threads[0]?.thread.source.file;
+  const home = file === undefined ? null : placeAround(file);
+  if (!home?.deep || !isLargerThan(explanation, found)) return found;
+  const selection = openSelection(io, [home.folder], { ...flags, with: [] });
+  const around = searchAround(await threadsIn(selection), explanation.threads, selection.selector.calendar, expected);
+  return { ...found, ...around, ...(around.matches.length > 0 && { nearest: [], shortfall: null }) };
+}
 
-async function ofThreads(io: Io, names: string[], flags: Flags, expected: Expected | null): Promise<Answer> {
+async function ofThreads(io: Io, names: string[], flags: ExplainFlags, expected: Expected | null): Promise<Answer> {
   const session = await wholeSession(openSelection(io, names, forReading(flags)), ["counts", "goals"]);
-  const explanation = explain(forFormat(session, flags));
-  const search = expected && expectation(explanation, expected);
-  const verbose = flags.verbose ?? false;
+  const explanation = explain(forPosting(session, formatOf(flags) !== "markdown"));
+  const search = expected && (await findNumber(io, flags, explanation, expected));
   return {
-    explanation,
+    sound: explanation.sound,
     table: () => explainReport(layoutOf(io, flags), explanation, search),
-    json: () => explainDocument(explanation, search),
+    json: () => explainDocument(explanation, search, limitOf(flags)),
     sheet: () => figuresSheet(explanation),
-    markdown: ({ explainMarkdown }) => explainMarkdown(explanation, search, verbose),
+    markdown: ({ explainMarkdown }) => explainMarkdown(explanation, search, layoutOf(io, flags)),
   };
 }
 
-async function ofPeriod(io: Io, names: string[], flags: Flags, expected: Expected | null): Promise<Answer> {
+async function ofPeriod(io: Io, names: string[], flags: ExplainFlags, expected: Expected | null): Promise<Answer> {
   const selector = selectorOf(flags);
-  const selection = openSelection(io, names, forReading(flags), {
-    ...selector,
-    period: widened(selector.period),
-  });
-  const explanation = explainPeriod(
-    forFormat(await wholeSession(selection, ["counts", "goals"]), flags),
-    selector,
-    expected,
-  );
-  const verbose = flags.verbose ?? false;
+  const selection = openSelection(io, names, forReading(flags), { ...selector, period: widened(selector.period) });
+  const explanation = explainPeriod(await threadsIn(selection), selector, expected);
   const typed = selectorWords(flags, selection.folders ? names : []);
   return {
-    explanation,
+    sound: explanation.sound,
     table: () => periodReport(layoutOf(io, flags), explanation, typed),
-    json: () => periodDocument(explanation),
+    json: () => periodDocument(explanation, limitOf(flags)),
     sheet: () => periodSheet(explanation),
-    markdown: ({ periodMarkdown }) => periodMarkdown(explanation, verbose),
+    markdown: ({ periodMarkdown }) => periodMarkdown(explanation, flags.verbose ?? false),
   };
 }
 
-export async function run(io: Io, names: string[], flags: Flags): Promise<Exit> {
+export async function run(io: Io, names: string[], flags: ExplainFlags): Promise<Exit> {
   if (flags.bill) return (await import("./bill.ts")).explainBill(io, names, flags.bill, flags);
-  const answer = await (isSelecting(flags) ? ofPeriod : ofThreads)(io, names, flags, expectedOf(flags));
+  const answer = await (isSelecting(flags) ? ofPeriod : ofThreads)(io, names, flags, await expectedOf(flags));
   const format = formatOf(flags);
   if (format === "markdown") await print(io.stdout, answer.markdown(await import("../../views/explain/markdown.ts")));
   else await render(io, format, answer);
-  if (!flags.check || answer.explanation.sound) return Exit.done;
+  if (!flags.check || answer.sound) return Exit.done;
   say(io, "check failed: something is unexplained, or a file is damaged");
   return Exit.checkFailed;
 }

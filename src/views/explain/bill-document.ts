@@ -138,7 +138,7 @@ function unbilledIn({ steps }: BillAccount): UnbilledDocument[] {
   return steps.flatMap(({ cause, rows, ours }) => (rows.length > 0 ? [] : ours.map((one) => documentOf(cause, one))));
 }
 
-/** Also gives how many were left out of each list. */
+/** Also gives the whole length of each list that the limit applies to. */
 export function billDocument({ account, dollars }: BillAnswer, limit: number): [BillDocument, Record<string, number>] {
   const { bill, period, notGiven } = account;
   const bound = (time: number) => isoTime(Number.isFinite(time) ? Math.round(time) : null);
@@ -174,7 +174,7 @@ export function billDocument({ account, dollars }: BillAnswer, limit: number): [
     rows: rows(),
     notOnBill: unbilled.slice(0, limit),
   };
-  return [document, { "bill.rows": account.rows.length - limit, "bill.notOnBill": unbilled.length - limit }];
+  return [document, { "bill.rows": account.rows.length, "bill.notOnBill": unbilled.length }];
 }
 
 /** A row of the bill, or a request that has none. */

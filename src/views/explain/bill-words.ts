@@ -90,7 +90,7 @@ export function stepWords(answer: BillAnswer, step: BillStep): string {
   const { account, isSelection } = answer;
   const { requests, ours } = step;
   const count = (one: string, many?: string) => plural(requests, one, many);
-  const turns = () => turnsWords(ours, account.threads > 1);
+  const turns = () => turnsWords(ours, account.threadIds.size > 1);
   const times = () => rowTimesWords(answer, step);
   const buckets = plural(step.rows.length, "bucket");
   const unrecorded = ours.filter(({ usage }) => !usage);
@@ -107,7 +107,7 @@ export function stepWords(answer: BillAnswer, step: BillStep): string {
     elsewhere: () => `${count("request")} in ${isSelection ? "none of these sessions" : "no rollout here"}, ${times()}`,
     "other-counts": () => `${count("request")} with other counts on the bill${partsWords(step, account)}, ${turns()}`,
     "bucket-unrecorded": () =>
-      `${count("more request")} in ${buckets}, where the rollouts show ${grouped(unrecorded.length)} without usage, ${turnsWords(unrecorded, account.threads > 1)}`,
+      `${count("more request")} in ${buckets}, where the rollouts show ${grouped(unrecorded.length)} without usage, ${turnsWords(unrecorded, account.threadIds.size > 1)}`,
     "bucket-higher": () => {
       const more = requests > 0 ? count("more request") : "more tokens, though no more requests,";
       const some = unrecorded.length > 0 ? `; the rollouts show only ${grouped(unrecorded.length)} without usage` : "";
@@ -136,8 +136,8 @@ export function billHeadline({ account }: BillAnswer): [string, string] {
   return [title, `${against} the rollouts record.`];
 }
 
-export const recordedWords = ({ account: { recorded, threads } }: BillAnswer): string =>
-  `recorded in ${requestsInWords(recorded)} of ${plural(threads, "thread")}`;
+export const recordedWords = ({ account: { recorded, threadIds } }: BillAnswer): string =>
+  `recorded in ${requestsInWords(recorded)} of ${plural(threadIds.size, "thread")}`;
 
 export function billedWords({ account: { requests, matchedRows, rows, bill } }: BillAnswer): string {
   const matched =

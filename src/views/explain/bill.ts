@@ -1,7 +1,7 @@
 // The account of a bill, for the terminal.
 import type { BillStep, JoinedRow } from "../../analysis/bill/account.ts";
 import { BILL_CAUSES } from "../../analysis/explain/codes.ts";
-import { type Finding, severityOf } from "../../model/findings.ts";
+import type { Finding } from "../../model/findings.ts";
 import type { Source } from "../../model/source.ts";
 import { largest } from "../../support/collections.ts";
 import { grouped, plural, shortId, signed } from "../../support/words.ts";
@@ -9,7 +9,7 @@ import { diagnostics } from "../kit/diagnostics.ts";
 import { table } from "../kit/table.ts";
 import { paint, paragraphs, place, safe, wrap } from "../kit/text.ts";
 import { type BillAnswer, billedWords, billHeadline, billRemarks, recordedWords, stepWords } from "./bill-words.ts";
-import { type Layout, titled } from "./blocks.ts";
+import { type Layout, titled, warningsIn } from "./blocks.ts";
 
 const ROWS_LISTED = 3;
 
@@ -104,10 +104,6 @@ function details(layout: Layout, { account, calendar }: BillAnswer, limit: numbe
     all > limit ? [`${plural(all - limit, `more ${what}`)}; --limit 0 lists all.`] : [];
   return paragraphs([...billed, ...more(count, "row")], [...unbilled, ...more(lacking.length, "request")]);
 }
-
-/** Over many sessions there are notes of every kind, and the steps have named those that matter. */
-export const warningsIn = (findings: readonly Finding[], verbose: boolean): Finding[] =>
-  findings.filter((finding) => verbose || severityOf(finding) !== "note");
 
 export function billReport(layout: Layout, answer: BillAnswer, findings: readonly Finding[]): string[] {
   const { steps } = answer.account;

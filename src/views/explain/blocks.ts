@@ -1,11 +1,12 @@
 import { agrees, type Figure, isExplained } from "../../analysis/explain/account.ts";
 import type { UnrecordedRequest } from "../../analysis/explain/explain.ts";
 import type { Way } from "../../analysis/explain/ways/way.ts";
+import { type Finding, severityOf } from "../../model/findings.ts";
 import type { Source } from "../../model/source.ts";
 import { groupBy, largest } from "../../support/collections.ts";
-import { grouped, plural } from "../../support/words.ts";
+import { plural } from "../../support/words.ts";
 import { paint, place, type Screen, wrap } from "../kit/text.ts";
-import { accountLines, linesWords, unrecordedSentences } from "./words.ts";
+import { accountLines, amountIn, linesWords, OUTSIDE_ANY_FILE, unrecordedSentences } from "./words.ts";
 
 /** The parts that the terminal shows for a thread, a period and `--expect` alike. */
 
@@ -24,14 +25,14 @@ const pointer = (layout: Layout, source: Source, indent: number): string =>
 
 /** A paragraph whose first words are bold. */
 export function titled(layout: Layout, title: string, text: string): string[] {
-  const [first = "", ...rest] = wrap(layout, `${title} ${text}`);
+  const [first = "", ...rest] = wrap(layout, `${title} ${text}`.trimEnd());
   return [paint(layout, "bold", first.slice(0, title.length)) + first.slice(title.length), ...rest];
 }
 
 /** Where the lines may be of any file, each step also points at the first of them, or with `--verbose` at all. */
 export function accountBlock(layout: Layout, { figure, recorded, scope }: Way): string[] {
   const lines = accountLines(figure, recorded, scope);
-  const value = `= ${grouped(figure.value)}`;
+  const value = `= ${amountIn(figure, figure.value)}`;
   const width = largest([value, ...lines.map(({ amount }) => amount)], (text) => text.length);
   const isOwn = ({ file }: Source) => scope.kind !== "period" && scope.thread.files.every((one) => one === file);
   const rows = lines.flatMap(({ amount, code, text, sources }) => {
@@ -49,11 +50,21 @@ export function accountBlock(layout: Layout, { figure, recorded, scope }: Way): 
 
 /** A figure's value, what it is, and its account unless it is simply the recorded usage. */
 export function wayBlock(layout: Layout, way: Way, words: string, note = ""): string[] {
-  const heading = titled(layout, `${grouped(way.figure.value)}${note}`, `is ${words}`);
+  const heading = titled(layout, `${amountIn(way.figure, way.figure.value)}${note}`, `is ${words}`);
   return agrees(way.figure) ? heading : [...heading, ...accountBlock(layout, way)];
 }
 
 /** Where the requests may be of any file, each kind points at the first of them. */
+export const unrecordedList = (
+  layout: Layout,
+  unrecorded: readonly UnrecordedRequest[],
+  ofAnyFile: boolean,
+): string[] =>
+  [...groupBy(unrecorded, ({ reason }) => reason).values()].flatMap((ofKind) => [
+    ...unrecordedSentences(ofKind, mostLines(layout)).flatMap((sentence) => wrap(layout, sentence, "  - ")),
+    ...(ofAnyFile ? [pointer(layout, ofKind[0].source, 4)] : []),
+  ]);
+
 export function unrecordedBlock(layout: Layout, unrecorded: readonly UnrecordedRequest[], ofAnyFile = false): string[] {
   if (unrecorded.length === 0) return [];
   return [
@@ -62,12 +73,21 @@ export function unrecordedBlock(layout: Layout, unrecorded: readonly UnrecordedR
       `Unrecorded: ${plural(unrecorded.length, "request")}`,
       "left traces but no usage. An estimate is the context just before the request, and enters no total.",
     ),
-    ...[...groupBy(unrecorded, ({ reason }) => reason).values()].flatMap((ofKind) => [
-      ...unrecordedSentences(ofKind, mostLines(layout)).flatMap((sentence) => wrap(layout, sentence, "  - ")),
-      ...(ofAnyFile ? [pointer(layout, ofKind[0].source, 4)] : []),
-    ]),
+    ...unrecordedList(layout, unrecorded, ofAnyFile),
   ];
 }
+
+/** Over many sessions there are notes of every kind, and the steps have named those that matter. */
+export const warningsIn = (findings: readonly Finding[], verbose: boolean): Finding[] =>
+  findings.filter((finding) => verbose || severityOf(finding) !== "note");
+
+export const nextSteps = (layout: Layout): string[] =>
+  wrap(
+    layout,
+    layout.verbose
+      ? OUTSIDE_ANY_FILE
+      : "For another number, add --expect N; for a bill, --bill FILE. --verbose shows more ways of counting.",
+  );
 
 /** The command that opens the first line that the figures name. An unexplained difference comes before any step. */
 export function showCommand(figures: readonly Figure[]): string[] {

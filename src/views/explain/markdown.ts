@@ -1,25 +1,33 @@
 import { agrees } from "../../analysis/explain/account.ts";
 import { BILL_CAUSES, type WayName } from "../../analysis/explain/codes.ts";
 import type { Expectation } from "../../analysis/explain/expect.ts";
-import type { Explanation, ThreadExplanation, UnrecordedRequest } from "../../analysis/explain/explain.ts";
+import type {
+  Explanation,
+  ThreadExplanation,
+  ThreadFigures,
+  UnrecordedRequest,
+} from "../../analysis/explain/explain.ts";
 import type { PeriodExplanation } from "../../analysis/explain/period.ts";
-import type { Way } from "../../analysis/explain/ways/way.ts";
+import { inDollars } from "../../analysis/explain/ways/dollars.ts";
+import { drawUp, type Way } from "../../analysis/explain/ways/way.ts";
 import type { Finding } from "../../model/findings.ts";
 import type { Source } from "../../model/source.ts";
 import { modelsOf, requestsOf, type Totals } from "../../model/totals.ts";
 import { NAME, VERSION } from "../../support/package.ts";
-import { grouped, shortId, signed } from "../../support/words.ts";
+import { grouped, plural, shortId, signed } from "../../support/words.ts";
 import { fold, othersNote } from "../kit/diagnostics.ts";
+import { markdownRows, markdownText } from "../kit/markdown.ts";
 import { requestsInWords } from "../kit/requests.ts";
-import { markdownText, toMarkdown } from "../kit/sheet-formats.ts";
 import { paragraphs } from "../kit/text.ts";
-import { firstPlace, rowsWords, warningsIn } from "./bill.ts";
+import { firstPlace, rowsWords } from "./bill.ts";
 import { type BillAnswer, billedWords, billHeadline, billRemarks, recordedWords, stepWords } from "./bill-words.ts";
+import { type Layout, warningsIn } from "./blocks.ts";
+import { withoutMatch } from "./expectation.ts";
 import {
   accountLines,
+  amountIn,
   ccusageSentence,
   linesWords,
-  OUTSIDE_ANY_FILE,
   periodWords,
   unrecordedSentences,
   WAYS,
@@ -44,11 +52,28 @@ const IN_A_REPORT: WayName[] = [
   "app-server-sum",
 ];
 
-/** A file is called by its thread's id. */
+/** A file is called by its thread's id. One without a header has its name for an id, and is numbered instead. */
 type Names = ReadonlyMap<string, string>;
 
-const namesIn = ({ threads }: Explanation): Names =>
-  new Map(threads.flatMap(({ thread }) => thread.files.map((file) => [file, shortId(thread.id)])));
+function namesIn({ threads }: Explanation<ThreadFigures>): Names {
+  let unnamed = 0;
+  return new Map(
+    threads.flatMap(({ counted: { id, files, source } }) => {
+      const name = id.startsWith("unnamed-") || source.file.endsWith(id) ? `unnamed-${++unnamed}` : shortId(id);
+      return files.map((file) => [file, name]);
+    }),
+  );
+}
+
+/** An account, whose last row is what it comes to. */
+function accountTable(rows: readonly string[][], total: string[], unit = "Tokens"): string[] {
+  const columns = [unit, "What", "Step", "Where"].map((title, index) => ({
+    title,
+    cell: (row: string[]) => row[index] ?? "",
+    ...(index === 0 && { align: "right" as const }),
+  }));
+  return markdownRows(columns, rows, total);
+}
 
 /** Without `names`, the lines are those of the thread that the section is about. */
 function where(sources: readonly Source[], names?: Names): string {
@@ -63,7 +88,8 @@ function where(sources: readonly Source[], names?: Names): string {
 }
 
 function account({ figure, recorded, scope }: Way, words: string, names?: Names): string[] {
-  const title = `**${grouped(figure.value)}** is ${markdownText(words)} (\`${figure.name}\`)`;
+  const value = amountIn(figure, figure.value);
+  const title = `**${markdownText(value)}** is ${markdownText(words)} (\`${figure.name}\`)`;
   if (agrees(figure)) return [`${title}. It equals the recorded usage.`];
   const rows = accountLines(figure, recorded, scope).map(({ amount, code, text, sources }) => [
     amount,
@@ -71,8 +97,7 @@ function account({ figure, recorded, scope }: Way, words: string, names?: Names)
     code,
     where(sources, names),
   ]);
-  const columns = ["Tokens", "What", "Step", "Where"];
-  return [title, "", ...toMarkdown({ columns, rows: [...rows, [`= ${grouped(figure.value)}`, "", figure.name, ""]] })];
+  return [title, "", ...accountTable(rows, [`= ${value}`, "", figure.name], inDollars(figure) ? "Dollars" : "Tokens")];
 }
 
 const recordedSentence = (totals: Totals): string =>
@@ -85,10 +110,10 @@ function unrecordedList(unrecorded: readonly UnrecordedRequest[]): string[] {
   return bullets.length > 0 ? ["Unrecorded requests (estimates enter no total):", "", ...bullets] : [];
 }
 
-function threadSection({ thread, totals, figures, unrecorded }: ThreadExplanation): string[] {
+function threadSection({ thread, counted, totals, figures, unrecorded }: ThreadExplanation): string[] {
   const version = thread.codexVersion && `Codex ${thread.codexVersion}`;
   const facts = [thread.relation, version, ...modelsOf(requestsOf(thread.turns))].filter(Boolean);
-  const start = { scope: { kind: "threads", thread, count: 1 }, recorded: totals.usage.total } as const;
+  const start = { scope: { kind: "threads", thread: counted, count: 1 }, recorded: totals.usage.total } as const;
   return paragraphs(
     [`### Thread ${markdownText(`${shortId(thread.id)} (${facts.join(", ")})`)}`],
     [recordedSentence(totals)],
@@ -101,14 +126,22 @@ function threadSection({ thread, totals, figures, unrecorded }: ThreadExplanatio
 
 function expectationSection(expectation: Expectation | null, names: Names): string[] {
   if (!expectation) return [];
-  const { expected, matches, nearest } = expectation;
-  const [ccusage] = matches.flatMap(({ figure }) => ccusageSentence(figure) ?? []);
+  const { expected, matches, shortfall } = expectation;
+  if (matches.length > 0) {
+    const [ccusage] = matches.flatMap(({ figure }) => ccusageSentence(figure) ?? []);
+    return paragraphs(
+      [`### What gives ${markdownText(expected.text)}`],
+      ...matches.slice(0, MATCHES_SHOWN).map((way) => account(way, wayWords(way), names)),
+      ccusage ? [markdownText(ccusage)] : [],
+    );
+  }
+  const { lead, near, closing } = withoutMatch(expectation);
   return paragraphs(
-    [`### ${matches.length > 0 ? "What gives" : "No way of counting gives"} ${markdownText(expected.text)}`],
-    nearest.length > 0 ? ["The nearest:"] : [],
-    ...[...matches.slice(0, MATCHES_SHOWN), ...nearest].map((way) => account(way, wayWords(way), names)),
-    ccusage ? [markdownText(ccusage)] : [],
-    matches.length > 0 ? [] : [OUTSIDE_ANY_FILE],
+    [`**${markdownText(lead[0])}** ${markdownText(lead[1])}`.trimEnd()],
+    unrecordedSentences(shortfall?.unrecorded ?? [], LINES_LISTED).map((text) => `- ${text}`),
+    near.length > 0 ? ["The nearest:"] : [],
+    ...near.map((way) => account(way, wayWords(way), names)),
+    [markdownText(closing)],
   );
 }
 
@@ -124,15 +157,19 @@ function report(findings: readonly Finding[], names: Names, verbose: boolean, se
   ]);
 }
 
-export const explainMarkdown = (
+export function explainMarkdown(
   explanation: Explanation,
   expectation: Expectation | null,
-  verbose: boolean,
-): string[] =>
-  report(explanation.findings, namesIn(explanation), verbose, [
-    expectationSection(expectation, namesIn(explanation)),
-    ...explanation.threads.map(threadSection),
+  { verbose, limit }: Pick<Layout, "verbose" | "limit">,
+): string[] {
+  const { threads, findings } = explanation;
+  const names = namesIn(explanation);
+  return report(findings, names, verbose, [
+    expectationSection(expectation, names),
+    ...threads.slice(0, limit).map(threadSection),
+    threads.length > limit ? [`${plural(threads.length - limit, "more thread")}; \`--limit 0\` lists all.`] : [],
   ]);
+}
 
 export function periodMarkdown(explanation: PeriodExplanation, verbose: boolean): string[] {
   const { expectation, totals, ways, unrecorded } = explanation;
@@ -141,7 +178,7 @@ export function periodMarkdown(explanation: PeriodExplanation, verbose: boolean)
     expectationSection(expectation, names),
     [`### ${markdownText(periodWords(explanation))}`],
     [recordedSentence(totals)],
-    ...ways.map((way) => account(way, wayWords(way), names)),
+    ...ways.map(drawUp).map((way) => account(way, wayWords(way), names)),
     unrecordedList(unrecorded),
   ]);
 }
@@ -165,7 +202,7 @@ export function billMarkdown(answer: BillAnswer, findings: readonly Finding[], v
   ]);
   return report(warningsIn(findings, verbose), names, verbose, [
     [`**${title}** ${rest}`],
-    steps.length > 0 ? toMarkdown({ columns: ["Tokens", "What", "Step", "Where"], rows: [first, ...rows, last] }) : [],
+    steps.length > 0 ? accountTable([first, ...rows], last) : [],
     ...billRemarks(answer).map((remark) => [markdownText(remark)]),
   ]);
 }

@@ -1,6 +1,8 @@
 import type { Figure } from "../../analysis/explain/account.ts";
 import type { Explanation } from "../../analysis/explain/explain.ts";
 import type { PeriodExplanation } from "../../analysis/explain/period.ts";
+import { inDollars, MICRO_USD } from "../../analysis/explain/ways/dollars.ts";
+import { drawUp } from "../../analysis/explain/ways/way.ts";
 import type { Source } from "../../model/source.ts";
 import { type Fields, type Sheet, sheet } from "../kit/sheet.ts";
 
@@ -22,11 +24,13 @@ function rowsOf<Extra>(figure: Figure, recorded: number, extra: Extra): (Row & E
   return steps.map((step) => ({ ...extra, figure, ...step }));
 }
 
+const unitOf = (figure: Figure): number => (inDollars(figure) ? MICRO_USD : 1);
+
 const STEP_FIELDS: Fields<Row> = {
   figure: ({ figure }) => figure.name,
-  value: ({ figure }) => figure.value,
+  value: ({ figure }) => figure.value / unitOf(figure),
   step: ({ code }) => code,
-  tokens: ({ tokens }) => tokens,
+  tokens: ({ figure, tokens }) => tokens / unitOf(figure),
 };
 
 export function figuresSheet({ threads }: Explanation): Sheet {
@@ -41,7 +45,7 @@ export function figuresSheet({ threads }: Explanation): Sheet {
 }
 
 export function periodSheet({ ways, expectation }: PeriodExplanation): Sheet {
-  const shown = expectation ? [...expectation.matches, ...expectation.nearest] : ways;
+  const shown = expectation ? [...expectation.matches, ...expectation.nearest] : ways.map(drawUp);
   const rows = shown.flatMap(({ figure, recorded, scope }) =>
     scope.kind === "period" ? rowsOf(figure, recorded, { scope }) : [],
   );

@@ -2,13 +2,14 @@ import type { Figure } from "../../analysis/explain/account.ts";
 import { STEPS, type StepCode, WAYS } from "../../analysis/explain/codes.ts";
 import type { UnrecordedRequest } from "../../analysis/explain/explain.ts";
 import type { PeriodExplanation } from "../../analysis/explain/period.ts";
-import type { Dating, Scope, Way } from "../../analysis/explain/ways/way.ts";
+import { inDollars, MICRO_USD } from "../../analysis/explain/ways/dollars.ts";
+import type { Around, Dating, Scope, Way } from "../../analysis/explain/ways/way.ts";
 import type { MissingUsage } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
 import { sum } from "../../model/usage.ts";
 import { groupBy } from "../../support/collections.ts";
 import { grouped, listed, plural, shortId, signed } from "../../support/words.ts";
-import { lineList } from "../kit/text.ts";
+import { dollars, lineList } from "../kit/text.ts";
 
 /** The wording of an explanation, as plain text, which the terminal, Markdown and the page share. */
 
@@ -33,25 +34,37 @@ const WITHOUT_LINES: StepCode[] = [
   "cached-input",
   "cached-twice",
   "reasoning-twice",
+  "todays-prices",
+  "stand-in-model",
 ];
 
 const BREAKS_LISTED = 4;
 
+/** Tokens or dollars, whichever the figure is in. */
+export function amountIn(figure: Figure, amount: number, withSign = false): string {
+  if (!inDollars(figure)) return withSign ? signed(amount) : grouped(amount);
+  return `${amount < 0 ? "-" : withSign && amount > 0 ? "+" : ""}${dollars(Math.abs(amount) / MICRO_USD)}`;
+}
+
 /** From the recorded usage down to the figure. */
 export function accountLines(figure: Figure, recorded: number, scope?: Scope): AccountLine[] {
   const { steps, unexplained, breaks } = figure;
-  const amounts = breaks.slice(0, BREAKS_LISTED).map(({ tokens }) => signed(tokens));
+  const amounts = breaks.slice(0, BREAKS_LISTED).map(({ tokens }) => amountIn(figure, tokens, true));
   const remainder = {
-    amount: signed(unexplained),
+    amount: amountIn(figure, unexplained, true),
     code: "unexplained",
     text: unexplained === 0 ? `differences of ${amounts.join(", ")}, which cancel out` : "no cause was found",
     sources: breaks.map(({ source }) => source),
   };
-  const start = scope?.kind === "period" ? "the requests of the period" : "the thread's own requests";
+  const isOfSeveral = scope?.kind === "threads" && scope.count > 1 && inDollars(figure);
+  const start =
+    scope?.kind === "period"
+      ? `the requests of the ${scope.around?.kind ?? "period"}`
+      : `the ${isOfSeveral ? "threads'" : "thread's own"} requests`;
   return [
-    { amount: grouped(recorded), code: "recorded", text: start, sources: [] },
+    { amount: amountIn(figure, recorded), code: "recorded", text: start, sources: [] },
     ...steps.map(({ code, tokens, sources }) => ({
-      amount: signed(tokens),
+      amount: amountIn(figure, tokens, true),
       code,
       text: STEPS[code],
       sources: WITHOUT_LINES.includes(code) ? [] : sources,
@@ -66,11 +79,16 @@ const DATINGS: Record<Dating, string> = {
   "thread-end": "with each thread counted whole on the day it was last active",
 };
 
+export const aroundWords = ({ kind, name }: Around): string =>
+  kind === "home" ? "the whole Codex home" : `all sessions of ${name}`;
+
 /** What a way of counting is applied to, as it follows the name of that way. Nothing for the period as it stands. */
 export function scopeWords(scope: Scope): string {
   if (scope.kind === "period") {
     const parts = [scope.dating && DATINGS[scope.dating], scope.timeZone && `with the days of ${scope.timeZone}`];
-    return parts.filter(Boolean).join(", and ");
+    return [scope.around && `for ${aroundWords(scope.around)}`, parts.filter(Boolean).join(", and ")]
+      .filter(Boolean)
+      .join(", ");
   }
   const name = `thread ${shortId(scope.thread.id)}`;
   if (scope.kind === "threads")
@@ -84,16 +102,26 @@ export const wayWords = ({ figure, scope }: Way): string =>
   [WAYS[figure.name], scopeWords(scope)].filter(Boolean).join(", ");
 
 /** These say which requests a figure is about, and are no part of how ccusage counts. */
-const OF_SCOPE: StepCode[] = ["other-threads", "time-zone", "whole-session", "session-elsewhere", "written-later"];
+const OF_SCOPE: StepCode[] = [
+  "other-threads",
+  "other-tokens",
+  "time-zone",
+  "whole-session",
+  "session-elsewhere",
+  "written-later",
+  "todays-prices",
+  "stand-in-model",
+];
 
-/** Null for any other figure. */
+/** Null for any other figure, and where ccusage's way of counting changes nothing. */
 export function ccusageSentence({ name, steps }: Figure): string | null {
-  if (name !== "ccusage") return null;
-  const those = (sign: number) =>
-    steps.flatMap(({ code, tokens }) => (Math.sign(tokens) === sign && !OF_SCOPE.includes(code) ? STEPS[code] : []));
+  if (!name.startsWith("ccusage")) return null;
+  const own = steps.filter(({ code }) => !OF_SCOPE.includes(code));
+  if (sum(own, ({ tokens }) => tokens) === 0) return null;
+  const those = (sign: number) => own.flatMap(({ code, tokens }) => (Math.sign(tokens) === sign ? STEPS[code] : []));
   const [missed, added] = [those(-1), those(1)];
   const faults = [missed.length > 0 && `misses ${listed(missed)}`, added.length > 0 && `also counts ${listed(added)}`];
-  const here = faults.filter(Boolean).join(", and ") || "counts every recorded request once";
+  const here = faults.filter(Boolean).join(", and ");
   return `This is how ccusage 20 counts: it adds up token_count lines, and skips repeats and what it takes for a copy of a parent's history. Here it ${here}.`;
 }
 

@@ -110,4 +110,10 @@ export const CCUSAGE_HOMES = [
     total: 10,
     steps: { "taken-for-repeat": -10 },
   },
+  {
+    rule: "equal usage in the same millisecond counts twice if the models differ, as a review's copy can",
+    files: home(withTurns(thread(), [5, 10, 10]), thread({}, 1).wait(4).chat([10, 0], [10, 0], { model: "gpt-5.5" })),
+    total: 20,
+    steps: {},
+  },
 ];

@@ -35,3 +35,23 @@ test("a fork that is named alone is counted as if ccusage had its parent's file"
   const [{ figures }] = (await json("explain", path.join(folderWith(files), Object.keys(files)[1]))).threads;
   expect(figures.find(({ name }) => name === "ccusage")).toMatchObject({ value: 1000, steps: [] });
 });
+
+// What ccusage 20.0.24 printed for this recording, whose compactions it misses.
+test.each([
+  ["ccusage-input", 316],
+  ["ccusage-cache-read", 22_912],
+  ["ccusage-cache-create", 10_624],
+  ["ccusage-output", 33_255],
+])("--expect finds the column %s", async (name, value) => {
+  const plain = rolloutsIn(recording("0.177.3-compact-remote-auto")).map((file) => [
+    path.basename(file, ".gz"),
+    readText(file),
+  ]);
+  for (const args of [[], ["--since", "2026-12"]]) {
+    const { matches } = (
+      await json("explain", folderWith(Object.fromEntries(plain)), "--expect", String(value), ...args)
+    ).expect;
+    const { steps, unexplained } = matches.find(({ figure }) => figure.name === name).figure;
+    expect([steps.map(({ code }) => code), unexplained]).toEqual([["other-tokens", "outside-counter"], 0]);
+  }
+});

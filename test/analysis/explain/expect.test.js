@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { parseExpected } from "../../../src/analysis/explain/expect.ts";
-import { json } from "../../support/cli.js";
+import { parseDollars, parseExpected } from "../../../src/analysis/explain/expect.ts";
+import { json, output, unwrapped } from "../../support/cli.js";
 import { add, EXAMPLE, fileWith, folderWith, RECORDINGS } from "../../support/files.js";
-import { Rollout } from "../../support/rollout.js";
+import { Rollout, START } from "../../support/rollout.js";
 
 describe("--expect", () => {
   test.each([
@@ -74,4 +74,72 @@ test("a total without the compactions is found", async () => {
   const samples = add(truth.requests.map(({ purpose, usage }) => (purpose === "sample" ? usage.total : 0)));
   const { matches } = (await json("explain", folder, "--expect", String(samples))).expect;
   expect(matches).toMatchObject([{ figure: { name: "without-compactions", unexplained: 0 } }]);
+});
+
+test("a true bill is led to the compactions that left no usage, and to no way that is merely near", async () => {
+  const { folder, truth } = RECORDINGS.find(({ name }) => name === "0.125.0-compact-remote-auto");
+  const total = (requests) => add(requests.map(({ usage }) => usage.total));
+  const [billed, gap] = [total(truth.requests), total(truth.requests.filter(({ recorded }) => !recorded))];
+  const { nearest, unrecorded } = (await json("explain", folder, "--expect", String(billed))).expect;
+  expect([nearest, unrecorded]).toMatchObject([[], { gap, requests: 2, covers: true }]);
+  const text = unwrapped(await output("explain", folder, "--expect", String(billed)));
+  expect(text).toMatch(/more than the [\d,]+ recorded\. 2 requests left no usage.* 2 compactions/);
+  expect(text).not.toContain("nearest");
+});
+
+test("the terminal offers a nearest way only within one per cent", async () => {
+  expect(await output("explain", EXAMPLE, "--expect", "176,000")).toContain("176,385 (+385)");
+  expect(await output("explain", EXAMPLE, "--expect", "170,000")).not.toContain("nearest");
+});
+
+describe("a number that is larger than the session", () => {
+  const sessions = [0, 0.1, 5, 40].map((days, n) =>
+    new Rollout({}, days * 86_400).chat([10 ** (n + 2), 0], [10 ** (n + 2), 0]),
+  );
+  const pathOf = ({ name }) => `sessions/${name.slice(8, 18).replaceAll("-", "/")}/${name}`;
+  const explain = (number) => {
+    const home = folderWith(Object.fromEntries(sessions.map((one) => [pathOf(one), one])));
+    return json("explain", `${home}/${pathOf(sessions[0])}`, "--timezone", "UTC", "--expect", number);
+  };
+
+  test.each([
+    ["1,100", "2026-03-02"],
+    ["11,100", "2026-03"],
+    ["111K", "home"],
+  ])("%s is found for %s", async (number, around) => {
+    expect((await explain(number)).expect.matches[0]).toMatchObject({ over: { around }, figure: { name: "recorded" } });
+  });
+
+  test("is not found in a sum of other sessions", async () => {
+    expect((await explain("10,100")).expect.matches).toEqual([]);
+  });
+});
+
+describe("in dollars", () => {
+  test.each([
+    ["$22.27", 22_270_000, 5000],
+    ["$1,204.1", 1_204_100_000, 50_000],
+    ["22 USD", 22_000_000, 500_000],
+  ])("reads %s", (text, value, tolerance) => {
+    expect(parseDollars(text)).toMatchObject({ value, tolerance });
+  });
+
+  test("a bare number is no dollars", () => {
+    expect(parseDollars("22.27")).toBeNull();
+  });
+
+  // ccusage 20.0.24 printed $0.25 for this request in May 2026, and $0.02 in August.
+  test.each([
+    ["2026-05-01", "$0.25"],
+    ["2026-08-09", "$0.02"],
+  ])("a guardian's request on %s is ccusage's %s", async (day, dollars) => {
+    const rollout = new Rollout({}, (Date.parse(day) - START) / 1000).chat([1e5, 0], [1e5, 0], {
+      model: "codex-auto-review",
+    });
+    const [{ recorded, figure }] = (await json("explain", fileWith(rollout), "--expect", dollars)).expect.matches;
+    expect([recorded, figure]).toMatchObject([
+      0,
+      { name: "ccusage-cost", unit: "usd", steps: [{ code: "stand-in-model" }], unexplained: 0 },
+    ]);
+  });
 });

@@ -1,4 +1,4 @@
-// Asks the real ccusage whether it still counts as docs/ccusage.md says, and as `inspect explain` works out.
+// Asks the real ccusage whether it still counts as `inspect explain` works out.
 import fs from "node:fs";
 import path from "node:path";
 import { CCUSAGE_HOMES } from "../../analysis/explain/ccusage-homes.js";

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { expect, test } from "vitest";
 import { inspect, json, output, unwrapped } from "../../support/cli.js";
 import { add, example, fileWith, folderWith } from "../../support/files.js";
@@ -41,3 +42,16 @@ test.each([[[]], [["--since", "2026-12"]]])("in CSV, the rows of a figure add up
   const ofSum = rows.map((row) => row.split(",")).filter((cells) => cells[figure] === "sum-of-last");
   expect(add(ofSum.map((cells) => Number(cells[tokens])))).toBe(Number(ofSum[0][value]));
 });
+
+test.each([[[]], [["--expect", "122,592"]], [["--bill", example("bill.json")]]])(
+  "the output is the same from the cache and without it: %j",
+  async (args) => {
+    const env = { INSPECT_CACHE_DIR: folderWith() };
+    const explain = (...more) =>
+      output("explain", example("fork"), "--since", "2026-12", "--json", ...args, ...more, { env });
+    const plain = await explain("--no-cache");
+    expect(fs.readdirSync(env.INSPECT_CACHE_DIR)).toEqual([]);
+    expect([await explain(), await explain()]).toEqual([plain, plain]);
+    expect(fs.readdirSync(env.INSPECT_CACHE_DIR)).not.toEqual([]);
+  },
+);

@@ -1,15 +1,15 @@
 import { expect, test } from "vitest";
-import { output, unwrapped } from "../../support/cli.js";
-import { EXAMPLE, fileWith, recording } from "../../support/files.js";
-import { Rollout } from "../../support/rollout.js";
+import { json, output, unwrapped } from "../../support/cli.js";
+import { EXAMPLE, fileWith, folderWith, recording } from "../../support/files.js";
+import { Rollout, spawnedBy } from "../../support/rollout.js";
 
-test("many findings of one kind are folded, and --verbose lists them", async () => {
+test("unrecorded requests are listed once, and --verbose adds the finding of each", async () => {
   const rollout = new Rollout().chat([100, 10], [100, 10]);
   for (let turn = 0; turn < 9; turn++) rollout.turn().answer().end();
   const file = fileWith(rollout);
   const [folded, verbose] = [await output("explain", file), await output("explain", file, "--verbose")];
-  expect([folded, verbose].map((text) => text.match(/note\[unrecorded-request\]/g).length)).toEqual([1, 9]);
-  expect(unwrapped(folded)).toContain(`--> ${file}:13 note: 8 more like it, at lines 19, 25`);
+  expect([folded, verbose].map((text) => text.split("note[unrecorded-request]").length - 1)).toEqual([0, 9]);
+  expect(unwrapped(folded)).toContain("9 responses that were dropped or had no usage (lines 13, 19, 25 and 6 more)");
 });
 
 test("a number of ccusage's is said to be that, with what it misses", async () => {
@@ -26,4 +26,22 @@ test("the command that the answer ends with opens the line of its first step", a
 test("every line but a path fits 80 columns", async () => {
   const lines = (await output("explain", recording("0.177.3-showcase"), "--verbose")).split("\n");
   expect(lines.filter((line) => line.length > 80 && !line.includes(".jsonl"))).toEqual([]);
+});
+
+test("what nobody asked about waits for --verbose", async () => {
+  const [plain, verbose] = [await output("explain", EXAMPLE), await output("explain", EXAMPLE, "--verbose")];
+  for (const words of ["on-top", "sum-of-last", "Usage replay", "compaction starts"])
+    expect([plain.includes(words), verbose.includes(words)], words).toEqual([false, true]);
+  expect(plain).toContain("SafetyBuffering notices: not captured.");
+});
+
+test("a large family fits two screens, and --limit also shortens the JSON", async () => {
+  const root = new Rollout().chat([100, 10], [100, 10]);
+  const children = Array.from({ length: 60 }, (_, n) => new Rollout(spawnedBy(root.id), n + 1).chat([5, n], [5, n]));
+  const folder = folderWith(Object.fromEntries([root, ...children].map((one) => [one.name, one])));
+  const text = await output("explain", folder);
+  expect([text.split("\n").length < 48, text.includes("50 more threads; --limit 0 lists all.")]).toEqual([true, true]);
+  const { threads, omitted } = await json("explain", folder, "--limit", "5");
+  expect([threads.length, omitted]).toEqual([5, { threads: 56 }]);
+  expect(await json("explain", folder)).not.toHaveProperty("omitted");
 });

@@ -7,7 +7,6 @@ import { sum } from "../../../model/usage.ts";
 import { account, type Entry, type Figure, isExplained } from "../account.ts";
 import type { WayName } from "../codes.ts";
 import { uncachedTotal } from "./counter.ts";
-import { linesOf } from "./lines.ts";
 import { orderIn } from "./order.ts";
 
 /** The updates of the thread's latest goal, up to the one that cleared it. A new goal starts again from zero. */
@@ -31,7 +30,7 @@ function ownShare(thread: Thread<"counts" | "goals">, updates: readonly Update[]
   const isActive = (source: Source) =>
     updates.findLast((update) => order(update.source) < order(source))?.goal?.counting;
   const lineOf = new Map<Request, Source>(
-    linesOf(thread).flatMap(({ requests, source }) => requests.map((request) => [request, source])),
+    thread.counts.flatMap(({ requests, source }) => requests.map((request) => [request, source])),
   );
   const inPlanMode = new Set(requestsOf(thread.turns.filter(({ planMode }) => planMode)));
   const share: Share = { entries: [], sinceWritten: 0 };
@@ -57,7 +56,9 @@ function subagentsShare(
   written: Update,
 ): Share {
   const share: Share = { entries: [], sinceWritten: 0 };
-  for (const { at, requests, source } of children.filter(({ relation }) => relation === "subagent").flatMap(linesOf)) {
+  for (const { at, requests, source } of children
+    .filter(({ relation }) => relation === "subagent")
+    .flatMap(({ counts }) => counts)) {
     if (at === null || !updates.findLast((update) => (update.at ?? at) < at)?.goal?.counting) continue;
     const tokens = uncachedTotal(totalsOf(requests).usage);
     share.entries.push({ code: "goal-subagents", tokens, source });

@@ -1,9 +1,9 @@
-import type { Request } from "../../../model/request.ts";
 import type { Source } from "../../../model/source.ts";
 import { totalsOf } from "../../../model/totals.ts";
 import { tokensUsed, type Usage, uncachedInput } from "../../../model/usage.ts";
 import { account, type Figure } from "../account.ts";
 import type { StepCode, WayName } from "../codes.ts";
+import type { CountedRequest } from "../counted.ts";
 
 /** The figures that take the recorded usage, and count some kinds of token or request twice or not at all. */
 
@@ -32,7 +32,7 @@ export function partFigures(usage: Usage, source: Source): Figure[] {
 }
 
 /** What a tool gets that files usage under the conversation's messages, since a compaction has no message. */
-export function withoutCompactions(requests: readonly Request[]): Figure[] {
+export function withoutCompactions(requests: readonly CountedRequest[]): Figure[] {
   const entries = requests.flatMap(({ phase, usage, source }) =>
     phase === "compact" && usage ? [{ code: "compactions", tokens: -usage.total, source } as const] : [],
   );

@@ -16,18 +16,18 @@ const leaveOutAllBut = (kept: Usage, recorded: number, source: Source): Entry =>
 });
 
 /** The number may be one turn's. */
-function singleTurns({ thread, totals }: ThreadExplanation): Candidate[] {
+function singleTurns({ thread, counted, totals }: ThreadExplanation): Candidate[] {
   const recorded = totals.usage.total;
   return thread.turns.flatMap(({ index, requests, source }) => {
     const { usage } = totalsOf(requests);
-    const start = { scope: { kind: "turn", thread, turn: index }, recorded } as const;
+    const start = { scope: { kind: "turn", thread: counted, turn: index }, recorded } as const;
     const figures = [recordedFigure(usage), ...partFigures(usage, source).slice(0, 1)];
     return figures.map((figure) => candidate(start, figure, () => [leaveOutAllBut(usage, recorded, source)]));
   });
 }
 
 /** The user may have read the number off Codex's screen some turns ago. */
-function earlierTotals({ thread, totals }: ThreadExplanation): Candidate[] {
+function earlierTotals({ thread, counted, totals }: ThreadExplanation): Candidate[] {
   if (!thread.counter) return [];
   const recorded = totals.usage.total;
   const order = orderIn(thread);
@@ -43,7 +43,7 @@ function earlierTotals({ thread, totals }: ThreadExplanation): Candidate[] {
 
     const [ownThen, runningTotal, stepsThen] = [own, plus(own, drift), passed];
     const asOf = (name: WayName, tokensOf: (usage: Usage) => number): Candidate => ({
-      scope: { kind: "after-turn", thread, turn: turn.index },
+      scope: { kind: "after-turn", thread: counted, turn: turn.index },
       recorded,
       name,
       value: tokensOf(runningTotal),

@@ -1,7 +1,7 @@
 import type { Period } from "../../../model/period.ts";
-import type { Thread } from "../../../model/thread.ts";
 import { account, type Entry, type Figure } from "../account.ts";
 import type { WayName } from "../codes.ts";
+import type { CountedThread } from "../counted.ts";
 import { type LineSum, lineFigure, lineValue } from "../figures/lines.ts";
 
 /** The day on which a tool puts all of a thread's usage, where it does not go by the time of each request. */
@@ -10,11 +10,28 @@ export type Dating = "thread-start" | "session-start" | "thread-end";
 /** What a way of counting is applied to. */
 export type Scope =
   /** The thread, or it and others. */
-  | { kind: "threads"; thread: Thread; count: number }
+  | { kind: "threads"; thread: CountedThread; count: number }
   /** One turn, or the thread up to the end of that turn. */
-  | { kind: "turn" | "after-turn"; thread: Thread; turn: number }
+  | { kind: "turn" | "after-turn"; thread: CountedThread; turn: number }
+  | PeriodScope;
+
+/** A day or a month on which a session ran, or all of its home. */
+export interface Around {
+  kind: "day" | "month" | "home";
+  /** 2026-03-02 or 2026-03. */
+  name: string;
+  period: Period;
+}
+
+export interface PeriodScope {
+  kind: "period";
+  count: number;
+  dating: Dating | null;
   /** With a time zone, its days take the place of the period's own. */
-  | { kind: "period"; count: number; dating: Dating | null; timeZone: string | null };
+  timeZone: string | null;
+  /** Set if the user named a session, and this period is one that it lies in. */
+  around: Around | null;
+}
 
 /** One way of counting, applied to something. */
 export interface Way {
