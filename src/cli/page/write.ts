@@ -1,10 +1,8 @@
 import fs from "node:fs/promises";
 import { createRequire } from "node:module";
-
 import path from "node:path";
-
+import { TOOLS } from "../../codex/redact/words.ts";
 import type { Need } from "../../model/needs.ts";
-
 import type { Session } from "../../model/session.ts";
 import { shellWord } from "../../support/shell.ts";
 import { shortId } from "../../support/words.ts";
@@ -38,7 +36,7 @@ const asset = (name: string): Promise<string> => fs.readFile(createRequire(impor
 export async function writePage(io: Io, file: string, session: Session<Need>, options: ReportOptions): Promise<void> {
   const assets = { script: await asset("#browser.js"), style: await asset("#browser.css") };
   const html = pageHtml(
-    pageData(session, { ...options, showCommand: showCommands(io, session, options.content) }),
+    pageData(session, { ...options, showCommand: showCommands(io, session, options.content), codexTools: TOOLS }),
     assets,
   );
   if (file === "-") return write(io.stdout, html);

@@ -4,15 +4,17 @@ import { isRebuild } from "../../analysis/context/cache/misses.ts";
 import { callFinder } from "../../analysis/context/calls.ts";
 import { analyseContext, type ContextAnalysis } from "../../analysis/context/context.ts";
 import { ContextOverview } from "../../analysis/context/overview.ts";
+import { Shares } from "../../analysis/context/shares.ts";
 import { threadContextOf, threadNameOf } from "../../analysis/context/summary.ts";
 import { familiesOf } from "../../model/family.ts";
 import { CATEGORIES, type Category } from "../../model/history.ts";
 import type { Request } from "../../model/request.ts";
-import { type ToolCall, toolLabel, toolName } from "../../model/tool-call.ts";
+import type { ToolCall } from "../../model/tool-call.ts";
 import { accountRows, cacheNote } from "../context/cache.ts";
-import { CATEGORY_NAMES, itemLabel } from "../context/categories.ts";
+import { CATEGORY_NAMES } from "../context/categories.ts";
 import { cachedPartText, causeText } from "../context/misses.ts";
-import type { CompactionRow, ItemRow, PageData, RequestRow, Share } from "./data.ts";
+import type { CompactionRow, ItemRow, PageData, RequestRow, Share, ToolRow } from "./data.ts";
+import type { PageNames } from "./names.ts";
 import type { Places } from "./places.ts";
 
 export interface ContextRows
@@ -60,10 +62,7 @@ const UNCACHED_COLOURS: Record<string, string> = {
   unknown: "other",
 };
 
-function sums(overview: ContextOverview, content: boolean): Pick<ContextRows, "uncached" | "cacheNote" | "tools"> {
-  const tools = content
-    ? overview.commands.ranked()
-    : overview.tools.ranked().map((share) => ({ ...share, command: null }));
+function sums(overview: ContextOverview): Pick<ContextRows, "uncached" | "cacheNote"> {
   return {
     // The misses stand here by their causes, so the row with their sum is left out.
     uncached: accountRows(overview)
@@ -74,16 +73,27 @@ function sums(overview: ContextOverview, content: boolean): Pick<ContextRows, "u
         amount: tokens,
       })),
     cacheNote: cacheNote(overview) ?? "",
-    tools: tools.map(({ tool, command, items, tokens, carriedTokens }) => ({
-      label: command === null ? tool : `${tool} ${command}`,
-      outputs: items,
-      tokens,
-      carried: carriedTokens,
-    })),
   };
 }
 
-export function contextRows(places: Places, content: boolean): ContextRows {
+/** The tool whose output an item is. Null for any other item. */
+function toolOf({ category, call, name }: ContextItem, names: PageNames): string | null {
+  if (category !== "tool-output" && !(category === "image" && call)) return null;
+  return call ? names.call({ ...call, otherCommands: [] }) : (name ?? "unknown");
+}
+
+function toolRows(items: readonly ContextItem[], names: PageNames): ToolRow[] {
+  const tools = new Shares<{ label: string }>();
+  for (const item of items) {
+    const label = toolOf(item, names);
+    if (label !== null) tools.add(label, () => ({ label }), item);
+  }
+  return tools
+    .ranked()
+    .map(({ label, items, tokens, carriedTokens }) => ({ label, outputs: items, tokens, carried: carriedTokens }));
+}
+
+export function contextRows(places: Places, names: PageNames, content: boolean): ContextRows {
   const overview = new ContextOverview(0);
   const analyses = familiesOf(places.threads).flatMap((family) => {
     const ofFamily = family.map((thread) => analyseContext(thread));
@@ -102,7 +112,7 @@ export function contextRows(places: Places, content: boolean): ContextRows {
   const indexes = new Map(charged.map(({ item }, index) => [item, index]));
   const items = charged.map(({ item, samples }) => ({
     category: used.indexOf(item.category),
-    label: itemLabel(item, content),
+    label: names.item(item),
     tokens: item.tokens,
     carried: item.carriedTokens,
     requests: item.requests,
@@ -125,7 +135,11 @@ export function contextRows(places: Places, content: boolean): ContextRows {
   const misses = analyses.flatMap(({ cacheMisses }) => cacheMisses.filter((miss) => !isRebuild(miss)));
   return {
     categories: used.map((category) => shareOf(category, carried.get(category) ?? 0)),
-    ...sums(overview, content),
+    ...sums(overview),
+    tools: toolRows(
+      analyses.flatMap((analysis) => analysis.items),
+      names,
+    ),
     items,
     outputs,
     samples,
@@ -143,7 +157,7 @@ export function contextRows(places: Places, content: boolean): ContextRows {
       turn: places.turn(turn),
       request: places.request(requests[0]),
       last: places.request(requests.at(-1)),
-      label: call ? (content ? toolLabel : toolName)(call) : "",
+      label: call ? names.call(call) : "",
       requests: requests.length,
       input: inputTokens,
     })),

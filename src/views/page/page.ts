@@ -13,6 +13,7 @@ import { forPosting } from "../kit/posting.ts";
 import { contextRows } from "./context.ts";
 import type { PackedLists, PageData } from "./data.ts";
 import { countsOf, timeOf } from "./figures.ts";
+import { PageNames } from "./names.ts";
 import { pack } from "./packing.ts";
 import { Places } from "./places.ts";
 import { explanations, findingRows, highlightRows, limitRows, noticeRows } from "./remarks.ts";
@@ -21,6 +22,8 @@ import { requestRows, spanRows, threadName, threadRows, turnRows } from "./rows.
 export interface PageOptions extends ReportOptions {
   /** The command that shows a line of a file, but for the line's number. */
   showCommand(file: string): string;
+  /** The names of Codex's own tools, which are the only ones that are fit to post. */
+  codexTools: ReadonlySet<string>;
 }
 
 function headings(roots: readonly Thread<Need>[], requests: readonly Request[]): Pick<PageData, "title" | "subtitle"> {
@@ -34,12 +37,13 @@ function headings(roots: readonly Thread<Need>[], requests: readonly Request[]):
 
 export function pageData(
   original: Session<Need>,
-  { content, price, showCommand }: PageOptions,
+  { content, price, showCommand, codexTools }: PageOptions,
 ): PageData & PackedLists {
   const session = forPosting(original, content);
   const places = new Places(session.threads);
-  const context = contextRows(places, content);
-  const sources = { places, context, content, price };
+  const names = new PageNames(content, codexTools);
+  const context = contextRows(places, names, content);
+  const sources = { places, context, names, content, price };
   const roots = familiesOf(session.threads).map(([root]) => root);
   const turns = places.turns.map(({ turn }) => turn);
   const lists = {
@@ -75,7 +79,9 @@ export function pageData(
     footnotes: [
       `${noticeSummary(turns)} ${straySummary(session)}`.trim(),
       price ? costNote(costOf(places.requests, price)) : "",
-      content ? "" : "Prompts, commands and subagents' names are in the page only with --content.",
+      content
+        ? ""
+        : "Prompts, commands, and the names of subagents, MCP servers and their tools are in the page only with --content.",
     ],
   };
 }

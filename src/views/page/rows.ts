@@ -3,7 +3,7 @@ import { contextLeft } from "../../model/context-window.ts";
 import { agentLabel, isChild } from "../../model/family.ts";
 import type { Request } from "../../model/request.ts";
 import type { Thread } from "../../model/thread.ts";
-import { personWaitMs, type ToolCall, toolLabel, toolName } from "../../model/tool-call.ts";
+import { personWaitMs, type ToolCall } from "../../model/tool-call.ts";
 import { durationMs, modelsOf, requestsOf } from "../../model/totals.ts";
 import type { Turn } from "../../model/turn.ts";
 import { groupBy } from "../../support/collections.ts";
@@ -17,11 +17,13 @@ import { rowLabel } from "../trace/rows.ts";
 import type { ContextRows } from "./context.ts";
 import type { RequestRow, SpanRow, ThreadRow, TurnRow } from "./data.ts";
 import { countsOf, timeOf } from "./figures.ts";
+import type { PageNames } from "./names.ts";
 import type { Places } from "./places.ts";
 
 export interface RowSources extends ReportOptions {
   places: Places;
   context: ContextRows;
+  names: PageNames;
 }
 
 export const threadName = (thread: Thread): string =>
@@ -82,8 +84,8 @@ export function turnRows({ places, context, content, price }: RowSources): TurnR
 }
 
 /** "exec_command × 3, apply_patch" */
-function callsInWords(calls: readonly ToolCall[], content: boolean): string {
-  const byName = groupBy(calls, content ? toolLabel : toolName);
+function callsInWords(calls: readonly ToolCall[], names: PageNames): string {
+  const byName = groupBy(calls, names.call);
   return joined(...[...byName].map(([name, { length }]) => (length > 1 ? `${name} × ${length}` : name)));
 }
 
@@ -95,7 +97,7 @@ function missingInWords({ missing, estimatedInput }: Request): string {
   return missing ? `The rollout has no usage for this ${MISSING[missing][0]}.${estimate}` : "";
 }
 
-export function requestRows({ places, context, content, price }: RowSources): RequestRow[] {
+export function requestRows({ places, context, names, price }: RowSources): RequestRow[] {
   const rows: RequestRow[] = [];
   for (const [span, { turn, row }] of places.spans.entries()) {
     const { kind, request, number } = row;
@@ -112,7 +114,7 @@ export function requestRows({ places, context, content, price }: RowSources): Re
         usageNote(request),
       ),
       settings: joined(model, effort && `${effort} effort`, serviceTier && `${serviceTier} tier`),
-      tools: callsInWords(row.thread.calls.of(request), content),
+      tools: callsInWords(row.thread.calls.of(request), names),
       missing: missingInWords(request),
       span,
       ...(context.samples.get(request) ?? { sample: null, parts: [], onlyItems: null }),
@@ -123,12 +125,12 @@ export function requestRows({ places, context, content, price }: RowSources): Re
   return rows;
 }
 
-export function spanRows({ places, context, content }: RowSources): SpanRow[] {
+export function spanRows({ places, context, names }: RowSources): SpanRow[] {
   return places.spans.map(({ turn, row, originMs }) => {
     const { kind, depth, request, call, startedAt, timing, tokens } = row;
     return {
       kind,
-      label: rowLabel(row, content),
+      label: call ? names.call(call) : rowLabel(row, false),
       depth,
       turn: places.turn(turn),
       request: request && places.request(request),

@@ -2,7 +2,7 @@ import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { unpack } from "../../../src/views/page/packing.ts";
 import { output } from "../../support/cli.js";
-import { add, EXAMPLE, fileWith, folderWith, RECORDINGS, readText } from "../../support/files.js";
+import { add, EXAMPLE, fileWith, folderWith, RECORDINGS, readText, recording } from "../../support/files.js";
 import { Rollout } from "../../support/rollout.js";
 
 const html = (...args) => output(...args, "--html", "-");
@@ -50,6 +50,44 @@ describe("without --content", () => {
     expect(await html(EXAMPLE)).not.toMatch(PRIVATE);
     expect((await dataOf(EXAMPLE)).threads[1].name).toContain("subagent 1");
     expect((await dataOf(EXAMPLE, "--content")).threads[1].name).toContain("subagent edge_cases");
+  });
+
+  test("an MCP server and any tool that is not Codex's own are numbered, however the file names them", async () => {
+    const calls = [
+      { name: "acme_search", namespace: "mcp__acme" },
+      { name: "mcp__acme__get" },
+      { name: "exec", namespace: "mcp__acme_two__" },
+      { name: "acme__list" },
+      { name: "deploy_acme", namespace: "acme_app" },
+      { name: "exec_command" },
+    ];
+    const rollout = new Rollout().turn("Ask acme.");
+    // Each is called three times alike, so that it also counts as polling.
+    const repeated = calls.flatMap((call) => [call, call, call]);
+    let total = 0;
+    for (const [index, call] of repeated.entries()) {
+      const input = 1000 + 30 * index;
+      total += input;
+      rollout.item("function_call", { ...call, call_id: `c${index}`, arguments: '{"cmd":"acme acme.txt"}' });
+      rollout.count([total, 10 * (index + 1)], [input, 10]).result(`c${index}`, "tool call error: acme is down");
+    }
+    const file = fileWith(rollout.end({ error: { message: "acme refused", codex_error_info: "other" } }));
+
+    expect((await html(file)).match(/.{0,40}acme/i)?.[0]).toBeUndefined();
+    expect((await dataOf(file)).tools.map(({ label }) => label)).toEqual([
+      "MCP server 1/tool 1",
+      "MCP server 1/tool 2",
+      "MCP server 2/tool 3",
+      "tool 4",
+      "tool 5",
+      "exec_command",
+    ]);
+    expect((await dataOf(file, "--content")).tools[0].label).toBe("acme/acme_search acme");
+  });
+
+  test.each(["0.144.6-mcp-from-scripts", "0.177.3-mcp-and-search"])("%s names no server", async (name) => {
+    expect(await html(recording(name), "--content")).toContain("price_of");
+    expect((await html(recording(name))).match(/.{0,40}(shop|price_of)/i)?.[0]).toBeUndefined();
   });
 
   test("a subagent whose file is missing is not named in the warning", async () => {
