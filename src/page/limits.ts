@@ -1,9 +1,9 @@
-import type { Limit } from "../views/page/data.ts";
+import type { LimitRow } from "../views/page/data.ts";
 import { element } from "./dom.ts";
 import { columns } from "./parts.ts";
 
 /** The percentage used, from 0 to 100, over the time from the first reading to the last. */
-function steps({ readings }: Limit): HTMLElement {
+function steps({ readings }: LimitRow): HTMLElement {
   const [start, end] = [readings[0]?.[0] ?? 0, readings.at(-1)?.[0] ?? 0];
   const corners = readings.flatMap(([at, percent], index) => {
     const xOf = (time: number) => (index === 0 && start === end ? 0 : (100 * (time - start)) / (end - start));
@@ -17,7 +17,7 @@ function steps({ readings }: Limit): HTMLElement {
 const when = (at: number | undefined): HTMLElement =>
   element("span", {}, [new Date(at ?? 0).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })]);
 
-export function limitCharts(limits: readonly Limit[]): HTMLElement {
+export function limitCharts(limits: readonly LimitRow[]): HTMLElement {
   const figures = limits.map((limit) =>
     element("figure", {}, [
       element("figcaption", {}, [limit.text]),

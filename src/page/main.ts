@@ -2,7 +2,7 @@
 import { Chart } from "./chart/chart.ts";
 import { type Child, element, link } from "./dom.ts";
 import { screenAt, TABS } from "./routes.ts";
-import type { Screen } from "./screens/screen.ts";
+import type { PageScreen } from "./screens/screen.ts";
 import { data } from "./session.ts";
 import { drawTables } from "./table/table.ts";
 
@@ -23,7 +23,7 @@ document.body.append(
   element("footer", { class: "note" }, [KEYS]),
 );
 
-function heading({ title, trail, previous, next }: Screen): Child {
+function heading({ title, trail, previous, next }: PageScreen): Child {
   if (!title) return null;
   const steps = trail.map(({ name, href }) => element("li", {}, [link(href, name)]));
   const arrow = (href: string | undefined, rel: string, words: string) =>
@@ -45,7 +45,7 @@ interface Place {
 
 /** By a number that each entry of the browser's history is given when it is first shown. */
 const places = new Map<number, Place>();
-let shown: { entry: number; screen: Screen } | undefined;
+let shown: { entry: number; screen: PageScreen } | undefined;
 
 function show(): void {
   if (shown) places.set(shown.entry, { scrollY, focused: document.activeElement?.getAttribute("href") ?? null });

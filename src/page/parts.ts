@@ -1,7 +1,7 @@
 // The pieces that several screens are made of.
 import { grouped } from "../support/words.ts";
 import { dollars, duration, percent } from "../views/kit/formats.ts";
-import type { Counts, Line, Share, TimeParts } from "../views/page/data.ts";
+import type { Counts, PageLine, Slice, TimeParts } from "../views/page/data.ts";
 import { button, type Child, element, portion, swatch } from "./dom.ts";
 import { at, data } from "./session.ts";
 
@@ -51,7 +51,7 @@ export function usageFacts({ total, input, cached, uncached, cacheWrite, output,
 }
 
 /** One bar, divided among the shares. */
-export function stack(shares: readonly Share[], whole: number): HTMLElement {
+export function stack(shares: readonly Slice[], whole: number): HTMLElement {
   const pieces = shares.map(({ name, colour, amount }) =>
     amount > 0
       ? element("i", { title: name, style: `background:var(--${colour});width:${portion(amount, whole)}` })
@@ -62,7 +62,7 @@ export function stack(shares: readonly Share[], whole: number): HTMLElement {
 
 /** How a whole divides: a line for each share, with its figure and its bar. */
 export function breakdown(
-  shares: readonly Share[],
+  shares: readonly Slice[],
   whole: number | null,
   format: (amount: number) => string = grouped,
 ): HTMLElement {
@@ -80,7 +80,7 @@ export function breakdown(
   return element("table", { class: "breakdown" }, [element("tbody", {}, lines)]);
 }
 
-export const timeShares = ({ modelMs, toolsMs, waitingMs, otherMs }: TimeParts): Share[] => [
+export const timeShares = ({ modelMs, toolsMs, waitingMs, otherMs }: TimeParts): Slice[] => [
   { name: "model", colour: "sample", amount: modelMs ?? 0 },
   { name: "tools", colour: "tool", amount: toolsMs ?? 0 },
   { name: "waiting for you", colour: "waiting", amount: waitingMs ?? 0 },
@@ -88,7 +88,7 @@ export const timeShares = ({ modelMs, toolsMs, waitingMs, otherMs }: TimeParts):
 ];
 
 /** The page does not hold the rollout's lines, so it gives the command that prints one. */
-export function showCommand({ file, line }: Line): HTMLElement {
+export function lineCommand({ file, line }: PageLine): HTMLElement {
   const command = `${at(data.files, file)}${line}`;
   const code = element("code", { title: command }, [command]);
   const copy = button(["Copy"], () => {

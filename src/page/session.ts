@@ -1,13 +1,21 @@
 // The session that the page shows, and how its parts are named and addressed.
-import type { ItemRow, Lists, PageData, RequestRow, SpanRow, Stretch, TurnRow } from "../views/page/data.ts";
-import { unpack } from "../views/page/packing.ts";
+import {
+  type ItemRow,
+  type Lists,
+  type PageData,
+  type RequestRow,
+  type SpanRow,
+  type Stretch,
+  type TurnRow,
+  unpack,
+} from "../views/page/data.ts";
 
 type Indexed<Row> = Row & { index: number };
 
-export type Turn = Indexed<TurnRow>;
-export type Request = Indexed<RequestRow>;
-export type Span = Indexed<SpanRow>;
-export type Item = Indexed<ItemRow>;
+export type PageTurn = Indexed<TurnRow>;
+export type PageRequest = Indexed<RequestRow>;
+export type PageSpan = Indexed<SpanRow>;
+export type PageItem = Indexed<ItemRow>;
 
 const block = <Value>(id: string): Value => JSON.parse(document.getElementById(`${id}-block`)?.textContent ?? "{}");
 
@@ -34,19 +42,19 @@ export function at<Row>(rows: readonly Row[], index: number): Row {
   return row;
 }
 
-export const turnOf = ({ turn }: { turn: number }): Turn => at(turns(), turn);
-export const requestOf = ({ request }: { request: number }): Request => at(requests(), request);
+export const turnOf = ({ turn }: { turn: number }): PageTurn => at(turns(), turn);
+export const requestNamedBy = ({ request }: { request: number }): PageRequest => at(requests(), request);
 
-const suffixOf = ({ thread }: Turn): string => at(data.threads, thread).suffix;
+const suffixOf = ({ thread }: PageTurn): string => at(data.threads, thread).suffix;
 
 /** `4`, or `4 of subagent 2`. */
-export const turnNumber = (turn: Turn): string => `${turn.number}${suffixOf(turn)}`;
-export const requestNumber = (request: Request): string => request.number + suffixOf(turnOf(request));
+export const fullTurnNumber = (turn: PageTurn): string => `${turn.number}${suffixOf(turn)}`;
+export const fullRequestNumber = (request: PageRequest): string => request.number + suffixOf(turnOf(request));
 
-const threadPart = ({ thread }: Turn): string => (thread === 0 ? "" : `${thread}:`);
+const threadPart = ({ thread }: PageTurn): string => (thread === 0 ? "" : `${thread}:`);
 
-export const turnHref = (turn: Turn): string => `#turn/${threadPart(turn)}${turn.number}`;
-export const requestHref = (request: Request): string => `#request/${threadPart(turnOf(request))}${request.number}`;
+export const turnHref = (turn: PageTurn): string => `#turn/${threadPart(turn)}${turn.number}`;
+export const requestHref = (request: PageRequest): string => `#request/${threadPart(turnOf(request))}${request.number}`;
 export const itemHref = ({ index }: { index: number }): string => `#item/${index}`;
 
 /** Null for a turn or a thread that made no request. */
@@ -55,6 +63,17 @@ export const stretchOf = ({ firstRequest, requests }: { firstRequest: number; re
 
 export const only = (request: number): Stretch => [request, request];
 
-export const lifeOf = ({ first, last }: Item): Stretch => (first < last ? [first, last] : [last, first]);
+export const lifeOf = ({ first, last }: PageItem): Stretch => (first < last ? [first, last] : [last, first]);
 
 export const holds = ([first, last]: Stretch, [from, to]: Stretch): boolean => first <= from && to <= last;
+
+const EVENT = "pointed";
+
+/** Links the chart, the tables and the waterfall: what the pointer or the keyboard is on in one lights up in the others. */
+export function point(stretch: Stretch | null): void {
+  dispatchEvent(new CustomEvent(EVENT, { detail: stretch }));
+}
+
+export function onPoint(listener: (stretch: Stretch | null) => void): void {
+  addEventListener(EVENT, (event) => listener((event as CustomEvent<Stretch | null>).detail));
+}

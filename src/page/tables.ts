@@ -6,28 +6,28 @@ import { timeText } from "./parts.ts";
 import {
   at,
   data,
-  type Item,
+  fullRequestNumber,
+  fullTurnNumber,
   itemHref,
   lifeOf,
   only,
-  type Request,
+  type PageItem,
+  type PageRequest,
+  type PageTurn,
   requestHref,
-  requestNumber,
-  requestOf,
+  requestNamedBy,
   requests,
   spans,
   stretchOf,
-  type Turn,
   turnHref,
-  turnNumber,
   turnOf,
 } from "./session.ts";
 import { amount, type ColumnFor, text } from "./table/columns.ts";
-import { type TableOptions, table } from "./table/table.ts";
+import { sortableTable, type TableOptions } from "./table/table.ts";
 
 type Choices<Row> = Pick<TableOptions<Row>, "name" | "rows" | "sortBy" | "most">;
 
-export const usageColumns = <Row extends Counts>(): ColumnFor<Row>[] => [
+export const countColumns = <Row extends Counts>(): ColumnFor<Row>[] => [
   amount("Input", ({ input }) => input, { rank: 6 }),
   amount("Cached", ({ input, cached }) => (input ? (cached ?? 0) / input : null), {
     rank: 5,
@@ -40,38 +40,38 @@ export const usageColumns = <Row extends Counts>(): ColumnFor<Row>[] => [
   amount("Cost", ({ cost }) => cost, { rank: 1, format: dollars }),
 ];
 
-export const turnName = text<Turn>("Turn", (turn) => `${turnNumber(turn)} ${turn.label}`.trim(), {
+export const turnName = text<PageTurn>("Turn", (turn) => `${fullTurnNumber(turn)} ${turn.label}`.trim(), {
   grow: 1,
-  cell: (turn) => element("span", {}, [element("b", {}, [turnNumber(turn)]), ` ${turn.label}`]),
+  cell: (turn) => element("span", {}, [element("b", {}, [fullTurnNumber(turn)]), ` ${turn.label}`]),
 });
 
-export const turnRows = {
+export const turnLinks = {
   href: turnHref,
   stretch: stretchOf,
-  look: ({ parent }: Turn) => (parent === null ? "" : "nested"),
+  look: ({ parent }: PageTurn) => (parent === null ? "" : "nested"),
 };
 
-export function turnTable(choices: Choices<Turn>): HTMLElement {
-  const columns: ColumnFor<Turn>[] = [
+export function tableOfTurns(choices: Choices<PageTurn>): HTMLElement {
+  const columns: ColumnFor<PageTurn>[] = [
     turnName,
     text("Notes", ({ notes }) => notes, { rank: 4, grow: 0.4 }),
     amount("Requests", (turn) => turn.requests, { rank: 8 }),
-    ...usageColumns<Turn>(),
+    ...countColumns<PageTurn>(),
     amount("Context left", ({ contextLeft }) => contextLeft, { rank: 9, format: (left) => `${left}%`, unknown: "" }),
     amount("Time", ({ ms }) => ms, { rank: 3, format: duration, unknown: "unknown", bar: "other" }),
   ];
-  return table({ ...choices, ...turnRows, columns });
+  return sortableTable({ ...choices, ...turnLinks, columns });
 }
 
-const requestName = text<Request>("Request", requestNumber);
+const requestName = text<PageRequest>("Request", fullRequestNumber);
 
-export function requestTable(choices: Choices<Request>): HTMLElement {
-  const spanOf = ({ span }: Request) => at(spans(), span);
-  const columns: ColumnFor<Request>[] = [
+export function tableOfRequests(choices: Choices<PageRequest>): HTMLElement {
+  const spanOf = ({ span }: PageRequest) => at(spans(), span);
+  const columns: ColumnFor<PageRequest>[] = [
     requestName,
     text("Called", ({ tools }) => tools, { rank: 8, grow: 1 }),
     text("Notes", ({ notes }) => notes, { rank: 4, grow: 0.5 }),
-    ...usageColumns<Request>(),
+    ...countColumns<PageRequest>(),
     amount("Time", (request) => spanOf(request).ms, {
       rank: 3,
       bar: "other",
@@ -80,7 +80,7 @@ export function requestTable(choices: Choices<Request>): HTMLElement {
       cell: (request) => timeText(spanOf(request).ms, spanOf(request).inferred),
     }),
   ];
-  return table({ ...choices, columns, href: requestHref, stretch: ({ index }) => only(index) });
+  return sortableTable({ ...choices, columns, href: requestHref, stretch: ({ index }) => only(index) });
 }
 
 /** What happened in a request, or else somewhere in a turn. */
@@ -95,32 +95,32 @@ export const aboutPlace = {
 };
 
 export const placeColumn = text<Placed>("Request", (row) =>
-  row.request === null ? `turn ${turnNumber(turnOf(row))}` : requestNumber(at(requests(), row.request)),
+  row.request === null ? `turn ${fullTurnNumber(turnOf(row))}` : fullRequestNumber(at(requests(), row.request)),
 );
 
-export function missTable(choices: Choices<MissRow>): HTMLElement {
+export function tableOfMisses(choices: Choices<MissRow>): HTMLElement {
   const columns: ColumnFor<MissRow>[] = [
     placeColumn,
     text("Cause", ({ cause }) => cause, { grow: 0.1 }),
     text("Cached", ({ cachedPart }) => cachedPart, { rank: 1 }),
     amount("Pause before", ({ pauseMs }) => pauseMs, { rank: 2, format: duration, unknown: "unknown" }),
-    amount("Input", (miss) => requestOf(miss).input, { rank: 3 }),
+    amount("Input", (miss) => requestNamedBy(miss).input, { rank: 3 }),
     amount("Missed", ({ missed }) => missed, { bar: "uncached" }),
   ];
-  return table({ ...choices, ...aboutPlace, columns });
+  return sortableTable({ ...choices, ...aboutPlace, columns });
 }
 
-export function itemTable(choices: Choices<Item>): HTMLElement {
-  const columns: ColumnFor<Item>[] = [
+export function tableOfItems(choices: Choices<PageItem>): HTMLElement {
+  const columns: ColumnFor<PageItem>[] = [
     text("Item", ({ label }) => label, {
       grow: 1,
       cell: ({ category, label }) => element("span", {}, [swatch(at(data.categories, category).colour), label]),
     }),
-    text("Since", ({ first }) => requestNumber(at(requests(), first)), { rank: 3 }),
+    text("Since", ({ first }) => fullRequestNumber(at(requests(), first)), { rank: 3 }),
     amount("Line", ({ line }) => line, { rank: 4, format: String, unknown: "" }),
     amount("Size", ({ tokens }) => tokens, { bar: "other", rank: choices.sortBy === "Size" ? undefined : 1 }),
     amount("Requests", (item) => item.requests, { rank: 2 }),
     amount("Carried", ({ carried }) => carried, { bar: "accent", rank: choices.sortBy === "Size" ? 5 : undefined }),
   ];
-  return table({ ...choices, columns, href: itemHref, stretch: lifeOf, lights: false });
+  return sortableTable({ ...choices, columns, href: itemHref, stretch: lifeOf, lights: false });
 }

@@ -3,23 +3,23 @@ import { grouped } from "../support/words.ts";
 import { duration } from "../views/kit/formats.ts";
 import { type Child, element, portion, swatch } from "./dom.ts";
 import { timeText } from "./parts.ts";
-import { data, itemHref, type Span } from "./session.ts";
+import { data, itemHref, type PageSpan } from "./session.ts";
 import { amount, type ColumnFor } from "./table/columns.ts";
-import { table } from "./table/table.ts";
+import { sortableTable } from "./table/table.ts";
 import { aboutPlace } from "./tables.ts";
 
 const noticesByRequest = groupBy(data.notices, ({ request }) => request);
 
-const labelOf = ({ label, error }: Span): string => (error ? `${label} (${error})` : label);
+const labelOf = ({ label, error }: PageSpan): string => (error ? `${label} (${error})` : label);
 
-export const spanRows = {
-  href: (span: Span) => (span.item === null ? aboutPlace.href(span) : itemHref({ index: span.item })),
+export const spanLinks = {
+  href: (span: PageSpan) => (span.item === null ? aboutPlace.href(span) : itemHref({ index: span.item })),
   stretch: aboutPlace.stretch,
-  look: ({ kind, error }: Span) => `of-${kind}${error ? " failed" : ""}`,
+  look: ({ kind, error }: PageSpan) => `of-${kind}${error ? " failed" : ""}`,
 };
 
 export const spanName =
-  (title: string, indentOf: (span: Span) => number): ColumnFor<Span> =>
+  (title: string, indentOf: (span: PageSpan) => number): ColumnFor<PageSpan> =>
   () => ({
     title,
     width: 16,
@@ -28,7 +28,7 @@ export const spanName =
     cell: (span) => element("span", { style: `padding-left:${indentOf(span) * 0.9}em` }, [labelOf(span)]),
   });
 
-export const spanTime = (bar?: string): ColumnFor<Span> =>
+export const spanTime = (bar?: string): ColumnFor<PageSpan> =>
   amount("Time", ({ ms }) => ms, {
     bar,
     format: duration,
@@ -36,13 +36,13 @@ export const spanTime = (bar?: string): ColumnFor<Span> =>
     cell: ({ ms, inferred }) => timeText(ms, inferred),
   });
 
-const spanWait = amount<Span>("Waited", ({ waitedMs }) => waitedMs, {
+const spanWait = amount<PageSpan>("Waited", ({ waitedMs }) => waitedMs, {
   rank: 2,
   format: duration,
   cell: ({ waitedMs }) => (waitedMs ? duration(waitedMs) : ""),
 });
 
-const track: ColumnFor<Span> = (rows) => {
+const track: ColumnFor<PageSpan> = (rows) => {
   const timed = rows.filter(({ startMs }) => startMs !== null);
   if (timed.length === 0) return null;
   const start = timed.reduce(
@@ -57,7 +57,7 @@ const track: ColumnFor<Span> = (rows) => {
       children,
     );
 
-  function cell({ kind, request, startMs, ms, waitedMs, personMs }: Span): Child {
+  function cell({ kind, request, startMs, ms, waitedMs, personMs }: PageSpan): Child {
     if (startMs === null) return null;
     const notices = (kind === "sample" && noticesByRequest.get(request)) || [];
     return element("div", { class: "track" }, [
@@ -70,7 +70,7 @@ const track: ColumnFor<Span> = (rows) => {
   return { title: "When", width: 8, grow: 2, value: ({ startMs }) => startMs, cell };
 };
 
-const KEY: [colour: string, name: string, applies: (span: Span) => unknown][] = [
+const KEY: [colour: string, name: string, applies: (span: PageSpan) => unknown][] = [
   ["sample", "model", ({ kind }) => kind === "sample"],
   ["compaction", "compaction", ({ kind }) => kind === "compact"],
   ["install", "new history", ({ kind }) => kind === "install"],
@@ -80,9 +80,9 @@ const KEY: [colour: string, name: string, applies: (span: Span) => unknown][] = 
 ];
 
 /** The spans of a turn or a request, on a scale of their own. */
-export function waterfall(name: string, rows: readonly Span[]): Child[] {
+export function spanWaterfall(name: string, rows: readonly PageSpan[]): Child[] {
   const depth = rows[0]?.depth ?? 0;
-  const columns: ColumnFor<Span>[] = [
+  const columns: ColumnFor<PageSpan>[] = [
     spanName("Span", (span) => span.depth - depth + Number(span.kind === "tool" || span.kind === "install")),
     amount("Line", ({ line }) => line, { rank: 3, format: String }),
     amount("Tokens", ({ tokens }) => tokens, {
@@ -98,5 +98,5 @@ export function waterfall(name: string, rows: readonly Span[]): Child[] {
     rows.some(applies) ? element("li", {}, [swatch(colour), words]) : null,
   );
   const tilde = element("li", {}, ["~ worked out from the lines around it"]);
-  return [element("ul", { class: "legend" }, [...key, tilde]), table({ name, rows, columns, ...spanRows })];
+  return [element("ul", { class: "legend" }, [...key, tilde]), sortableTable({ name, rows, columns, ...spanLinks })];
 }

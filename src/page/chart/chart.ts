@@ -2,10 +2,21 @@ import { grouped } from "../../support/words.ts";
 import { percent } from "../../views/kit/formats.ts";
 import type { Stretch } from "../../views/page/data.ts";
 import { button, clamp, element, moved, swatch } from "../dom.ts";
-import { onPoint, point } from "../pointing.ts";
-import { at, data, holds, only, type Request, requestHref, requests, stretchOf, turnOf } from "../session.ts";
+import {
+  at,
+  data,
+  holds,
+  only,
+  onPoint,
+  type PageRequest,
+  point,
+  requestHref,
+  requests,
+  stretchOf,
+  turnOf,
+} from "../session.ts";
 import { type Layer, STACKINGS, type StackingName } from "./layers.ts";
-import { MARKS } from "./marks.ts";
+import { CHART_MARKS } from "./marks.ts";
 import { Plot } from "./plot.ts";
 
 /** What a screen asks of the chart. What it leaves out stays as the user set it. */
@@ -131,13 +142,13 @@ export class Chart {
       const figure = request?.input == null ? "" : grouped(tokens(request));
       return element("li", {}, [swatch(colour), name, element("b", {}, [figure])]);
     });
-    const marks = MARKS.filter((mark) => mark.requests.length > 0).map(({ sign, name, colour }) =>
+    const marks = CHART_MARKS.filter((mark) => mark.requests.length > 0).map(({ sign, name, colour }) =>
       element("li", {}, [element("i", { class: "sign", style: `color:var(--${colour})` }, [sign]), name]),
     );
     this.legend.replaceChildren(...layers, ...marks);
   }
 
-  private describe(request: Request | null): (Node | string)[] {
+  private describe(request: PageRequest | null): (Node | string)[] {
     const { window } = at(data.threads, this.thread);
     if (!request) return [element("b", {}, ["Input of each request"]), window ? ` · window of ${grouped(window)}` : ""];
     const { input, cached, notes } = request;

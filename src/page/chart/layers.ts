@@ -1,11 +1,11 @@
 import type { Stretch } from "../../views/page/data.ts";
-import { at, data, type Request, requests } from "../session.ts";
+import { at, data, type PageRequest, requests } from "../session.ts";
 
 /** One colour of the stack. */
 export interface Layer {
   name: string;
   colour: string;
-  tokens(request: Request): number;
+  tokens(request: PageRequest): number;
 }
 
 /** What the bars show. */
@@ -14,7 +14,7 @@ export interface Stacking {
   /** From the bottom up. */
   layers: Layer[];
   /** Where several requests share a pixel, the one for which this is largest is drawn. */
-  weight(request: Request): number;
+  weight(request: PageRequest): number;
 }
 
 export const STACKINGS = {
@@ -50,7 +50,7 @@ export function points(
 ): [number[], ...number[][]] {
   const step = Math.ceil((last - first + 1) / pixels);
   const starts: number[] = [];
-  const drawn: Request[] = [];
+  const drawn: PageRequest[] = [];
   for (let start = first; start <= last; start += step) {
     starts.push(start);
     const sharing = requests().slice(start, Math.min(start + step, last + 1));

@@ -6,7 +6,7 @@ export const colour = (name: string): string =>
   getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 
 /** A sign above the bar of each request that has something special. The later kinds are drawn over the earlier. */
-export const MARKS = [
+export const CHART_MARKS = [
   {
     sign: "?",
     name: "no usage",
@@ -45,7 +45,7 @@ export function drawMarks(plot: uPlot, shown: Stretch): void {
   ctx.font = `bold ${12 * devicePixelRatio}px system-ui`;
   ctx.textAlign = "center";
   ctx.textBaseline = "bottom";
-  for (const mark of MARKS) {
+  for (const mark of CHART_MARKS) {
     ctx.fillStyle = colour(mark.colour);
     let previous = Number.NEGATIVE_INFINITY;
     for (const request of mark.requests) {

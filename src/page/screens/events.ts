@@ -4,8 +4,8 @@ import { grouped, plural } from "../../support/words.ts";
 import { dollars, percent } from "../../views/kit/formats.ts";
 import type { CompactionRow, MissRow, NoticeRow } from "../../views/page/data.ts";
 import { type Child, element, link } from "../dom.ts";
-import { breakdown, byline, columns, type Fact, facts, known, note, showCommand, timeText } from "../parts.ts";
-import { at, requestHref, requestOf, requests, spans } from "../session.ts";
+import { breakdown, byline, columns, type Fact, facts, known, lineCommand, note, timeText } from "../parts.ts";
+import { at, requestHref, requestNamedBy, requests, spans } from "../session.ts";
 
 const card = (look: string, title: Child[], children: Child[]): HTMLElement =>
   element("section", { class: `card ${look}` }, [element("h2", {}, [element("span", {}, title)]), ...children]);
@@ -38,7 +38,7 @@ export function compactionCard({ request, install, before, after, next, estimate
   const outcome = install
     ? byline(
         next === null ? "No request has read it yet" : element("span", {}, ["First read by ", requestLink(next)]),
-        showCommand(install),
+        lineCommand(install),
       )
     : note("Nothing was installed, so the context stayed as it was.");
   return card("compaction", title, [columns(element("div", {}, [figures, outcome]), keptPart)]);
@@ -47,7 +47,11 @@ export function compactionCard({ request, install, before, after, next, estimate
 export function missCard(miss: MissRow): HTMLElement {
   const { missed, cause, cachedPart, pauseMs } = miss;
   const figures = facts([
-    ["Sent before, yet not cached", grouped(missed), `${percent(missed, requestOf(miss).input ?? 0)} of the input`],
+    [
+      "Sent before, yet not cached",
+      grouped(missed),
+      `${percent(missed, requestNamedBy(miss).input ?? 0)} of the input`,
+    ],
     ["Cause", cause],
     ["Cached", cachedPart],
     ["Since the request before", timeText(pauseMs)],

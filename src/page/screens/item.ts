@@ -1,13 +1,12 @@
 import { grouped } from "../../support/words.ts";
 import { percent } from "../../views/kit/formats.ts";
 import { element, link, swatch } from "../dom.ts";
-import { byline, facts, note, quote, section, showCommand } from "../parts.ts";
-import { at, data, type Item, lifeOf, requestHref, requests, spans, turnOf } from "../session.ts";
-import { waterfall } from "../waterfall.ts";
-import type { Screen } from "./screen.ts";
-import { trailTo } from "./turn.ts";
+import { byline, facts, lineCommand, note, quote, section } from "../parts.ts";
+import { at, data, lifeOf, type PageItem, requestHref, requests, spans, turnOf } from "../session.ts";
+import { spanWaterfall } from "../waterfall.ts";
+import { type PageScreen, trailTo } from "./screen.ts";
 
-export function itemScreen(item: Item): Screen {
+export function itemScreen(item: PageItem): PageScreen {
   const { label, tokens, carried, file, line, text } = item;
   const category = at(data.categories, item.category);
   const [first, last] = [at(requests(), item.first), at(requests(), item.last)];
@@ -18,7 +17,7 @@ export function itemScreen(item: Item): Screen {
     lead: [
       byline(
         element("span", {}, [swatch(category.colour), category.name]),
-        file === null || line === null ? "no line of the rollout holds it" : showCommand({ file, line }),
+        file === null || line === null ? "no line of the rollout holds it" : lineCommand({ file, line }),
       ),
       facts([
         ["Size", `~${grouped(tokens)}`, "tokens"],
@@ -30,7 +29,7 @@ export function itemScreen(item: Item): Screen {
     ],
     chart: { stacking: "context", chosen: lifeOf(item) },
     body: [
-      call.length > 0 ? section("The call", waterfall("Span of an item", call)) : null,
+      call.length > 0 ? section("The call", spanWaterfall("Span of an item", call)) : null,
       text
         ? section("How it begins", [quote(text)])
         : note("The command above prints the item. Its text is in the page only with --content."),

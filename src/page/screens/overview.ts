@@ -1,27 +1,27 @@
 import { grouped, plural } from "../../support/words.ts";
 import { duration } from "../../views/kit/formats.ts";
-import type { Highlight, ThreadRow } from "../../views/page/data.ts";
+import type { HighlightRow, ThreadRow } from "../../views/page/data.ts";
 import { type Child, element, link } from "../dom.ts";
 import { limitCharts } from "../limits.ts";
 import { breakdown, columns, facts, note, section, timeShares, usageFacts } from "../parts.ts";
-import { at, data, stretchOf, turnHref, turnNumber, turns } from "../session.ts";
+import { at, data, fullTurnNumber, stretchOf, turnHref, turns } from "../session.ts";
 import { amount, text } from "../table/columns.ts";
-import { table } from "../table/table.ts";
-import { turnTable, usageColumns } from "../tables.ts";
-import { findingList } from "./figures.ts";
-import type { Screen } from "./screen.ts";
+import { sortableTable } from "../table/table.ts";
+import { countColumns, tableOfTurns } from "../tables.ts";
+import { findingList } from "./explain.ts";
+import type { PageScreen } from "./screen.ts";
 
 const ROWS_SHOWN = 7;
 
-function highlight({ text, turns: indexes, list }: Highlight): HTMLElement {
+function highlight({ text, turns: indexes, list }: HighlightRow): HTMLElement {
   const links = indexes
     .map((index) => at(turns(), index))
-    .map((turn) => link(turnHref(turn), `Turn ${turnNumber(turn)}`));
+    .map((turn) => link(turnHref(turn), `Turn ${fullTurnNumber(turn)}`));
   return element("li", {}, [text, element("span", { class: "chips" }, [...links, link(`#${list}`, "All ›")])]);
 }
 
 function threadTable(): HTMLElement {
-  return table<ThreadRow>({
+  return sortableTable<ThreadRow>({
     name: "Threads",
     rows: data.threads,
     most: ROWS_SHOWN,
@@ -29,7 +29,7 @@ function threadTable(): HTMLElement {
       text("Thread", ({ name }) => name, { grow: 1 }),
       amount("Turns", (thread) => thread.turns, { rank: 3 }),
       amount("Requests", ({ requests }) => requests, { rank: 4 }),
-      ...usageColumns<ThreadRow>(),
+      ...countColumns<ThreadRow>(),
     ],
     href: ({ firstTurn }) => (firstTurn === null ? null : turnHref(at(turns(), firstTurn))),
     stretch: stretchOf,
@@ -50,7 +50,7 @@ function breakdowns(): Child {
   );
 }
 
-export function overview(): Screen {
+export function overview(): PageScreen {
   const { totals, time, highlights, limits, threads } = data;
   const warnings = data.findings.filter(({ isWarning }) => isWarning);
   const lacking = totals.unrecordedRequests > 0 ? `, ${grouped(totals.unrecordedRequests)} without usage` : "";
@@ -71,7 +71,7 @@ export function overview(): Screen {
     chart: { stacking: "context" },
     body: [
       section("Costliest turns", [
-        turnTable({ name: "Costliest turns", rows: turns(), sortBy: "Total", most: ROWS_SHOWN }),
+        tableOfTurns({ name: "Costliest turns", rows: turns(), sortBy: "Total", most: ROWS_SHOWN }),
       ]),
       breakdowns(),
       limits.length > 0

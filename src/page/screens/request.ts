@@ -1,42 +1,41 @@
 import type { Child } from "../dom.ts";
-import { breakdown, byline, columns, facts, note, section, showCommand, timeText, usageFacts } from "../parts.ts";
+import { breakdown, byline, columns, facts, lineCommand, note, section, timeText, usageFacts } from "../parts.ts";
 import {
   at,
   data,
-  type Item,
   items,
   only,
-  type Request,
+  type PageItem,
+  type PageRequest,
+  type PageSpan,
   requestHref,
   requests,
-  type Span,
   spans,
   turnOf,
 } from "../session.ts";
-import { itemTable } from "../tables.ts";
-import { waterfall } from "../waterfall.ts";
+import { tableOfItems } from "../tables.ts";
+import { spanWaterfall } from "../waterfall.ts";
 import { compactionCard, missCard, noticeCards } from "./events.ts";
-import type { Screen } from "./screen.ts";
-import { trailTo } from "./turn.ts";
+import { type PageScreen, trailTo } from "./screen.ts";
 
 const NEW_ITEMS_SHOWN = 7;
 
 /** The request's own span, those of its calls, and those of the turns that they prompted. */
-function spansOf({ index, span }: Request): Span[] {
+function spansOf({ index, span }: PageRequest): PageSpan[] {
   const all = spans();
   const { depth } = at(all, span);
-  const belongs = (one: Span | undefined) => one && (one.request === index || one.depth > depth);
+  const belongs = (one: PageSpan | undefined) => one && (one.request === index || one.depth > depth);
   let end = span;
   while (belongs(all[end])) end++;
   return all.slice(span, end);
 }
 
-function neighbour(request: Request, step: number): string | undefined {
+function neighbour(request: PageRequest, step: number): string | undefined {
   const other = requests()[request.index + step];
   return other && turnOf(other).thread === turnOf(request).thread ? requestHref(other) : undefined;
 }
 
-function itemsIn({ sample, onlyItems }: Request): Item[] {
+function itemsIn({ sample, onlyItems }: PageRequest): PageItem[] {
   if (sample === null) return [];
   const sampleOf = (request: number) => at(requests(), request).sample ?? 0;
   return (
@@ -45,7 +44,7 @@ function itemsIn({ sample, onlyItems }: Request): Item[] {
   );
 }
 
-function inputSections(request: Request): Child[] {
+function inputSections(request: PageRequest): Child[] {
   const { index, input, parts } = request;
   const carried = itemsIn(request);
   if (carried.length === 0) return [];
@@ -57,18 +56,18 @@ function inputSections(request: Request): Child[] {
       section("What its input was made of", [breakdown(shares, input)]),
       hasOlder
         ? section("New in its input", [
-            itemTable({ name: "New items", rows: added, sortBy: "Size", most: NEW_ITEMS_SHOWN }),
+            tableOfItems({ name: "New items", rows: added, sortBy: "Size", most: NEW_ITEMS_SHOWN }),
           ])
         : null,
     ),
     section("Everything in its input", [
       note("The input is recorded; how it divides among its items is estimated."),
-      itemTable({ name: "Items of a request", rows: carried, sortBy: "Size" }),
+      tableOfItems({ name: "Items of a request", rows: carried, sortBy: "Size" }),
     ]),
   ];
 }
 
-export function requestScreen(request: Request): Screen {
+export function requestScreen(request: PageRequest): PageScreen {
   const { index, number, settings, missing } = request;
   const { ms, inferred } = at(spans(), request.span);
   const ofRequest = <Row extends { request: number | null }>(rows: Row[]) =>
@@ -79,7 +78,7 @@ export function requestScreen(request: Request): Screen {
     previous: neighbour(request, -1),
     next: neighbour(request, 1),
     lead: [
-      byline(settings, showCommand(request)),
+      byline(settings, lineCommand(request)),
       facts([...usageFacts(request), ["Time", timeText(ms, inferred)]]),
       note(missing),
     ],
@@ -88,7 +87,7 @@ export function requestScreen(request: Request): Screen {
       ...ofRequest(data.compactions).map(compactionCard),
       ...ofRequest(data.misses).map(missCard),
       ...noticeCards(ofRequest(data.notices)),
-      section("What happened when", waterfall("Spans of a request", spansOf(request))),
+      section("What happened when", spanWaterfall("Spans of a request", spansOf(request))),
       ...inputSections(request),
     ],
   };

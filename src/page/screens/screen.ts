@@ -1,16 +1,17 @@
 import type { ChartView } from "../chart/chart.ts";
 import type { Child } from "../dom.ts";
+import { at, fullTurnNumber, type PageTurn, turnHref, turns } from "../session.ts";
 
-export interface Step {
+export interface PageLink {
   name: string;
   href: string;
 }
 
 /** What one address shows. */
-export interface Screen {
+export interface PageScreen {
   title: string;
   /** The way to it from a tab, which is the first step. The last step is where Escape leads. */
-  trail: Step[];
+  trail: PageLink[];
   previous?: string;
   next?: string;
   /** Above the chart. */
@@ -18,4 +19,10 @@ export interface Screen {
   /** Left out, there is no chart. */
   chart?: ChartView;
   body: Child[];
+}
+
+/** From the list of turns, through the turns that this one stands under, down to this one. */
+export function trailTo(turn: PageTurn): PageLink[] {
+  const above = turn.parent === null ? [{ name: "Turns", href: "#turns" }] : trailTo(at(turns(), turn.parent));
+  return [...above, { name: `Turn ${fullTurnNumber(turn)}`, href: turnHref(turn) }];
 }

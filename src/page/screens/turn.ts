@@ -1,23 +1,17 @@
 import { grouped } from "../../support/words.ts";
 import { duration } from "../../views/kit/formats.ts";
 import { element, link, swatch } from "../dom.ts";
-import { byline, facts, quote, section, showCommand, stack, timeShares, timeText, usageFacts } from "../parts.ts";
-import { at, data, requests, spans, stretchOf, type Turn, turnHref, turnNumber, turns } from "../session.ts";
-import { missTable, requestTable } from "../tables.ts";
-import { waterfall } from "../waterfall.ts";
+import { byline, facts, lineCommand, quote, section, stack, timeShares, timeText, usageFacts } from "../parts.ts";
+import { data, fullTurnNumber, type PageTurn, requests, spans, stretchOf, turnHref, turns } from "../session.ts";
+import { tableOfMisses, tableOfRequests } from "../tables.ts";
+import { spanWaterfall } from "../waterfall.ts";
 import { compactionCard, noticeCards } from "./events.ts";
-import type { Screen, Step } from "./screen.ts";
+import { type PageScreen, trailTo } from "./screen.ts";
 
 /** More would push the waterfall far down. */
 const REQUESTS_SHOWN = 12;
 
-/** From the list of turns, through the turns that this one stands under, down to this one. */
-export function trailTo(turn: Turn): Step[] {
-  const above = turn.parent === null ? [{ name: "Turns", href: "#turns" }] : trailTo(at(turns(), turn.parent));
-  return [...above, { name: `Turn ${turnNumber(turn)}`, href: turnHref(turn) }];
-}
-
-function timeSplit(turn: Turn): HTMLElement | null {
+function timeSplit(turn: PageTurn): HTMLElement | null {
   const shares = timeShares(turn).filter(({ amount }) => amount > 0);
   const key = shares.map(({ name, colour, amount }) =>
     element("li", {}, [swatch(colour), name, element("b", {}, [duration(amount)])]),
@@ -27,20 +21,20 @@ function timeSplit(turn: Turn): HTMLElement | null {
     : null;
 }
 
-function neighbour({ thread, number }: Turn, step: number): string | undefined {
+function neighbour({ thread, number }: PageTurn, step: number): string | undefined {
   const other = turns().find((turn) => turn.thread === thread && turn.number === number + step);
   return other && turnHref(other);
 }
 
-export function turnScreen(turn: Turn): Screen {
+export function turnScreen(turn: PageTurn): PageScreen {
   const { index, firstRequest, firstSpan, lastSpan, startedAt, contextLeft } = turn;
   const own = requests().slice(firstRequest, firstRequest + turn.requests);
   const misses = data.misses.filter((miss) => miss.turn === index);
   const stretch = stretchOf(turn);
-  const title = `Turn ${turnNumber(turn)}`;
+  const title = `Turn ${fullTurnNumber(turn)}`;
   const children = turns()
     .filter(({ parent }) => parent === index)
-    .map((child) => link(turnHref(child), `Turn ${turnNumber(child)}`));
+    .map((child) => link(turnHref(child), `Turn ${fullTurnNumber(child)}`));
   return {
     title,
     trail: trailTo(turn).slice(0, -1),
@@ -51,7 +45,7 @@ export function turnScreen(turn: Turn): Screen {
         startedAt === null ? null : new Date(startedAt).toLocaleString(),
         turn.models,
         turn.notes,
-        showCommand(turn),
+        lineCommand(turn),
       ),
       quote(turn.label),
       facts([
@@ -67,13 +61,13 @@ export function turnScreen(turn: Turn): Screen {
       ...data.compactions.filter((compaction) => compaction.turn === index).map(compactionCard),
       ...noticeCards(data.notices.filter((notice) => notice.turn === index)),
       misses.length > 0
-        ? section("Cache misses", [missTable({ name: `Misses of ${title}`, rows: misses, most: REQUESTS_SHOWN })])
+        ? section("Cache misses", [tableOfMisses({ name: `Misses of ${title}`, rows: misses, most: REQUESTS_SHOWN })])
         : null,
       turn.steering ? section("Typed while it ran", [quote(turn.steering)]) : null,
       own.length > 0
-        ? section("Requests", [requestTable({ name: `Requests of ${title}`, rows: own, most: REQUESTS_SHOWN })])
+        ? section("Requests", [tableOfRequests({ name: `Requests of ${title}`, rows: own, most: REQUESTS_SHOWN })])
         : null,
-      section("What happened when", waterfall(`Spans of ${title}`, spans().slice(firstSpan, lastSpan + 1))),
+      section("What happened when", spanWaterfall(`Spans of ${title}`, spans().slice(firstSpan, lastSpan + 1))),
       turn.answer ? section("Answer", [quote(turn.answer)]) : null,
     ],
   };

@@ -1,8 +1,7 @@
 import type { Stretch } from "../../views/page/data.ts";
 import { clamp, element, moved } from "../dom.ts";
-import { point } from "../pointing.ts";
-import { holds } from "../session.ts";
-import type { Column } from "./columns.ts";
+import { holds, point } from "../session.ts";
+import type { PageColumn } from "./columns.ts";
 
 /** What a table does with its rows. */
 export interface RowOptions<Row> {
@@ -22,10 +21,10 @@ const ROW_PIXELS = 30;
 const SPARE_ROWS = 30;
 
 /** Draws the rows that are on the screen. Padding stands in for the others. */
-export class Body<Row> {
+export class TableBody<Row> {
   readonly node = element("tbody");
   private rows: readonly Row[] = [];
-  private columns: readonly Column<Row>[] = [];
+  private columns: readonly PageColumn<Row>[] = [];
   private drawn = new Map<number, HTMLTableRowElement>();
   /** The one row that the Tab key stops at. */
   private current = 0;
@@ -40,7 +39,7 @@ export class Body<Row> {
     this.node.addEventListener("pointerleave", () => point(null));
   }
 
-  show(rows: readonly Row[], columns: readonly Column<Row>[]): void {
+  show(rows: readonly Row[], columns: readonly PageColumn<Row>[]): void {
     [this.rows, this.columns, this.drawn] = [rows, columns, new Map()];
     this.node.replaceChildren();
     this.draw();

@@ -2,7 +2,7 @@ import { largest } from "../../support/collections.ts";
 import { grouped } from "../../support/words.ts";
 import { type Child, element, portion } from "../dom.ts";
 
-export interface Column<Row> {
+export interface PageColumn<Row> {
   title: string;
   /** In characters. A column that grows takes at least this much. */
   width: number;
@@ -17,7 +17,7 @@ export interface Column<Row> {
 }
 
 /** Makes a column for some rows, or none if they have nothing to show in it. */
-export type ColumnFor<Row> = (rows: readonly Row[]) => Column<Row> | null;
+export type ColumnFor<Row> = (rows: readonly Row[]) => PageColumn<Row> | null;
 
 interface Options<Row> {
   rank?: number;
@@ -88,8 +88,11 @@ const PADDING = 2;
 const LEAST_GROWTH = 0.4;
 
 /** The columns that fit into `room` characters, each with its share of the table's width. */
-export function fitting<Row>(all: readonly Column<Row>[], room: number): { column: Column<Row>; share: string }[] {
-  const needed = (columns: readonly Column<Row>[]) => columns.reduce((sum, { width }) => sum + width + PADDING, 0);
+export function fittedColumns<Row>(
+  all: readonly PageColumn<Row>[],
+  room: number,
+): { column: PageColumn<Row>; share: string }[] {
+  const needed = (columns: readonly PageColumn<Row>[]) => columns.reduce((sum, { width }) => sum + width + PADDING, 0);
   let kept = all;
   for (const column of all.filter(({ rank }) => rank !== undefined).sort((a, b) => (b.rank ?? 0) - (a.rank ?? 0)))
     if (needed(kept) > room) kept = kept.filter((other) => other !== column);

@@ -1,4 +1,4 @@
-import type { Column } from "./columns.ts";
+import type { PageColumn } from "./columns.ts";
 
 /** How the user has arranged a table. */
 export interface Arrangement {
@@ -11,14 +11,14 @@ export interface Arrangement {
 }
 
 /** A click sorts figures from the largest and words from A. A second one turns that round, and a third undoes it. */
-export function afterClick<Row>(now: Arrangement, { title, isNumber = false }: Column<Row>): Arrangement {
+export function afterClick<Row>(now: Arrangement, { title, isNumber = false }: PageColumn<Row>): Arrangement {
   if (now.by !== title) return { ...now, by: title, descending: isNumber };
   return now.descending === isNumber ? { ...now, descending: !isNumber } : { ...now, by: null };
 }
 
 export function arranged<Row>(
   rows: readonly Row[],
-  columns: readonly Column<Row>[],
+  columns: readonly PageColumn<Row>[],
   { by, descending, filter }: Arrangement,
 ): readonly Row[] {
   const wanted = filter.trim().toLowerCase();

@@ -1,8 +1,8 @@
 import { grouped } from "../../support/words.ts";
 import { button, element } from "../dom.ts";
-import { onPoint } from "../pointing.ts";
-import { Body, type RowOptions } from "./body.ts";
-import { type Column, type ColumnFor, fitting } from "./columns.ts";
+import { onPoint } from "../session.ts";
+import { type RowOptions, TableBody } from "./body.ts";
+import { type ColumnFor, fittedColumns, type PageColumn } from "./columns.ts";
 import { type Arrangement, afterClick, arranged } from "./order.ts";
 
 export interface TableOptions<Row> extends RowOptions<Row> {
@@ -34,8 +34,8 @@ const arrangements = new Map<string, Arrangement>();
 /** A table that can be sorted and filtered, that drops columns to fit, and that draws only what is on the screen. */
 class Table<Row> {
   readonly node: HTMLElement;
-  readonly body: Body<Row>;
-  private readonly columns: Column<Row>[];
+  readonly body: TableBody<Row>;
+  private readonly columns: PageColumn<Row>[];
   private readonly head = element("tr");
   private readonly grid: HTMLElement;
   private readonly count = element("output", { class: "note" });
@@ -48,7 +48,7 @@ class Table<Row> {
     const { name, rows, columns, sortBy = null } = options;
     this.columns = columns.flatMap((columnFor) => columnFor(rows) ?? []);
     this.arrangement = arrangements.get(name) ?? { by: sortBy, descending: true, filter: "", isOpened: false };
-    this.body = new Body(options);
+    this.body = new TableBody(options);
     this.grid = element("table", { "aria-label": name }, [element("thead", {}, [this.head]), this.body.node]);
     this.filter = this.filterBox();
     this.opener = button([], () => this.arrange({ ...this.arrangement, isOpened: !this.arrangement.isOpened }), {
@@ -72,7 +72,7 @@ class Table<Row> {
     arrangements.set(name, arrangement);
     this.width = this.node.clientWidth;
     digitPixels ??= measureDigit(this.node);
-    const fitted = fitting(this.columns, this.width / digitPixels);
+    const fitted = fittedColumns(this.columns, this.width / digitPixels);
     const rows = arranged(all, this.columns, this.filter.hidden ? { ...arrangement, filter: "" } : arrangement).slice(
       0,
       count,
@@ -86,7 +86,7 @@ class Table<Row> {
     );
   }
 
-  private heading(column: Column<Row>, share: string): HTMLElement {
+  private heading(column: PageColumn<Row>, share: string): HTMLElement {
     const { by, descending } = this.arrangement;
     const sorted = by !== column.title ? "" : descending ? "descending" : "ascending";
     const sort = () => {
@@ -106,10 +106,10 @@ class Table<Row> {
   }
 }
 
-let tables: { node: HTMLElement; draw(): void; body: Pick<Body<unknown>, "light"> }[] = [];
+let tables: { node: HTMLElement; draw(): void; body: Pick<TableBody<unknown>, "light"> }[] = [];
 
 /** A table is empty until it stands in the document and `drawTables` is called. */
-export function table<Row>(options: TableOptions<Row>): HTMLElement {
+export function sortableTable<Row>(options: TableOptions<Row>): HTMLElement {
   const made = new Table(options);
   tables.push(made);
   return made.node;

@@ -13,7 +13,7 @@ import type { ToolCall } from "../../model/tool-call.ts";
 import { accountRows, cacheNote } from "../context/cache.ts";
 import { CATEGORY_NAMES } from "../context/categories.ts";
 import { cachedPartText, causeText } from "../context/misses.ts";
-import type { CompactionRow, ItemRow, PageData, RequestRow, Share, ToolRow } from "./data.ts";
+import type { CompactionRow, ItemRow, PageData, RequestRow, Slice, ToolRow } from "./data.ts";
 import type { PageNames } from "./names.ts";
 import type { Places } from "./places.ts";
 
@@ -30,7 +30,7 @@ export interface ContextRows
 /** Enough to tell what a call did. All of it would make the page as large as the rollout. */
 const TEXT_CHARACTERS = 600;
 
-const shareOf = (category: Category, amount: number): Share => ({
+const sliceOf = (category: Category, amount: number): Slice => ({
   name: CATEGORY_NAMES[category],
   colour: category,
   amount,
@@ -50,7 +50,7 @@ function compactionRows({ compactions }: ContextAnalysis, places: Places): Compa
     after: nextInput,
     next: next && places.request(next),
     estimate: install?.estimatedTokens ?? null,
-    kept: kept.map(({ category, tokens }) => shareOf(category, tokens)),
+    kept: kept.map(({ category, tokens }) => sliceOf(category, tokens)),
   }));
 }
 
@@ -134,7 +134,7 @@ export function contextRows(places: Places, names: PageNames, content: boolean):
   const polls = analyses.flatMap(({ polling }) => polling);
   const misses = analyses.flatMap(({ cacheMisses }) => cacheMisses.filter((miss) => !isRebuild(miss)));
   return {
-    categories: used.map((category) => shareOf(category, carried.get(category) ?? 0)),
+    categories: used.map((category) => sliceOf(category, carried.get(category) ?? 0)),
     ...sums(overview),
     tools: toolRows(
       analyses.flatMap((analysis) => analysis.items),

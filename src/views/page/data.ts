@@ -1,6 +1,5 @@
 // What the page's script is given. Everything is counted and worded already: the script sorts, formats and draws.
 // A row names a row of another list by its index. A figure that is not known is null.
-import type { Packed } from "./packing.ts";
 
 /** The first and the last of some requests of one thread. */
 export type Stretch = [first: number, last: number];
@@ -18,7 +17,7 @@ export interface Counts {
   cost: number | null;
 }
 
-export interface Line {
+export interface PageLine {
   /** An index into `PageData.files`. */
   file: number;
   line: number;
@@ -43,7 +42,7 @@ export interface TimeParts {
 }
 
 /** In the order of the waterfall, so a child thread's turn follows the turn that it stands under. */
-export interface TurnRow extends Counts, TimeParts, Line {
+export interface TurnRow extends Counts, TimeParts, PageLine {
   thread: number;
   number: number;
   parent: number | null;
@@ -62,7 +61,7 @@ export interface TurnRow extends Counts, TimeParts, Line {
 }
 
 /** In the order of the threads and their turns. */
-export interface RequestRow extends Counts, Line {
+export interface RequestRow extends Counts, PageLine {
   turn: number;
   /** As in every command: `4.2`. */
   number: string;
@@ -80,7 +79,7 @@ export interface RequestRow extends Counts, Line {
   parts: number[];
 }
 
-export interface SpanRow extends Line {
+export interface SpanRow extends PageLine {
   kind: "turn" | "sample" | "compact" | "install" | "tool";
   label: string;
   depth: number;
@@ -139,14 +138,14 @@ export interface CompactionRow {
   /** Null for a new context window, which Codex begins without asking for a summary. */
   request: number | null;
   /** Null if nothing was installed. */
-  install: Line | null;
+  install: PageLine | null;
   before: number | null;
   /** The input of the next request, which is the first to read what was installed. */
   after: number | null;
   next: number | null;
   estimate: number | null;
   /** Adds up to `after`. */
-  kept: Share[];
+  kept: Slice[];
 }
 
 export interface NoticeRow {
@@ -161,7 +160,7 @@ export interface NoticeRow {
 }
 
 /** A part of a whole. `colour` names a variable of the style sheet. */
-export interface Share {
+export interface Slice {
   name: string;
   colour: string;
   amount: number;
@@ -174,19 +173,19 @@ export interface ToolRow {
   carried: number;
 }
 
-export interface Highlight {
+export interface HighlightRow {
   text: string;
   turns: number[];
   /** The list that shows more. */
   list: "turns" | "context" | "cache" | "time";
 }
 
-export interface Limit {
+export interface LimitRow {
   text: string;
   readings: [at: number, percent: number][];
 }
 
-export interface Account {
+export interface FigureAccount {
   title: string;
   /** Its name in `inspect explain`. */
   name: string;
@@ -195,13 +194,13 @@ export interface Account {
 }
 
 /** Why other figures for one thread differ from its recorded usage. */
-export interface Explanation {
+export interface ExplanationRow {
   title: string;
-  accounts: Account[];
+  accounts: FigureAccount[];
   notes: string[];
 }
 
-export interface Remark extends Line {
+export interface FindingRow extends PageLine {
   code: string;
   isWarning: boolean;
   text: string;
@@ -226,8 +225,8 @@ export interface PageData {
   totals: Counts & { turns: number; unrecordedRequests: number };
   time: TimeParts;
   /** What all requests carried, in the order in which the chart stacks it. */
-  categories: Share[];
-  uncached: Share[];
+  categories: Slice[];
+  uncached: Slice[];
   cacheNote: string;
   threads: ThreadRow[];
   tools: ToolRow[];
@@ -235,9 +234,40 @@ export interface PageData {
   polls: PollRow[];
   compactions: CompactionRow[];
   notices: NoticeRow[];
-  highlights: Highlight[];
-  limits: Limit[];
-  explanations: Explanation[];
-  findings: Remark[];
+  highlights: HighlightRow[];
+  limits: LimitRow[];
+  explanations: ExplanationRow[];
+  findings: FindingRow[];
   footnotes: string[];
+}
+
+type Column<Value> = Value[] | { values: Value[]; picks: number[] };
+
+/** A long list is written field by field, so that no key is repeated, and a value that recurs is written only once. */
+export type Packed<Row> = { [Key in keyof Row]?: Column<Row[Key]> };
+
+function packColumn<Value>(all: Value[]): Column<Value> {
+  const values = [...new Set(all)];
+  if (values.length > all.length / 4) return all;
+  const places = new Map(values.map((value, index) => [value, index]));
+  return { values, picks: all.map((value) => places.get(value) ?? 0) };
+}
+
+export function pack<Row extends object>(rows: readonly Row[]): Packed<Row> {
+  const keys = Object.keys(rows[0] ?? {}) as (keyof Row)[];
+  return Object.fromEntries(keys.map((key) => [key, packColumn(rows.map((row) => row[key]))])) as Packed<Row>;
+}
+
+/** Gives each row its `index` too. */
+export function unpack<Row extends object>(packed: Packed<Row>): (Row & { index: number })[] {
+  const columns = Object.entries(packed as Record<string, Column<unknown>>).map(
+    ([key, column]) => [key, Array.isArray(column) ? column : column.picks.map((pick) => column.values[pick])] as const,
+  );
+  // Rows that begin as copies of one object share its shape, and are filled several times as fast.
+  const blank = Object.fromEntries(columns.map(([key]) => [key, null]));
+  return (columns[0]?.[1] ?? []).map((_, index) => {
+    const row: Record<string, unknown> = { ...blank, index };
+    for (const [key, values] of columns) row[key] = values[index];
+    return row as Row & { index: number };
+  });
 }

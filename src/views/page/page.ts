@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { costOf } from "../../analysis/cost/cost.ts";
 import { familiesOf, placedTurns } from "../../model/family.ts";
 import type { Need } from "../../model/needs.ts";
@@ -11,13 +12,11 @@ import type { ReportOptions } from "../kit/document.ts";
 import { noticeSummary, straySummary } from "../kit/notices.ts";
 import { forPosting } from "../kit/posting.ts";
 import { contextRows } from "./context.ts";
-import type { PackedLists, PageData } from "./data.ts";
-import { countsOf, timeOf } from "./figures.ts";
+import { type PackedLists, type PageData, pack } from "./data.ts";
 import { PageNames } from "./names.ts";
-import { pack } from "./packing.ts";
 import { Places } from "./places.ts";
 import { explanations, findingRows, highlightRows, limitRows, noticeRows } from "./remarks.ts";
-import { requestRows, spanRows, threadName, threadRows, turnRows } from "./rows.ts";
+import { countsOf, pageRequests, pageSpans, pageThreads, pageTurns, threadName, timePartsOf } from "./rows.ts";
 
 export interface PageOptions extends ReportOptions {
   /** The command that shows a line of a file, but for the line's number. */
@@ -47,9 +46,9 @@ export function pageData(
   const roots = familiesOf(session.threads).map(([root]) => root);
   const turns = places.turns.map(({ turn }) => turn);
   const lists = {
-    turns: pack(turnRows(sources)),
-    requests: pack(requestRows(sources)),
-    spans: pack(spanRows(sources)),
+    turns: pack(pageTurns(sources)),
+    requests: pack(pageRequests(sources)),
+    spans: pack(pageSpans(sources)),
     items: pack(context.items),
   };
   const findings = findingRows(session, places);
@@ -61,11 +60,11 @@ export function pageData(
       turns: turns.length,
       unrecordedRequests: totalsOf(places.requests).unrecordedRequests,
     },
-    time: timeOf(placedTurns(roots)),
+    time: timePartsOf(placedTurns(roots)),
     categories: context.categories,
     uncached: context.uncached,
     cacheNote: context.cacheNote,
-    threads: threadRows(sources),
+    threads: pageThreads(sources),
     ...lists,
     tools: context.tools,
     misses: context.misses,
@@ -84,4 +83,29 @@ export function pageData(
         : "Prompts, commands, and the names of subagents, MCP servers and their tools are in the page only with --content.",
     ],
   };
+}
+
+const block = ([id, value]: [string, unknown]): string =>
+  `<script type="application/json" id="${id}-block">${JSON.stringify(value).replaceAll("<", "\\u003c")}</script>`;
+
+/** The data stands in blocks that are never run, and the policy lets only our own script run and nothing be fetched. */
+export function pageHtml(
+  { turns, requests, spans, items, ...data }: PageData & PackedLists,
+  { script, style }: { script: string; style: string },
+): string {
+  const hash = createHash("sha256").update(script).digest("base64");
+  return `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-${hash}'">
+<link rel="icon" href="data:,">
+<title>Codex session</title>
+<style>${style}</style>
+<body>
+<noscript>This page needs JavaScript. It uses no network.</noscript>
+${Object.entries({ data, turns, requests, spans, items }).map(block).join("\n")}
+<script>${script}</script>
+</html>
+`;
 }

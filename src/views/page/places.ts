@@ -7,7 +7,7 @@ import { requestsOf } from "../../model/totals.ts";
 import type { Turn } from "../../model/turn.ts";
 import { entryOf } from "../../support/collections.ts";
 import { type Timeline, type TimelineRow, timelinesOf } from "../trace/rows.ts";
-import type { Line } from "./data.ts";
+import type { PageLine } from "./data.ts";
 
 const placesOf = <T>(values: readonly T[]): Map<T, number> => new Map(values.map((value, index) => [value, index]));
 
@@ -40,7 +40,7 @@ export class Places {
   thread = (thread: Thread): number => this.ofThreads.get(thread) ?? 0;
   turn = (turn: Turn): number => this.ofTurns.get(turn) ?? 0;
   request = (request: Request | undefined): number => (request && this.ofRequests.get(request)) ?? 0;
-  line = ({ file, line }: Source): Line => ({ file: entryOf(this.files, file, () => this.files.size), line });
+  line = ({ file, line }: Source): PageLine => ({ file: entryOf(this.files, file, () => this.files.size), line });
 
   private add({ rows, startMs: originMs }: Timeline): void {
     let open: { depth: number; placed: Places["turns"][number] }[] = [];

@@ -15,13 +15,13 @@ import { describeWait } from "../kit/notices.ts";
 import { lineList } from "../kit/text.ts";
 import { limitName, moveWords } from "../limits/words.ts";
 import { highlightClaim } from "../report/highlights.ts";
-import type { Explanation, Highlight, Limit, NoticeRow, Remark } from "./data.ts";
+import type { ExplanationRow, FindingRow, HighlightRow, LimitRow, NoticeRow } from "./data.ts";
 import type { Places } from "./places.ts";
 import { threadName } from "./rows.ts";
 
 const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
-const LISTS: Partial<Record<HighlightKind, Highlight["list"]>> = {
+const LISTS: Partial<Record<HighlightKind, HighlightRow["list"]>> = {
   "cache-misses": "cache",
   polling: "context",
   subagents: "turns",
@@ -33,7 +33,7 @@ const LISTS: Partial<Record<HighlightKind, Highlight["list"]>> = {
 /** A folder can hold hundreds of sessions, so the highlights of the costliest come first. */
 const MOST_HIGHLIGHTS = 6;
 
-export function highlightRows(places: Places): Highlight[] {
+export function highlightRows(places: Places): HighlightRow[] {
   const families = familiesOf(places.threads).map((family) => ({ family, tokens: treeTotals(family).usage.total }));
   const found = families
     .sort((a, b) => b.tokens - a.tokens)
@@ -49,7 +49,7 @@ export function highlightRows(places: Places): Highlight[] {
 const WINDOWS_DRAWN = 2;
 
 /** A chart for each of a limit's last windows. A reading that repeats the one before it adds nothing to the line. */
-export function limitRows(threads: readonly Thread[]): Limit[] {
+export function limitRows(threads: readonly Thread[]): LimitRow[] {
   return [...groupBy(limitMoves(threads), limitName)].flatMap(([name, moves]) =>
     moves.slice(-WINDOWS_DRAWN).map((move) => ({
       text: sentence(
@@ -78,7 +78,7 @@ export function noticeRows(places: Places): NoticeRow[] {
   );
 }
 
-export function findingRows(session: Session, places: Places): Remark[] {
+export function findingRows(session: Session, places: Places): FindingRow[] {
   return fold(findingsOf(session), false).map((folded) => {
     const { code, message, source } = folded.first;
     return {
@@ -97,7 +97,7 @@ const LINES_LISTED = 3;
 /** Beyond this many threads, the rest are for `inspect explain`. */
 const THREADS_EXPLAINED = 20;
 
-function explanationOf({ totals, figures, unrecorded }: ThreadExplanation, title: string): Explanation {
+function explanationOf({ totals, figures, unrecorded }: ThreadExplanation, title: string): ExplanationRow {
   const shown = figures.filter(({ name }) => FIGURES_SHOWN.includes(name));
   const accounts = shown
     .filter((figure) => !agrees(figure))
@@ -119,7 +119,7 @@ function explanationOf({ totals, figures, unrecorded }: ThreadExplanation, title
   return { title, accounts, notes };
 }
 
-export function explanations(session: Session<"counts" | "goals">): Explanation[] {
+export function explanations(session: Session<"counts" | "goals">): ExplanationRow[] {
   const { threads } = explain(session);
   const titleOf = (thread: Thread) =>
     `Why other figures differ${threads.length > 1 ? ` for ${threadName(thread)}` : ""}`;

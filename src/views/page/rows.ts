@@ -1,22 +1,25 @@
 // The rows of threads, turns, requests and spans.
+
+import { costOf, type Pricer, wholeCost } from "../../analysis/cost/cost.ts";
+import { totalTime } from "../../analysis/time.ts";
 import { contextLeft } from "../../model/context-window.ts";
-import { agentLabel, isChild } from "../../model/family.ts";
+import { agentLabel, isChild, type PlacedTurn } from "../../model/family.ts";
 import type { Request } from "../../model/request.ts";
 import type { Thread } from "../../model/thread.ts";
 import { personWaitMs, type ToolCall } from "../../model/tool-call.ts";
-import { durationMs, modelsOf, requestsOf } from "../../model/totals.ts";
+import { durationMs, modelsOf, requestsOf, totalsOf } from "../../model/totals.ts";
 import type { Turn } from "../../model/turn.ts";
+import { sum, uncachedInput } from "../../model/usage.ts";
 import { groupBy } from "../../support/collections.ts";
 import { grouped, plural, shortId } from "../../support/words.ts";
 import { MISSING } from "../explain/words.ts";
 import type { ReportOptions } from "../kit/document.ts";
-import { usageNote } from "../kit/requests.ts";
+import { isUnknown, requestCount, usageNote } from "../kit/requests.ts";
 import { outcomeInWords } from "../kit/time.ts";
 import { MARKS, marksOf } from "../report/rows.ts";
 import { rowLabel } from "../trace/rows.ts";
 import type { ContextRows } from "./context.ts";
-import type { RequestRow, SpanRow, ThreadRow, TurnRow } from "./data.ts";
-import { countsOf, timeOf } from "./figures.ts";
+import type { Counts, RequestRow, SpanRow, ThreadRow, TimeParts, TurnRow } from "./data.ts";
 import type { PageNames } from "./names.ts";
 import type { Places } from "./places.ts";
 
@@ -31,7 +34,7 @@ export const threadName = (thread: Thread): string =>
 
 const joined = (...words: (string | false | null | undefined)[]): string => words.filter(Boolean).join(", ");
 
-export function threadRows({ places, price }: RowSources): ThreadRow[] {
+export function pageThreads({ places, price }: RowSources): ThreadRow[] {
   const isOneFamily = places.threads.slice(1).every(isChild);
   return places.threads.map((thread, index) => {
     const requests = requestsOf(thread.turns);
@@ -62,7 +65,7 @@ function turnNotes(turn: Turn, missed: ReadonlySet<Request>): string {
   );
 }
 
-export function turnRows({ places, context, content, price }: RowSources): TurnRow[] {
+export function pageTurns({ places, context, content, price }: RowSources): TurnRow[] {
   return places.turns.map(({ thread, turn, firstSpan, lastSpan }) => ({
     thread: places.thread(thread),
     number: turn.index,
@@ -79,7 +82,7 @@ export function turnRows({ places, context, content, price }: RowSources): TurnR
     answer: content ? (turn.answer ?? "") : "",
     ...places.line(turn.source),
     ...countsOf(turn.requests, price),
-    ...timeOf([{ thread, turn }]),
+    ...timePartsOf([{ thread, turn }]),
   }));
 }
 
@@ -97,7 +100,7 @@ function missingInWords({ missing, estimatedInput }: Request): string {
   return missing ? `The rollout has no usage for this ${MISSING[missing][0]}.${estimate}` : "";
 }
 
-export function requestRows({ places, context, names, price }: RowSources): RequestRow[] {
+export function pageRequests({ places, context, names, price }: RowSources): RequestRow[] {
   const rows: RequestRow[] = [];
   for (const [span, { turn, row }] of places.spans.entries()) {
     const { kind, request, number } = row;
@@ -125,7 +128,7 @@ export function requestRows({ places, context, names, price }: RowSources): Requ
   return rows;
 }
 
-export function spanRows({ places, context, names }: RowSources): SpanRow[] {
+export function pageSpans({ places, context, names }: RowSources): SpanRow[] {
   return places.spans.map(({ turn, row, originMs }) => {
     const { kind, depth, request, call, startedAt, timing, tokens } = row;
     return {
@@ -145,4 +148,34 @@ export function spanRows({ places, context, names }: RowSources): SpanRow[] {
       ...places.line(row.source),
     };
   });
+}
+
+/** A millionth of a dollar is exact enough to sort by, and is a third of the digits. */
+const rounded = (usd: number | null): number | null => (usd === null ? null : Number(usd.toFixed(6)));
+
+export function countsOf(requests: readonly Request[], price: Pricer | null): Counts {
+  const totals = totalsOf(requests);
+  const usage = isUnknown(totals) ? null : totals.usage;
+  return {
+    requests: requestCount(totals),
+    input: usage?.input ?? null,
+    cached: usage?.cachedInput ?? null,
+    uncached: usage && uncachedInput(usage),
+    cacheWrite: usage?.cacheWriteInput ?? null,
+    output: usage?.output ?? null,
+    reasoning: usage?.reasoningOutput ?? null,
+    total: usage?.total ?? null,
+    cost: usage && price && rounded(wholeCost(costOf(requests, price))),
+  };
+}
+
+export function timePartsOf(turns: readonly PlacedTurn<"calls">[]): TimeParts {
+  const time = totalTime(turns);
+  return {
+    ms: time && sum(turns, ({ turn }) => durationMs(turn) ?? 0),
+    modelMs: time?.modelMs ?? null,
+    toolsMs: time?.toolsMs ?? null,
+    waitingMs: time?.waitingMs ?? null,
+    otherMs: time?.otherMs ?? null,
+  };
 }

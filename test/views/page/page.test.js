@@ -1,6 +1,6 @@
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { unpack } from "../../../src/views/page/packing.ts";
+import { unpack } from "../../../src/views/page/data.ts";
 import { output } from "../../support/cli.js";
 import { add, EXAMPLE, fileWith, folderWith, RECORDINGS, readText, recording } from "../../support/files.js";
 import { Rollout } from "../../support/rollout.js";

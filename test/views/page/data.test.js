@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { pack, unpack } from "../../../src/views/page/packing.ts";
+import { pack, unpack } from "../../../src/views/page/data.ts";
 
 const row = fc.record(
   { kind: fc.constantFrom("turn", "tool"), tokens: fc.option(fc.nat()), label: fc.string(), parts: fc.array(fc.nat()) },

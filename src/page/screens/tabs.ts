@@ -5,33 +5,50 @@ import type { CompactionRow, NoticeRow, PollRow, Stretch, ToolRow } from "../../
 import type { ChartView } from "../chart/chart.ts";
 import type { Child } from "../dom.ts";
 import { breakdown, columns, note, section, stack, timeShares } from "../parts.ts";
-import { at, data, items, requests, type Span, spans, type Turn, turnNumber, turnOf, turns } from "../session.ts";
+import {
+  at,
+  data,
+  fullTurnNumber,
+  items,
+  type PageSpan,
+  type PageTurn,
+  requests,
+  spans,
+  turnOf,
+  turns,
+} from "../session.ts";
 import { amount, type ColumnFor, text } from "../table/columns.ts";
-import { table } from "../table/table.ts";
+import { sortableTable } from "../table/table.ts";
 import {
   aboutPlace,
-  itemTable,
-  missTable,
   placeColumn,
-  requestTable,
+  tableOfItems,
+  tableOfMisses,
+  tableOfRequests,
+  tableOfTurns,
+  turnLinks,
   turnName,
-  turnRows,
-  turnTable,
 } from "../tables.ts";
-import { spanName, spanRows, spanTime } from "../waterfall.ts";
-import type { Screen } from "./screen.ts";
+import { spanLinks, spanName, spanTime } from "../waterfall.ts";
+import type { PageScreen } from "./screen.ts";
 
 const TOP_ROWS = 8;
 
-const list = (chart: ChartView | undefined, body: Child[]): Screen => ({ title: "", trail: [], lead: [], chart, body });
+const list = (chart: ChartView | undefined, body: Child[]): PageScreen => ({
+  title: "",
+  trail: [],
+  lead: [],
+  chart,
+  body,
+});
 
-export const turnList = (): Screen => list({}, [turnTable({ name: "Turns", rows: turns() })]);
+export const turnsTab = (): PageScreen => list({}, [tableOfTurns({ name: "Turns", rows: turns() })]);
 
-export const requestList = (): Screen => list({}, [requestTable({ name: "Requests", rows: requests() })]);
+export const requestsTab = (): PageScreen => list({}, [tableOfRequests({ name: "Requests", rows: requests() })]);
 
 function compactionTable(): HTMLElement {
   const full = largest(data.compactions, ({ before, after }) => Math.max(before ?? 0, after ?? 0));
-  return table<CompactionRow>({
+  return sortableTable<CompactionRow>({
     name: "Compactions",
     rows: data.compactions,
     most: TOP_ROWS,
@@ -58,7 +75,7 @@ function pollTable(): HTMLElement {
     amount("Input", ({ input }) => input, { bar: "accent" }),
   ];
   const stretch = ({ request, last }: PollRow): Stretch => [request, last];
-  return table({
+  return sortableTable({
     name: "Polling",
     rows: data.polls,
     columns,
@@ -76,10 +93,10 @@ function toolTable(): HTMLElement {
     amount("Size", ({ tokens }) => tokens, { rank: 2 }),
     amount("Carried", ({ carried }) => carried, { bar: "tool-output" }),
   ];
-  return table({ name: "Tools", rows: data.tools, columns, sortBy: "Carried", most: TOP_ROWS });
+  return sortableTable({ name: "Tools", rows: data.tools, columns, sortBy: "Carried", most: TOP_ROWS });
 }
 
-export function contextList(): Screen {
+export function contextTab(): PageScreen {
   if (!data.totals.input) return list(undefined, [note("No request recorded its input.")]);
   return list({ stacking: "context" }, [
     columns(
@@ -92,12 +109,12 @@ export function contextList(): Screen {
       note(
         "An item is paid for again in every request that carries it. Each request's input is recorded; how it divides among its items is estimated.",
       ),
-      itemTable({ name: "Items", rows: items(), sortBy: "Carried" }),
+      tableOfItems({ name: "Items", rows: items(), sortBy: "Carried" }),
     ]),
   ]);
 }
 
-export function cacheList(): Screen {
+export function cacheTab(): PageScreen {
   const { totals, uncached, misses } = data;
   if (!totals.input) return list(undefined, [note("No request recorded its input.")]);
   return list({ stacking: "cache" }, [
@@ -111,18 +128,18 @@ export function cacheList(): Screen {
       ]),
     ),
     misses.length > 0
-      ? section("Cache misses", [missTable({ name: "Cache misses", rows: misses, sortBy: "Missed" })])
+      ? section("Cache misses", [tableOfMisses({ name: "Cache misses", rows: misses, sortBy: "Missed" })])
       : null,
   ]);
 }
 
-const split: ColumnFor<Turn> = (rows) => {
+const split: ColumnFor<PageTurn> = (rows) => {
   const longest = largest(rows, ({ ms }) => ms ?? 0);
   return { title: "Split", width: 8, grow: 1, value: ({ ms }) => ms, cell: (turn) => stack(timeShares(turn), longest) };
 };
 
 function turnTimes(): HTMLElement {
-  const part = (title: string, value: (turn: Turn) => number | null, rank?: number) =>
+  const part = (title: string, value: (turn: PageTurn) => number | null, rank?: number) =>
     amount(title, value, { rank, format: (ms) => (ms > 0 ? duration(ms) : "–"), unknown: "unknown" });
   const columns = [
     turnName,
@@ -133,26 +150,26 @@ function turnTimes(): HTMLElement {
     part("Time", ({ ms }) => ms),
     split,
   ];
-  return table({ name: "Time by turn", rows: turns(), columns, sortBy: "Time", ...turnRows });
+  return sortableTable({ name: "Time by turn", rows: turns(), columns, sortBy: "Time", ...turnLinks });
 }
 
-const spanTurn = text<Span>("Turn", (span) => turnNumber(turnOf(span)), { rank: 3 });
+const spanTurn = text<PageSpan>("Turn", (span) => fullTurnNumber(turnOf(span)), { rank: 3 });
 
 function slowestSpans(): HTMLElement {
-  const columns: ColumnFor<Span>[] = [spanName("Request or tool", () => 0), spanTurn, spanTime("other")];
+  const columns: ColumnFor<PageSpan>[] = [spanName("Request or tool", () => 0), spanTurn, spanTime("other")];
   const rows = spans().filter(({ kind }) => kind !== "turn");
-  return table({ name: "Slowest", rows, columns, sortBy: "Time", most: TOP_ROWS, ...spanRows });
+  return sortableTable({ name: "Slowest", rows, columns, sortBy: "Time", most: TOP_ROWS, ...spanLinks });
 }
 
 function longestWaits(): Child {
-  const columns: ColumnFor<Span>[] = [
+  const columns: ColumnFor<PageSpan>[] = [
     spanName("Tool", () => 0),
     spanTurn,
     amount("Waited for you", ({ personMs }) => personMs, { bar: "waiting", format: duration }),
   ];
   const rows = spans().filter(({ personMs }) => personMs);
-  const waits = { name: "Waits", rows, columns, sortBy: "Waited for you", most: TOP_ROWS, ...spanRows };
-  return rows.length > 0 ? section("Longest waits", [table(waits)]) : null;
+  const waits = { name: "Waits", rows, columns, sortBy: "Waited for you", most: TOP_ROWS, ...spanLinks };
+  return rows.length > 0 ? section("Longest waits", [sortableTable(waits)]) : null;
 }
 
 function noticeTable(): HTMLElement {
@@ -162,7 +179,7 @@ function noticeTable(): HTMLElement {
     text("Reasons", ({ reasons }) => reasons, { grow: 1 }),
     text("Wait", ({ wait }) => wait, { rank: 1, grow: 1 }),
   ];
-  return table({
+  return sortableTable({
     name: "Notices",
     rows: data.notices,
     columns,
@@ -171,7 +188,7 @@ function noticeTable(): HTMLElement {
   });
 }
 
-export function timeList(): Screen {
+export function timeTab(): PageScreen {
   const { time, notices } = data;
   if (!time.ms) return list(undefined, [note("The rollout has no times.")]);
   return list(undefined, [

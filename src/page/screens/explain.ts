@@ -1,24 +1,24 @@
 import { grouped } from "../../support/words.ts";
-import type { Account, Remark } from "../../views/page/data.ts";
+import type { FigureAccount, FindingRow } from "../../views/page/data.ts";
 import { element } from "../dom.ts";
-import { byline, columns, note, section, showCommand } from "../parts.ts";
+import { byline, columns, lineCommand, note, section } from "../parts.ts";
 import { data } from "../session.ts";
-import type { Screen } from "./screen.ts";
+import type { PageScreen } from "./screen.ts";
 
-export function findingList(findings: readonly Remark[]): HTMLElement {
+export function findingList(findings: readonly FindingRow[]): HTMLElement {
   const entries = findings.map((finding) =>
     element("li", { class: finding.isWarning ? "warning" : "" }, [
       element("p", {}, [
         element("b", {}, [`${finding.isWarning ? "Warning" : "Note"} (${finding.code}): `]),
         finding.text,
       ]),
-      byline(finding.help, showCommand(finding)),
+      byline(finding.help, lineCommand(finding)),
     ]),
   );
   return element("ul", { class: "findings" }, entries);
 }
 
-function account({ title, name, value, steps }: Account): HTMLElement {
+function account({ title, name, value, steps }: FigureAccount): HTMLElement {
   const line = (look: string, amount: string, words: string, where: string) =>
     element("tr", { class: look }, [
       element("td", { class: "number" }, [amount]),
@@ -32,7 +32,7 @@ function account({ title, name, value, steps }: Account): HTMLElement {
 }
 
 /** Why Codex, or another tool, shows another number than the page. */
-export function figures(): Screen {
+export function explainTab(): PageScreen {
   const { explanations, findings } = data;
   const body = [
     ...explanations.map(({ title, accounts, notes }) =>
