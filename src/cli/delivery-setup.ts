@@ -9,25 +9,25 @@ import { Outbox } from "../trace/delivery/outbox.ts";
 import { DeliveryRecord } from "../trace/delivery/record.ts";
 import { routeTo } from "../trace/delivery/route.ts";
 import { OtlpSender } from "../trace/delivery/sender.ts";
+import type { TraceView } from "../trace/identity.ts";
 import { DEFAULT_SPAN_OPTIONS } from "../trace/plan.ts";
 import { sinceResumed } from "../views/export/summary.ts";
 import { type DeliveryFlags, LastingWarnings } from "./delivery.ts";
 import { refuseInsideHome } from "./files.ts";
 import { type Io, say } from "./io.ts";
-import { pricerOf } from "./prices.ts";
 import type { SelectorFlags } from "./selector.ts";
 
 const WITHHELD_HEADERS =
   "The headers in OTEL_EXPORTER_OTLP_HEADERS are for another host and are not sent; --header sends one.";
 
-export const spanOptionsOf = async (io: Io, flags: DeliveryFlags): Promise<SpanOptions> => ({
+/** Without the prices, which each thread loads for itself. */
+export const spanOptionsOf = (io: Io, flags: DeliveryFlags): SpanOptions => ({
   ...DEFAULT_SPAN_OPTIONS,
   service: resolveResource(flags.serviceName, io.env)["service.name"],
   content: flags.content ?? false,
   nameTurns: flags.nameTurns ?? false,
   tagProject: Boolean(flags.tagProject || flags.content),
   user: flags.user || null,
-  pricer: await pricerOf(flags),
 });
 
 export interface Delivery {
@@ -37,12 +37,7 @@ export interface Delivery {
 }
 
 /** Checks everything that can be checked without sending. */
-export async function deliveryFor(
-  io: Io,
-  flags: DeliveryFlags,
-  view: SpanOptions,
-  mode: OutboxMode,
-): Promise<Delivery> {
+export async function deliveryFor(io: Io, flags: DeliveryFlags, view: TraceView, mode: OutboxMode): Promise<Delivery> {
   const destination = resolveDestination(flags, io.env);
   if (destination.withheldHeaders) say(io, WITHHELD_HEADERS);
   const resource = resolveResource(flags.serviceName, io.env);

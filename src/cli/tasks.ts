@@ -7,6 +7,8 @@ import type { Task } from "../session/task.ts";
 const TASKS: Record<string, () => Promise<Task>> = {
   outline: async () => (await import("../session/session.ts")).OUTLINE_TASK,
   context: async () => (await import("./context/task.ts")).CONTEXT_TASK,
+  spans: async () => (await import("./export/plans.ts")).spansTask(false),
+  pricedSpans: async () => (await import("./export/plans.ts")).spansTask(true),
   digest: async () => (await import("./sessions/digests.ts")).DIGEST_TASK,
   "turn-details": async () => (await import("./sessions/rollouts.ts")).TURN_DETAILS_TASK,
   explain: async () => (await import("./explain/tasks.ts")).PERIOD_TASK,

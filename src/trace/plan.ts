@@ -164,3 +164,24 @@ export function* planSpans(
 }
 
 export const spansOf = ({ entries }: TurnPlan): PlannedSpan[] => entries.map(({ span }) => span);
+
+/** Turns are sent together until they have this many spans, which is enough to keep every connection busy. */
+const SPANS_IN_A_ROUND = 2048;
+
+/** Gathers turns into rounds. Nothing is read while a round is sent, so reading cannot use up the receiver's time. */
+export class Rounds {
+  private turns: TurnPlan[] = [];
+  private spans = 0;
+
+  /** Gives the round once it is full. */
+  add(plan: TurnPlan): TurnPlan[] | null {
+    if (plan.entries.length > 0) this.turns.push(plan);
+    this.spans += plan.entries.length;
+    return this.spans >= SPANS_IN_A_ROUND ? this.end() : null;
+  }
+
+  end(): TurnPlan[] | null {
+    this.spans = 0;
+    return this.turns.length > 0 ? this.turns.splice(0) : null;
+  }
+}

@@ -5,8 +5,7 @@ import type { PlacedTurn } from "../model/family.ts";
 import type { TimelineNeeds } from "../model/needs.ts";
 import { LiveExport, type LiveExportSetup } from "./export/live.ts";
 import { Follower } from "./follower/follower.ts";
-import { detachWhileSuspended } from "./observer/suspension.ts";
-import { ObserverThread } from "./observer/thread.ts";
+import { detachWhileSuspended, ObserverThread } from "./observer/thread.ts";
 import { type WatchedHome, WatchedSessions } from "./sessions.ts";
 
 export interface WatchOptions extends WatchedHome {

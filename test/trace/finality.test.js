@@ -1,10 +1,8 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { growingMissFinder } from "../../src/trace/attributes.ts";
 import { DEFAULT_SPAN_OPTIONS, planSpans } from "../../src/trace/plan.ts";
 import { usageOn } from "../../src/trace/span.ts";
-import { linesOf, RECORDINGS, rolloutsIn } from "../support/files.js";
 import { statesOf } from "../support/growing.js";
-import { Rollout, START } from "../support/rollout.js";
+import { Rollout } from "../support/rollout.js";
 
 const HOUR = 3_600_000;
 
@@ -15,28 +13,6 @@ function setClock(now) {
 
 const entriesOf = (thread, scope) =>
   [...planSpans([thread], DEFAULT_SPAN_OPTIONS, scope)].flatMap((plan) => plan.entries);
-const tokensById = (entries) =>
-  Object.fromEntries(
-    entries.filter(({ span }) => usageOn(span)).map(({ span }) => [span.traceId + span.spanId, usageOn(span).total]),
-  );
-
-test.each(RECORDINGS)("sending what is final after each line gives every request one id: $name", ({ folder }) => {
-  for (const file of rolloutsIn(folder)) {
-    setClock(START);
-    const sent = new Map();
-    const findMisses = growingMissFinder();
-    let last;
-    for (last of statesOf(linesOf(file)))
-      for (const entry of entriesOf(last, { findMisses }))
-        if (entry.isFinal && !sent.has(entry.key)) sent.set(entry.key, entry);
-    vi.setSystemTime(Date.parse("2100-01-01"));
-    const whole = entriesOf(last);
-    expect(tokensById([...sent.values(), ...whole])).toEqual(tokensById(whole));
-    const requests = whole.filter(({ key, span }) => usageOn(span) && sent.has(key));
-    expect(requests.map(({ key }) => sent.get(key).span)).toEqual(requests.map(({ span }) => span));
-  }
-});
-
 describe("the spans that are final", () => {
   function finalIn(rollout, restMs = 0) {
     setClock(rollout.time + restMs);

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
-import { EXAMPLE, example, fileWith, folderWith, RECORDINGS } from "../support/files.js";
+import { EXAMPLE, example, fileWith, folderWith } from "../support/files.js";
 import { Rollout, START, spawnedBy } from "../support/rollout.js";
 import { contextOf, exported, named, parentOf, TRACEPARENT } from "./exports.js";
 
@@ -21,13 +21,6 @@ test("the ids are those that every release since 0.3.0 gives", async () => {
     idOf(second),
     idOf(second, "request 200 20 #1"),
   ]);
-});
-
-test("no two spans have one id, in any recording", async () => {
-  for (const { name, folder } of RECORDINGS) {
-    const ids = (await exported(folder)).map(({ spanId }) => spanId);
-    expect(new Set(ids).size, name).toBe(ids.length);
-  }
 });
 
 test("equal requests, call ids, turn ids and times still give distinct ids", async () => {

@@ -29,18 +29,20 @@ export function scene(files = {}) {
   }
 
   /** In a process of its own, which can be sent signals. */
-  function launchWatch(...args) {
-    const running = launch(process.execPath, [BIN, "watch", ...args], { env: { ...process.env, ...env } });
+  function launchInspect(...args) {
+    const running = launch(process.execPath, [BIN, ...args], { env: { ...process.env, ...env } });
     onTestFinished(() => void running.child.kill("SIGKILL"));
     return running;
   }
+
+  const launchWatch = (...args) => launchInspect("watch", ...args);
 
   async function daemon(...options) {
     const started = await startDaemon(env.CODEX_HOME, ...options);
     onTestFinished(started.close);
     return started;
   }
-  return { env, pathOf, append, watch, launchWatch, daemon };
+  return { env, pathOf, append, watch, launchInspect, launchWatch, daemon };
 }
 
 /** Makes a rollout's next lines carry the time of the test. */

@@ -2,11 +2,11 @@
 import { sum } from "../../model/usage.ts";
 import { InspectError } from "../../support/errors.ts";
 import type { SpanResource } from "../../trace/delivery/environment.ts";
-import { type Outbox, Rounds } from "../../trace/delivery/outbox.ts";
+import type { Outbox } from "../../trace/delivery/outbox.ts";
 import { SdkSpans } from "../../trace/delivery/sdk.ts";
 import { batchesOf } from "../../trace/delivery/sender.ts";
 import type { SpanTally } from "../../trace/delivery/tally.ts";
-import { spansOf, type TurnPlan } from "../../trace/plan.ts";
+import { Rounds, spansOf, type TurnPlan } from "../../trace/plan.ts";
 import { interrupted, undelivered } from "../../views/export/summary.ts";
 import { escapeControls } from "../../views/kit/json.ts";
 import { writeOutput } from "../files.ts";

@@ -5,14 +5,22 @@ import type { Selector } from "../../session/select.ts";
 import { InspectError } from "../../support/errors.ts";
 import { shownAddress } from "../../trace/delivery/destination.ts";
 import { escapeControls } from "../../views/kit/json.ts";
-import { endedTurnDocument, noticeDocument } from "../../views/watch/document.ts";
-import { noticeLines, turnLine, watchHeading } from "../../views/watch/lines.ts";
-import { caughtUp, exportStart, observerRemarks, REMARKS } from "../../views/watch/remarks.ts";
+import { endedTurnDocument, liveNoticeDocument } from "../../views/watch/document.ts";
+import {
+  caughtUp,
+  exportStart,
+  noticeLines,
+  observerRemarks,
+  REMARKS,
+  turnLine,
+  watchHeading,
+} from "../../views/watch/lines.ts";
 import type { LiveExportSetup } from "../../watch/export/live.ts";
 import { type WatchEvents, watch } from "../../watch/watch.ts";
 import { type DeliveryFlags, LastingWarnings } from "../delivery.ts";
 import { refuseInsideHome } from "../files.ts";
 import { Exit, type Io, say, screenOf, UsageError } from "../io.ts";
+import { pricerOf } from "../prices.ts";
 import { selectorOf } from "../selector.ts";
 
 interface Flags extends DeliveryFlags {
@@ -39,7 +47,7 @@ function whyNoNotices({ appServer, attach }: Flags): string {
 
 async function exportSetup(io: Io, flags: Flags, selector: Selector): Promise<LiveExportSetup> {
   const { deliveryFor, resumedPeriod, selectionName, spanOptionsOf } = await import("../delivery-setup.ts");
-  const options = await spanOptionsOf(io, flags);
+  const options = { ...spanOptionsOf(io, flags), pricer: await pricerOf(flags) };
   const { destination, outbox, record } = await deliveryFor(io, flags, options, "only-new");
   say(
     io,
@@ -78,7 +86,7 @@ export async function run(io: Io, _: string[], flags: Flags): Promise<Exit> {
       if (!flags.json) io.stdout.write(`${watchHeading(screen())}\n`);
     },
     observed(event) {
-      if (event.is === "notice") emit(noticeDocument(event.notice), () => noticeLines(screen(), event.notice));
+      if (event.is === "notice") emit(liveNoticeDocument(event.notice), () => noticeLines(screen(), event.notice));
       else for (const remark of observerRemarks(event)) say(io, remark);
     },
     turnEnded: (placed) => emit(endedTurnDocument(placed, content), () => [turnLine(screen(), placed)]),

@@ -1,9 +1,6 @@
-import path from "node:path";
+import { daemonSocket } from "../home.ts";
 
 export type DaemonAddress = { socketPath: string } | { url: string };
-
-/** Where the daemon that a plain `codex` starts is listening. */
-export const daemonSocket = (home: string): string => path.join(home, "app-server-control", "app-server-control.sock");
 
 /** Takes what `codex app-server --listen` takes. Null if the text is no such address. */
 export function parseAddress(text: string, home: string): DaemonAddress | null {

@@ -5,7 +5,26 @@ import { VERSION } from "../../support/package.ts";
 import { decodeNotification, type TurnNotification } from "../captures/notifications.ts";
 import { asArray, asNumber, asObject, asString, type JsonObject, parseObject } from "../json.ts";
 import type { DaemonAddress } from "./address.ts";
-import { decodeStatus, isActive, type ThreadStatus } from "./status.ts";
+
+export interface ThreadStatus {
+  threadId: string;
+  /** Whether a turn is running. Codex's other statuses are `idle`, `notLoaded` and, after a failed turn, `systemError`. */
+  active: boolean;
+  /** A thread without a rollout, such as one that writes a title. It cannot be subscribed to. */
+  ephemeral: boolean;
+}
+
+export const isActive = (status: unknown): boolean => asObject(status).type === "active";
+
+const STATUS_METHODS: unknown[] = ["thread/started", "thread/status/changed", "thread/closed"];
+
+export function decodeStatus({ method, params }: JsonObject): ThreadStatus | null {
+  const { threadId, status, thread } = asObject(params);
+  const started = asObject(thread);
+  const id = asString(threadId ?? started.id);
+  if (id === null || !STATUS_METHODS.includes(method)) return null;
+  return { threadId: id, active: isActive(status ?? started.status), ephemeral: started.ephemeral === true };
+}
 
 /** All that this client ever asks. It has no way to answer a request, so it cannot approve anything. */
 type Method = "initialize" | "thread/loaded/list" | "thread/read" | "thread/resume" | "thread/unsubscribe";

@@ -11,7 +11,7 @@ export interface Reply {
 }
 
 /** What came of sending a batch. */
-export type Answer =
+export type ReceiverAnswer =
   | { is: "reply"; reply: Reply }
   | { is: "error"; code: string; message: string }
   /** No whole reply came in time. */
@@ -30,7 +30,7 @@ const isWebPage = (reply: Reply): boolean => /^\s*<[!a-z]/i.test(bodyText(reply)
 /** A web interface answers 200 to anything. Any other body of a success, such as `OK`, is let pass. */
 export const isSuccess = (reply: Reply): boolean => reply.status < 300 && !isWebPage(reply);
 
-export function mayRetry(answer: Answer): boolean {
+export function mayRetry(answer: ReceiverAnswer): boolean {
   if (answer.is === "error") return PASSING_ERRORS.test(answer.code);
   return answer.is === "reply" && isBusy(answer.reply);
 }
@@ -108,7 +108,7 @@ function describeReply(reply: Reply, to: Addressee): string {
   return `answers HTTP ${status}${said}. ${advice ?? ""}`;
 }
 
-function describeAnswer(answer: Answer, to: Addressee): string {
+function describeAnswer(answer: ReceiverAnswer, to: Addressee): string {
   if (answer.is === "reply") return describeReply(answer.reply, to);
   if (answer.is === "silence") return `timed out after ${to.destination.timeoutMs / 1000} s. --timeout allows more.`;
   const { code, message } = answer;
@@ -120,7 +120,7 @@ function describeAnswer(answer: Answer, to: Addressee): string {
 }
 
 /** Why a batch was not acknowledged, with what to do about it. */
-export function failureCause(answer: Answer, to: Addressee): string {
+export function failureCause(answer: ReceiverAnswer, to: Addressee): string {
   const { destination, proxy } = to;
   const what = describeAnswer(answer, to).trim();
   const hint = what.includes("4318") ? undefined : PORT_HINTS[destination.url.port];

@@ -4,7 +4,7 @@ import { OTLPTraceExporter as ProtobufExporter } from "@opentelemetry/exporter-t
 import { CompressionAlgorithm } from "@opentelemetry/otlp-exporter-base";
 import { errorCode } from "../../support/errors.ts";
 import type { PlannedSpan } from "../span.ts";
-import type { Answer } from "./answer.ts";
+import type { ReceiverAnswer } from "./answer.ts";
 import type { Destination } from "./destination.ts";
 import type { Route } from "./route.ts";
 import type { SdkSpans } from "./sdk.ts";
@@ -15,9 +15,13 @@ type RequestAgent = Agent & { addRequest(request: ClientRequest, ...rest: unknow
 /** The exporter's own timeout must not end a try before ours does. */
 const EXPORTER_SLACK_MS = 1000;
 
-const errorAnswer = (error: Error): Answer => ({ is: "error", code: errorCode(error) ?? "", message: error.message });
+const errorAnswer = (error: Error): ReceiverAnswer => ({
+  is: "error",
+  code: errorCode(error) ?? "",
+  message: error.message,
+});
 
-function hearAnswer(request: ClientRequest, onAnswer: (answer: Answer) => void): void {
+function hearAnswer(request: ClientRequest, onAnswer: (answer: ReceiverAnswer) => void): void {
   request.on("error", (error) => onAnswer(errorAnswer(error)));
   request.on("response", (response) => {
     const body: Buffer[] = [];
@@ -47,7 +51,7 @@ function withoutHeaderVariables<T>(create: () => T): T {
  */
 export class Connection {
   private open: { agent: Agent; cut: AbortController } | null = null;
-  private onAnswer: (answer: Answer) => void = () => {};
+  private onAnswer: (answer: ReceiverAnswer) => void = () => {};
 
   constructor(
     private readonly destination: Destination,
@@ -56,11 +60,11 @@ export class Connection {
   ) {}
 
   /** The signal ends the try at once, even in mid-reply. */
-  async send(spans: readonly PlannedSpan[], timeoutMs: number, signal: AbortSignal): Promise<Answer> {
+  async send(spans: readonly PlannedSpan[], timeoutMs: number, signal: AbortSignal): Promise<ReceiverAnswer> {
     const giveUp = () => this.onAnswer({ is: "silence" });
     const timer = setTimeout(giveUp, timeoutMs);
     signal.addEventListener("abort", giveUp);
-    const answer = await new Promise<Answer>((resolve) => {
+    const answer = await new Promise<ReceiverAnswer>((resolve) => {
       this.onAnswer = resolve;
       const exporter = this.exporter(timeoutMs + EXPORTER_SLACK_MS);
       // A failure that no request has reported by then came before there was one.

@@ -5,27 +5,6 @@ import { attributes, usageOn, usageValues } from "../span.ts";
 import type { DeliveryRecord } from "./record.ts";
 import type { OtlpSender, SendOutcome } from "./sender.ts";
 
-/** Turns are sent together until they have this many spans, which is enough to keep every connection busy. */
-const SPANS_IN_A_ROUND = 2048;
-
-/** Gathers turns into rounds. Nothing is read while a round is sent, so reading cannot use up the receiver's time. */
-export class Rounds {
-  private turns: TurnPlan[] = [];
-  private spans = 0;
-
-  /** Gives the round once it is full. */
-  add(plan: TurnPlan): TurnPlan[] | null {
-    if (plan.entries.length > 0) this.turns.push(plan);
-    this.spans += plan.entries.length;
-    return this.spans >= SPANS_IN_A_ROUND ? this.end() : null;
-  }
-
-  end(): TurnPlan[] | null {
-    this.spans = 0;
-    return this.turns.length > 0 ? this.turns.splice(0) : null;
-  }
-}
-
 export interface RoundOutcome extends SendOutcome {
   /** The turns with the spans that were tried. Another process may have sent some of those that were given. */
   tried: TurnPlan[];
@@ -85,7 +64,7 @@ export class Outbox {
   /** Takes turns from `dueOf`. */
   async send(due: readonly TurnPlan[], stop: AbortSignal): Promise<RoundOutcome> {
     const { record } = this;
-    const release = record && this.onlyNew ? await record.lock(stop) : async () => {};
+    const release = record && this.onlyNew ? await record.lock(stop) : () => {};
     if (!release) return { tried: [], failure: { is: "interrupted" }, rejection: null };
     try {
       const tried = this.onlyNew ? due.map((plan) => this.withoutSent(plan)) : [...due];
@@ -105,7 +84,7 @@ export class Outbox {
       });
       return { tried: tried.filter(({ entries }) => entries.length > 0), ...outcome };
     } finally {
-      await release();
+      release();
     }
   }
 

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { makeFolder } from "../../files/disk.ts";
 import { fileError } from "../../support/errors.ts";
+import { parseJson } from "../../support/json.ts";
 
 function bytesAt(fd: number, start: number, end: number): Buffer {
   const bytes = Buffer.alloc(end - start);
@@ -41,13 +42,7 @@ export class RecordFile<Line> {
     return added
       .toString()
       .split("\n")
-      .flatMap((line) => {
-        try {
-          return line.startsWith("{") ? [JSON.parse(line)] : [];
-        } catch {
-          return [];
-        }
-      });
+      .flatMap((line) => (line.startsWith("{") && (parseJson(line).value as Partial<Line>)) || []);
   }
 
   append(line: Partial<Line>): void {

@@ -3,16 +3,16 @@
 import { hash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { inPeriod, type Period } from "../../model/period.ts";
 import { NO_USAGE, plus, type Usage } from "../../model/usage.ts";
-import { errorCode, errorMessage, InspectError } from "../../support/errors.ts";
+import { errorMessage, fileError, InspectError } from "../../support/errors.ts";
 import { RecentThreads } from "../../support/recent-threads.ts";
 import { type TraceView, viewKey } from "../identity.ts";
 import type { PlanEntry } from "../plan.ts";
 import { usageOn } from "../span.ts";
 import { type Destination, receiverIdentity, shownAddress } from "./destination.ts";
 import type { SpanResource } from "./environment.ts";
+import { lockFolder } from "./lock.ts";
 import { RecordFile } from "./record-file.ts";
 import { Version1Record, version1Names } from "./record-version-1.ts";
 
@@ -65,10 +65,6 @@ export interface RecordSetup {
   again: boolean;
   onProblem(message: string): void;
 }
-
-/** The lock of a process that was killed is taken over after this time. */
-const STALE_LOCK_MS = 5000;
-const LOCK_POLL_MS = 50;
 
 const digestOf = (text: string): string => hash("sha256", text).slice(0, 16);
 
@@ -164,21 +160,13 @@ export class DeliveryRecord {
   }
 
   /** Waits until no other process is sending to this receiver. Gives the function that lets them, or null if stopped. */
-  async lock(stop: AbortSignal): Promise<(() => Promise<void>) | null> {
-    const { lock } = await import("proper-lockfile");
-    const options = { realpath: false, stale: STALE_LOCK_MS, update: 1000, onCompromised() {} };
-    this.write(() => {});
-    while (!stop.aborted) {
-      try {
-        const release = await lock(this.folder, options);
-        return () => release().catch(() => {});
-      } catch (error) {
-        // A folder that cannot be written has been warned of.
-        if (errorCode(error) !== "ELOCKED") return async () => {};
-        await sleep(LOCK_POLL_MS);
-      }
+  async lock(stop: AbortSignal): Promise<(() => void) | null> {
+    try {
+      return await lockFolder(path.join(this.folder, "sending"), stop);
+    } catch (error) {
+      this.cannotWrite(error);
+      return () => {};
     }
-    return null;
   }
 
   private threadOf(threadId: string): SentOfThread {
@@ -216,10 +204,13 @@ export class DeliveryRecord {
       this.hasHeader = true;
       append();
     } catch (error) {
-      this.setup.onProblem(
-        `cannot remember what was sent, so the next run sends it again: ${errorCode(error) ?? errorMessage(error)} in ${this.folder}`,
-      );
+      this.cannotWrite(error);
     }
+  }
+
+  private cannotWrite(error: unknown): void {
+    const reason = errorMessage(fileError("write", this.folder, error));
+    this.setup.onProblem(`${reason}. What is sent is not remembered, so the next run sends it again.`);
   }
 }
 

@@ -2,10 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { approximateBytes, type PlannedSpan } from "../span.ts";
 import {
   type Addressee,
-  type Answer,
   failureCause,
   isSuccess,
   mayRetry,
+  type ReceiverAnswer,
   rejectionCause,
   rejectionIn,
   retryAfterMs,
@@ -70,7 +70,7 @@ export function* batchesOf(spans: Iterable<PlannedSpan>): Generator<PlannedSpan[
   if (batch.length > 0) yield batch;
 }
 
-const askedPauseMs = (answer: Answer): number => (answer.is === "reply" ? retryAfterMs(answer.reply) : 0);
+const askedPauseMs = (answer: ReceiverAnswer): number => (answer.is === "reply" ? retryAfterMs(answer.reply) : 0);
 
 /** One call of `send`. */
 interface Sending extends SendOutcome {
@@ -145,7 +145,7 @@ export class OtlpSender {
     }
   }
 
-  private failureOf(answer: Answer): SendFailure {
+  private failureOf(answer: ReceiverAnswer): SendFailure {
     const cause = failureCause(answer, this.to);
     const status = answer.is === "reply" ? answer.reply.status : 0;
     if (!ABOUT_THE_SPANS.includes(status)) return { is: "unavailable", cause, waitMs: askedPauseMs(answer) };
@@ -154,7 +154,11 @@ export class OtlpSender {
     return { is: "refused", cause, status };
   }
 
-  private async withRetries(spans: PlannedSpan[], connection: Connection, { stop, cut }: Sending): Promise<Answer> {
+  private async withRetries(
+    spans: PlannedSpan[],
+    connection: Connection,
+    { stop, cut }: Sending,
+  ): Promise<ReceiverAnswer> {
     const deadline = performance.now() + this.to.destination.timeoutMs;
     const remainingMs = () => deadline - performance.now();
     for (let failures = 0; ; failures++) {

@@ -12,7 +12,7 @@ import { type Column, table } from "../kit/table.ts";
 import { duration, paint, type Screen, safe, wrap } from "../kit/text.ts";
 import { timeInWords } from "../kit/time.ts";
 import { type Timeline, type TimelineRow, timelinesOf } from "./rows.ts";
-import { LEGEND, noticesOf, waterfall } from "./waterfall.ts";
+import { LEGEND, noticesOf, waterfallLines } from "./waterfall.ts";
 
 type TimedTurn = PlacedTurn<TimelineNeeds>;
 
@@ -108,7 +108,7 @@ function* shortened(screen: Screen, { threads, limit }: TraceRequest, turns: rea
   }
   for (const whole of timelinesOf(threads, slowest[0])) {
     const timeline = withLongestSteps(whole, limit ?? (isList ? STEPS_UNDER_A_LIST : STEPS_DRAWN));
-    yield* waterfall(screen, threads, [timeline], false);
+    yield* waterfallLines(screen, threads, [timeline], false);
     const hidden = whole.rows.length - timeline.rows.length;
     if (hidden > 0)
       yield paint(screen, "dim", `  These are the longest; ${plural(hidden, "step is", "steps are")} left out.`);
@@ -126,7 +126,7 @@ export function* traceScreen(screen: Screen, request: TraceRequest): Generator<s
 
   const isWhole =
     turns.length <= (limit ?? TURNS_LISTED) && fitsWhole(timelinesOf(threads, only), limit ?? STEPS_DRAWN);
-  if (isWhole) yield* waterfall(screen, threads, timelinesOf(threads, only), !isOneThread);
+  if (isWhole) yield* waterfallLines(screen, threads, timelinesOf(threads, only), !isOneThread);
   else yield* shortened(screen, request, turns);
 
   const session = isOneThread ? argumentOf(first.thread) : "THREAD";

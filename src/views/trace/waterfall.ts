@@ -101,7 +101,7 @@ function notesOf(screen: Screen, row: TimelineRow, nextInputs: Map<Compaction, n
   ].filter(Boolean);
 }
 
-export function* waterfall(
+export function* waterfallLines(
   screen: Screen,
   threads: readonly Thread<TimelineNeeds>[],
   timelines: Iterable<Timeline>,

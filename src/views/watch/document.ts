@@ -11,7 +11,7 @@ export const endedTurnDocument = ({ thread, turn }: PlacedTurn<"calls">, content
   turn: turnDocument({ thread, turn }, { content, price: null }),
 });
 
-export const noticeDocument = (notice: LiveNotice) => ({
+export const liveNoticeDocument = (notice: LiveNotice) => ({
   schemaVersion: 1,
   type: "notice",
   useCases: notice.useCases,

@@ -1,12 +1,35 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { TurnNotification } from "../../codex/captures/notifications.ts";
+import { TextWait, type TurnNotification } from "../../codex/captures/notifications.ts";
+import type { StoredRecord } from "../../codex/captures/stored.ts";
 import type { DaemonAddress } from "../../codex/daemon/address.ts";
-import { DaemonConnection, TESTED_VERSION } from "../../codex/daemon/client.ts";
-import type { ThreadStatus } from "../../codex/daemon/status.ts";
+import { DaemonConnection, TESTED_VERSION, type ThreadStatus } from "../../codex/daemon/client.ts";
 import type { ObserverEvent } from "../../model/capture.ts";
-import { TurnNotices } from "./notices.ts";
 import type { CaptureStore } from "./store.ts";
 import { Subscriptions } from "./subscriptions.ts";
+
+/** Turns what Codex says about one turn into the records of a capture. */
+class TurnNotices {
+  private readonly wait = new TextWait<number>();
+  private readonly repeats = new Map<string, number>();
+
+  constructor(readonly turnId: string) {}
+
+  recordOf(notification: TurnNotification, at: number): StoredRecord | null {
+    const { turnId, wait, repeats } = this;
+    if (notification.kind === "usage") wait.responseEnded();
+    const [noticeAt] = notification.kind === "text" ? wait.text() : [];
+    if (noticeAt !== undefined) return { type: "first-text", turnId, noticeAt, at };
+    if (notification.kind !== "notice") return null;
+
+    const { model, useCases, reasons, fasterModel } = notification.notice;
+    const key = JSON.stringify([notification.at, notification.notice]);
+    const repeat = (repeats.get(key) ?? 0) + 1;
+    repeats.set(key, repeat);
+    wait.notice(at);
+    const clock = notification.at === null ? "watcher" : "codex";
+    return { type: "notice", turnId, at, clock, repeat, model, useCases, reasons, fasterModel };
+  }
+}
 
 const RECONNECT_MS = 1000;
 

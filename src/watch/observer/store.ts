@@ -4,6 +4,7 @@ import { lock } from "proper-lockfile";
 import { FORMAT, identityOf, type StoredRecord, VERSION } from "../../codex/captures/stored.ts";
 import { storedPath } from "../../codex/captures/stored-path.ts";
 import { parseObject } from "../../codex/json.ts";
+import { makeFolder } from "../../files/disk.ts";
 import { errorMessage } from "../../support/errors.ts";
 
 /** A lock that a killed watcher left is taken over after the shortest time that the library allows. */
@@ -38,7 +39,7 @@ export class CaptureStore {
 
   private async write(threadId: string, record: StoredRecord): Promise<void> {
     const file = storedPath(this.folder, threadId);
-    await fs.mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
+    makeFolder(path.dirname(file), 0o700);
     const release = await lock(file, LOCKING);
     try {
       await appendOnce(file, threadId, record);

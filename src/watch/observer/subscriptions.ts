@@ -1,6 +1,5 @@
 import { setImmediate as afterWaitingMessages, setTimeout as sleep } from "node:timers/promises";
-import type { DaemonConnection } from "../../codex/daemon/client.ts";
-import type { ThreadStatus } from "../../codex/daemon/status.ts";
+import type { DaemonConnection, ThreadStatus } from "../../codex/daemon/client.ts";
 import type { WatchedPeriod } from "../../model/capture.ts";
 
 /**

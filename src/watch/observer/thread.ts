@@ -9,8 +9,8 @@ export interface ObserverSetup {
   stateFolder: string;
 }
 
-export type Command = { to: "attach" | "detach" } | { to: "checkpoint"; threadIds: readonly string[] };
-export type Reply = ObserverEvent | { is: "done"; id: number };
+export type ObserverCommand = { to: "attach" | "detach" } | { to: "checkpoint"; threadIds: readonly string[] };
+export type ObserverReply = ObserverEvent | { is: "done"; id: number };
 
 /**
  * Runs the observer in a thread of its own. It must unsubscribe the moment a turn ends, and the main thread can stand
@@ -27,7 +27,7 @@ export class ObserverThread {
       workerData: setup,
       resourceLimits: WORKER_LIMITS,
     })
-      .on("message", (reply: Reply) => (reply.is === "done" ? this.waiting.get(reply.id)?.() : onEvent(reply)))
+      .on("message", (reply: ObserverReply) => (reply.is === "done" ? this.waiting.get(reply.id)?.() : onEvent(reply)))
       .on("error", ({ message }) => onEvent({ is: "problem", message: `notices are no longer captured: ${message}` }))
       .on("exit", () => {
         this.ended = true;
@@ -35,7 +35,7 @@ export class ObserverThread {
       });
   }
 
-  async tell(command: Command): Promise<void> {
+  async tell(command: ObserverCommand): Promise<void> {
     if (this.ended) return;
     const id = ++this.lastId;
     await new Promise<void>((resolve) => {
@@ -49,4 +49,15 @@ export class ObserverThread {
     await this.tell({ to: "detach" });
     await this.worker.terminate();
   }
+}
+
+/** A suspended process cannot unsubscribe, so Ctrl-Z disconnects first. Gives the function that undoes this. */
+export function detachWhileSuspended(observer: ObserverThread): () => void {
+  async function suspend(): Promise<void> {
+    await observer.tell({ to: "detach" });
+    process.kill(process.pid, "SIGSTOP");
+  }
+  const resume = () => observer.tell({ to: "attach" });
+  process.on("SIGTSTP", suspend).on("SIGCONT", resume);
+  return () => process.off("SIGTSTP", suspend).off("SIGCONT", resume);
 }

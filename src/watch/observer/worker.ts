@@ -1,17 +1,17 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { Observer } from "./observer.ts";
 import { CaptureStore } from "./store.ts";
-import type { Command, ObserverSetup, Reply } from "./thread.ts";
+import type { ObserverCommand, ObserverReply, ObserverSetup } from "./thread.ts";
 
 const { daemon, stateFolder }: ObserverSetup = workerData;
-const reply = (message: Reply) => parentPort?.postMessage(message);
+const reply = (message: ObserverReply) => parentPort?.postMessage(message);
 const store = new CaptureStore(stateFolder, (reason) =>
   reply({ is: "problem", message: `cannot keep a capture: ${reason}` }),
 );
 const observer = new Observer(daemon, store, reply);
 let attachment: { stop: AbortController; ended: Promise<void> } | null = null;
 
-async function obey(command: Command): Promise<void> {
+async function obey(command: ObserverCommand): Promise<void> {
   if (command.to === "checkpoint") {
     await observer.checkpoint(command.threadIds);
   } else if (command.to === "attach") {
@@ -25,6 +25,6 @@ async function obey(command: Command): Promise<void> {
   }
 }
 
-parentPort?.on("message", ({ id, command }: { id: number; command: Command }) =>
+parentPort?.on("message", ({ id, command }: { id: number; command: ObserverCommand }) =>
   obey(command).then(() => reply({ is: "done", id })),
 );

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { inspect, output, unwrapped } from "../../support/cli.js";
+import { exec, inspect, output, unwrapped, withProcessors } from "../../support/cli.js";
 import { EXAMPLE, fileWith, folderWith, readText } from "../../support/files.js";
 import { spansOfLines, tokensOf } from "../../support/otlp.js";
 import { Rollout, spawnedBy } from "../../support/rollout.js";
@@ -109,4 +109,12 @@ describe("the selector", () => {
       stderr: expect.stringContaining("No turn matches"),
     });
   });
+});
+
+test("worker threads plan the same spans as the main thread", async () => {
+  const rollouts = Array.from({ length: 400 }, (_, n) => new Rollout({}, n * 100).chat([10, 1], [10, 1]));
+  const folder = folderWith(Object.fromEntries(rollouts.map((one) => [one.name, one])));
+  const args = ["export", folder, "--since", "2026-03-02T11:00:00Z", "--cost", "--out", "-"];
+  const { stdout } = await exec(args, withProcessors(3));
+  expect([spansOfLines(stdout).length, stdout]).toEqual([2 * (400 - 36), await output(...args)]);
 });

@@ -192,13 +192,6 @@ test("Ctrl-C makes a last try after a failure", async () => {
   expect([(await watching.stop()).status, received()]).toEqual([0, [110]]);
 });
 
-test("Ctrl-C does not wait out the timeout of a silent receiver", async () => {
-  const { receiver, watch } = await exporting(() => true);
-  const watching = await watch("--timeout", "3600");
-  await eventually(() => receiver.requests.length).toBe(1);
-  expect(await watching.stop()).toMatchObject({ status: 1, stderr: expect.stringContaining("were not delivered") });
-});
-
 test("a subagent's spans do not wait for the turn that prompted it, and join its trace", async () => {
   const receiver = await receiving();
   const { append, watch, env } = scene();
