@@ -159,7 +159,7 @@ test("the docs name every attribute", () => {
     .map((name) => readText(path.join(folder, name)));
   const names = [...source.join().matchAll(/"((?:rollout|gen_ai|vcs)\.[a-z_.]+)"(?=:|\] =)/g)].map(([, name]) => name);
   expect(names.length).toBeGreaterThan(50);
-  expect(names.filter((name) => !readText(path.join(ROOT, "docs/traces.md")).includes(`\`${name}\``))).toEqual([]);
+  expect(names.filter((name) => !readText(path.join(ROOT, "docs/tracing.md")).includes(`\`${name}\``))).toEqual([]);
 });
 
 test("a turn names the model of its last request, and its requests are numbered", async () => {

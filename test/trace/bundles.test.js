@@ -41,7 +41,7 @@ describe("trace bundles", () => {
     const rows = Object.entries(errors).map(
       ([boundary, values]) => `| ${boundary} | ${values.length} | ${median(values)} ms | ${Math.max(...values)} ms |`,
     );
-    expect(readText(path.join(example(".."), "docs/traces.md"))).toContain(rows.join("\n"));
+    expect(readText(path.join(example(".."), "docs/tracing.md"))).toContain(rows.join("\n"));
   });
 
   test.each(["0.144.6", "0.177.3"])(

@@ -9,7 +9,7 @@ test("the TraceQL in the docs parses, and names only attributes that spans have"
   const { folder, capture } = searchable();
   const spans = await exported(folder, "--with", capture, "--tag-project");
   const known = new Set(spans.flatMap(({ attributes }) => Object.keys(attributes)));
-  expect(SEARCHES.length).toBe(10);
+  expect(SEARCHES.length).toBe(11);
   for (const { traceQl } of SEARCHES) {
     expect(() => parse(traceQl), traceQl).not.toThrow();
     for (const [, name] of traceQl.matchAll(/span\.([\w.]+)/g)) expect(known).toContain(name);

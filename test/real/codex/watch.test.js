@@ -1,11 +1,11 @@
 // Attaches `inspect watch` to a real Codex. Needs Linux, `unshare`, `ip`, and root or unprivileged user namespaces.
-import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { TESTED_VERSION } from "../../../src/codex/daemon/client.ts";
 import { BIN, exec } from "../../support/cli.js";
 import { folderWith, ROOT, readJson, readText } from "../../support/files.js";
 import { installCodex } from "../../support/install-codex.js";
+import { runIsolated } from "../../support/isolated.js";
 import { byId, spansOfLines } from "../../support/otlp.js";
 
 const notice = (reason, extra) => ({ use_cases: ["cyber"], reasons: [reason], ...extra });
@@ -24,11 +24,8 @@ let report;
 
 function play(scenario, replies, extra) {
   const scratch = folderWith();
-  const namespaces = ["--net", "--pid", "--fork", "--kill-child", "--mount-proc"];
-  if (process.getuid() !== 0) namespaces.push("--map-root-user");
   const setup = JSON.stringify({ scenario, codex, inspect: BIN, scratch, replies, ...extra });
-  const command = [process.execPath, path.join(ROOT, "test/real/codex/scenario.js"), setup];
-  execFileSync("unshare", [...namespaces, ...command], { timeout: 90_000, killSignal: "SIGKILL" });
+  runIsolated(path.join(ROOT, "test/real/codex/scenario.js"), setup, 90_000);
   return readJson(path.join(scratch, "result.json"));
 }
 

@@ -11,6 +11,7 @@ const HERE = path.join(ROOT, "test/real/jaeger");
 const ports = {};
 let jaeger;
 
+/** Go keeps what it has compiled in a cache of its own, so in another checkout this only links. */
 function build() {
   const binary = path.join(ROOT, ".cache/jaeger");
   execFileSync("go", ["build", "-o", binary, "github.com/jaegertracing/jaeger/cmd/jaeger"], {
@@ -108,8 +109,15 @@ test("each search of the docs finds its turn, and no other", async () => {
   const { folder, capture, sessionId, answers } = searchable();
   await send(folder, "--with", capture, "--tag-project", "--name-turns", "--service-name", "searched");
   expect(SEARCHES.map(({ question }) => question)).toEqual(Object.keys(answers));
-  for (const { question, tag, minDuration } of SEARCHES) {
-    const tags = JSON.stringify(Object.fromEntries([tag.replace("THREAD_ID", sessionId).split("=")]));
+  for (const { question, tags: typed, minDuration } of SEARCHES) {
+    const tags = JSON.stringify(
+      Object.fromEntries(
+        typed
+          .replace("THREAD_ID", sessionId)
+          .split(" ")
+          .map((tag) => tag.split("=")),
+      ),
+    );
     const search = {
       service: "searched",
       tags,
@@ -125,6 +133,18 @@ test("each search of the docs finds its turn, and no other", async () => {
     ).toEqual([answers[question]]);
   }
 });
+
+// Jaeger's page reads through another API than the tests above, and that one has a test of its own for clock skew.
+test.each(["0.125.0-guardian", "0.177.3-guardian", "0.177.3-subagent-v2-forked", "0.98.0-subagent-v1"])(
+  "Jaeger's page has no warning for %s",
+  async (name) => {
+    const sent = await send(recording(name), "--service-name", name);
+    const search = new URLSearchParams({ service: name, start: "1000000", end: "4000000000000000" });
+    const spans = (await (await query(`/api/traces?${search}`)).json()).data.flatMap((trace) => trace.spans);
+    expect(sent.some(({ attributes }) => /guardian|subagent/.test(attributes["rollout.thread.relation"]))).toBe(true);
+    expect([spans.length, spans.flatMap(({ warnings }) => warnings ?? [])]).toEqual([sent.length, []]);
+  },
+);
 
 test("after a session has grown, only its new turns are added", async () => {
   const lines = linesOf(rolloutsIn(recording("0.144.6-model-switch"))[0]);
