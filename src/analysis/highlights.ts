@@ -1,18 +1,33 @@
 // What stands out in a family of threads.
-import type { Family } from "../model/family.ts";
+import { type Family, placedTurns } from "../model/family.ts";
+import type { MissCause } from "../model/history.ts";
 import type { Request } from "../model/request.ts";
 import type { Source } from "../model/source.ts";
 import type { Thread } from "../model/thread.ts";
 import { pausedMs, personWaitMs, type ToolCall } from "../model/tool-call.ts";
 import { durationMs, type Totals, totalsOf, treeTotals } from "../model/totals.ts";
-import type { Turn } from "../model/turn.ts";
+import type { Turn, TurnTrigger } from "../model/turn.ts";
 import { sum, uncachedInput } from "../model/usage.ts";
 import { groupBy, maxBy } from "../support/collections.ts";
-import { cacheMisses, isRebuild } from "./context/cache/misses.ts";
+import { cacheMisses, isAvoidable } from "./context/cache/misses.ts";
+import { carriedContexts } from "./context/carried.ts";
 import { pollingRuns } from "./context/polling.ts";
-import { turnTime } from "./time.ts";
+import { awakeMs, turnTime } from "./time.ts";
 
-export type HighlightKind = "cache-misses" | "polling" | "subagents" | "compactions" | "retries" | "waits";
+export type HighlightKind =
+  | "cache-misses"
+  | "polling"
+  | "subagents"
+  | "compactions"
+  | "goal"
+  | "automations"
+  | "stop-hook"
+  | "fast-tier"
+  | "carried-context"
+  | "retries"
+  | "cut-short"
+  | "waits"
+  | "sleep";
 
 /** What a highlight is a share of: the family's uncached input, all its tokens, or the first thread's turns' time. */
 export type Measure = "uncached-input" | "tokens" | "time";
@@ -23,12 +38,14 @@ export interface Highlight {
   /** In tokens, or in milliseconds for `time`. */
   amount: number;
   whole: number;
-  /** How many misses, polling requests, threads, compactions, requests or calls. */
+  /** How many misses, polling requests, threads, compactions, turns, requests or calls. */
   count: number;
   /** The first thread's turns that hold the most of it, largest first. A child's work counts for its parent's turn. */
   turns: Turn[];
   /** Whether other turns hold some of it too. */
   inMoreTurns: boolean;
+  /** For cache misses: their causes, the costliest first. */
+  causes: MissCause[];
   /** The line of the largest single case. */
   source: Source;
 }
@@ -39,6 +56,7 @@ interface Case {
   amount: number;
   count: number;
   source: Source;
+  cause?: MissCause;
 }
 
 const MOST_HIGHLIGHTS = 3;
@@ -47,13 +65,31 @@ const MOST_TURNS = 3;
 /** Less than a tenth is not what made a session costly or slow. */
 const LEAST_SHARE = 0.1;
 
-/** Some misses and some work by subagents are normal, so these take more to stand out. */
-const LEAST_SHARE_OF: Partial<Record<HighlightKind, number>> = { "cache-misses": 0.2, subagents: 0.25 };
+/** Some misses, some work by subagents and some history are normal, so these take more to stand out. */
+const LEAST_SHARE_OF: Partial<Record<HighlightKind, number>> = {
+  "cache-misses": 0.2,
+  subagents: 0.25,
+  "carried-context": 0.4,
+};
 
 /** In a short session a large share is still a small amount: about one request's input, or a minute. */
 const LEAST_AMOUNT: Record<Measure, number> = { "uncached-input": 20_000, tokens: 50_000, time: 60_000 };
 
+/** Every turn but the first carries some history. From this size on it is a large context. */
+const LARGE_CONTEXT_TOKENS = 80_000;
+
+/** Codex calls the tier `fast`, and the API `priority`. */
+const isFast = ({ settings }: Request): boolean => /fast|priority/.test(settings.serviceTier ?? "");
+
 const topmost = (turn: Turn): Turn => (turn.origin ? topmost(turn.origin.turn) : turn);
+
+function largestFirst<Key>(cases: readonly Case[], keyOf: (one: Case) => Key): Key[] {
+  return [...groupBy(cases, keyOf)]
+    .map(([key, its]) => ({ key, amount: sum(its, (one) => one.amount) }))
+    .filter(({ amount }) => amount > 0)
+    .sort((a, b) => b.amount - a.amount)
+    .map(({ key }) => key);
+}
 
 function highlightOf(kind: HighlightKind, measure: Measure, whole: number, cases: Case[], own: Set<Turn>): Highlight[] {
   const amount = Math.min(
@@ -62,14 +98,22 @@ function highlightOf(kind: HighlightKind, measure: Measure, whole: number, cases
   );
   const largest = maxBy(cases, (one) => one.amount);
   if (!largest || amount < LEAST_AMOUNT[measure] || amount < whole * (LEAST_SHARE_OF[kind] ?? LEAST_SHARE)) return [];
-  const byTurn = [...groupBy(cases, ({ turn }) => topmost(turn))]
-    .map(([turn, inTurn]) => ({ turn, amount: sum(inTurn, (one) => one.amount) }))
-    .filter((one) => one.amount > 0)
-    .sort((a, b) => b.amount - a.amount);
-  const turns = byTurn.flatMap(({ turn }) => (own.has(turn) ? turn : [])).slice(0, MOST_TURNS);
+  const byTurn = largestFirst(cases, ({ turn }) => topmost(turn));
+  const turns = byTurn.filter((turn) => own.has(turn)).slice(0, MOST_TURNS);
+  const causes = largestFirst(cases, ({ cause }) => cause).filter((cause) => cause !== undefined);
   const count = sum(cases, (one) => one.count);
   return [
-    { kind, measure, amount, whole, count, turns, inMoreTurns: byTurn.length > turns.length, source: largest.source },
+    {
+      kind,
+      measure,
+      amount,
+      whole,
+      count,
+      turns,
+      inMoreTurns: byTurn.length > turns.length,
+      causes,
+      source: largest.source,
+    },
   ];
 }
 
@@ -81,12 +125,37 @@ const childCases = (thread: Thread): Case[] =>
     source: turn.source,
   }));
 
+/** The tokens of some requests, by turn. `count` says how many things a turn's requests stand for. */
+function tokenCases(
+  family: Family,
+  isIn: (request: Request, turn: Turn) => boolean,
+  count?: (turn: Turn) => number,
+): Case[] {
+  return placedTurns(family).flatMap(({ turn }) => {
+    const requests = turn.requests.filter((request) => isIn(request, turn));
+    const [first] = requests;
+    return first
+      ? { turn, amount: totalsOf(requests).usage.total, count: count?.(turn) ?? requests.length, source: first.source }
+      : [];
+  });
+}
+
+/** A subagent's work belongs to whatever started the turn that it worked for. */
+function triggerCases(family: Family, ...triggers: TurnTrigger[]): Case[] {
+  const isStarted = ({ trigger }: Turn) => trigger !== null && triggers.includes(trigger);
+  return tokenCases(
+    family,
+    (_, turn) => isStarted(turn) || isStarted(topmost(turn)),
+    (turn) => Number(isStarted(turn)),
+  );
+}
+
 function timeCases(turns: readonly Turn[], counts: (request: Request, next?: Request) => boolean): Case[] {
   const cases: Case[] = [];
   for (const turn of turns) {
     turn.requests.forEach((request, position, all) => {
       if (counts(request, all[position + 1]))
-        cases.push({ turn, amount: durationMs(request) ?? 0, count: 1, source: request.source });
+        cases.push({ turn, amount: awakeMs(turn, request), count: 1, source: request.source });
     });
   }
   return cases;
@@ -94,7 +163,7 @@ function timeCases(turns: readonly Turn[], counts: (request: Request, next?: Req
 
 /** A response without usage may also be a whole one. It was dropped if the next request began the moment that it ended. */
 const wasSentAgain = ({ missing, endedAt }: Request, next?: Request): boolean =>
-  missing === "cut-short" || (missing === "no-usage" && Boolean(next?.usage) && next?.startedAt === endedAt);
+  missing === "no-usage" && Boolean(next?.usage) && next?.startedAt === endedAt;
 
 const heldUpMs = (call: ToolCall): number => personWaitMs(call) + pausedMs(call);
 
@@ -123,29 +192,47 @@ export function highlights(
 
   const misses = family.flatMap(cacheMisses);
   const missCases = (chosen: typeof misses, count: number): Case[] =>
-    chosen.map(({ turn, missedTokens, request }) => ({ turn, amount: missedTokens, count, source: request.source }));
+    chosen.map(({ turn, missedTokens, request, cause }) => ({
+      turn,
+      amount: missedTokens,
+      count,
+      source: request.source,
+      cause,
+    }));
   // A compaction costs its own request, and a request after it that the cache cannot serve. It is counted once.
   const compactions = family.flatMap((thread) => timeCases(thread.turns, ({ phase }) => phase === "compact"));
   const rebuilds = missCases(
     misses.filter(({ cause }) => cause === "compaction"),
     0,
   );
-  const polls = family.flatMap(pollingRuns).map(({ turn, requests, source }) => ({
-    turn,
-    amount: totalsOf(requests).usage.total,
-    count: requests.length,
-    source,
-  }));
+  const runs = family.flatMap(pollingRuns);
+  const polls = new Set(runs.flatMap(({ requests }) => requests));
+  const longestRun = maxBy(runs, ({ inputTokens }) => inputTokens);
+  const pollCases = longestRun
+    ? tokenCases(family, (request) => polls.has(request)).map((one) => ({ ...one, source: longestRun.source }))
+    : [];
+  const carried = carriedContexts(family[0])
+    .filter(({ tokens }) => tokens >= LARGE_CONTEXT_TOKENS)
+    .map(({ turn, carriedTokens }) => ({ turn, amount: carriedTokens, count: 1, source: turn.source }));
+  const sleeps = turns.flatMap((turn) =>
+    turn.sleptMs > 0 ? { turn, amount: turn.sleptMs, count: 1, source: turn.source } : [],
+  );
   const found = [
+    ...of("cache-misses", "uncached-input", missCases(misses.filter(isAvoidable), 1)),
+    ...of("polling", "tokens", pollCases),
+    ...of("goal", "tokens", triggerCases(family, "goal")),
+    ...of("automations", "tokens", triggerCases(family, "automation", "heartbeat")),
     ...of(
-      "cache-misses",
-      "uncached-input",
-      missCases(
-        misses.filter((miss) => !isRebuild(miss)),
-        1,
+      "stop-hook",
+      "tokens",
+      tokenCases(
+        family,
+        ({ causedByHook }) => causedByHook,
+        ({ hookPrompts }) => hookPrompts.length,
       ),
     ),
-    ...of("polling", "tokens", polls),
+    ...of("fast-tier", "tokens", tokenCases(family, isFast)),
+    ...of("carried-context", "tokens", carried),
     ...of("subagents", "tokens", children.flatMap(childCases)),
     ...of("compactions", "uncached-input", [...rebuilds, ...compactions.map((one) => ({ ...one, amount: 0 }))]),
     ...of(
@@ -154,6 +241,12 @@ export function highlights(
       compactions.filter(({ turn }) => own.has(turn)),
     ),
     ...of("retries", "time", timeCases(turns, wasSentAgain)),
+    ...of(
+      "cut-short",
+      "time",
+      timeCases(turns, ({ missing }) => missing === "cut-short"),
+    ),
+    ...of("sleep", "time", sleeps),
     ...of("waits", "time", timed?.turns.flatMap((turn) => waitCases(timed, turn)) ?? []),
   ].sort((a, b) => b.amount / b.whole - a.amount / a.whole);
   return [...groupBy(found, ({ kind }) => kind).values()].map(([first]) => first).slice(0, MOST_HIGHLIGHTS);

@@ -14,12 +14,12 @@ export interface TurnTime {
   toolsMs: number;
   /** Waiting for a person to approve a call or to answer a question. */
   waitingMs: number;
-  /** What the file does not account for, such as Codex's start-up or a pause before a retry. */
+  /** What the file does not account for, such as Codex's start-up or a pause before a retry, and the computer's sleep. */
   otherMs: number;
 }
 
 /** Things overlap, and each moment counts once, for the first of these that was going on. A hosted tool runs inside a request. */
-const Rank = { hosted: 0, model: 1, tool: 2, wait: 3 } as const;
+const Rank = { sleep: 0, hosted: 1, model: 2, tool: 3, wait: 4 } as const;
 
 interface Stretch {
   rank: number;
@@ -27,7 +27,6 @@ interface Stretch {
   to: number;
 }
 
-/** In the order in which they begin. */
 function stretchesOf(requests: readonly Request[], calls: CallLists): Stretch[] {
   const stretches: Stretch[] = [];
   const add = (rank: number, from: Time, to: Time) =>
@@ -46,10 +45,35 @@ function stretchesOf(requests: readonly Request[], calls: CallLists): Stretch[] 
       if (waitMs > 0 && call.startedAt !== null) add(Rank.wait, call.startedAt - waitMs, call.startedAt);
     }
   }
-  return stretches.sort((a, b) => a.from - b.from);
+  return stretches;
 }
 
-/** The time from `start` to `end` that at least one stretch up to this rank covers. */
+/** The file says how long the computer slept, and not when. It is taken to be in the longest stretches without a line. */
+function sleepsAmong(stretches: readonly Stretch[], { startedAt, endedAt, sleptMs }: Turn): Stretch[] {
+  if (sleptMs === 0 || startedAt === null || endedAt === null) return [];
+  const times = [startedAt, ...stretches.flatMap(({ from, to }) => [from, to]), endedAt].sort((a, b) => a - b);
+  const gaps = times.slice(1).map((to, index) => ({ from: times[index] ?? to, ms: to - (times[index] ?? to) }));
+  const sleeps: Stretch[] = [];
+  let leftMs = sleptMs;
+  for (const { from, ms } of gaps.sort((a, b) => b.ms - a.ms)) {
+    if (leftMs > 0) sleeps.push({ rank: Rank.sleep, from, to: from + Math.min(ms, leftMs) });
+    leftMs -= ms;
+  }
+  return sleeps;
+}
+
+const byStart = (a: Stretch, b: Stretch): number => a.from - b.from;
+
+const NO_CALLS: CallLists = { of: () => [] };
+
+/** How long a request took while the computer was awake. */
+export function awakeMs(turn: Turn, { startedAt, endedAt }: Request): number {
+  if (startedAt === null || endedAt === null) return 0;
+  const sleeps = turn.sleptMs > 0 ? sleepsAmong(stretchesOf(turn.requests, NO_CALLS), turn).sort(byStart) : [];
+  return Math.max(0, endedAt - startedAt - coveredMs(sleeps, Rank.sleep, startedAt, endedAt));
+}
+
+/** The time from `start` to `end` that at least one stretch up to this rank covers. The stretches are sorted `byStart`. */
 function coveredMs(stretches: readonly Stretch[], lastRank: number, start: number, end: number): number {
   let covered = 0;
   let reached = start;
@@ -63,18 +87,21 @@ function coveredMs(stretches: readonly Stretch[], lastRank: number, start: numbe
 }
 
 /** Divides a turn's time, or gives null if the file has no times. */
-export function turnTime({ calls }: Thread<"calls">, { startedAt, endedAt, requests }: Turn): TurnTime | null {
+export function turnTime({ calls }: Thread<"calls">, turn: Turn): TurnTime | null {
+  const { startedAt, endedAt } = turn;
   if (startedAt === null || endedAt === null) return null;
-  const stretches = stretchesOf(requests, calls);
+  const awake = stretchesOf(turn.requests, calls);
+  const stretches = [...awake, ...sleepsAmong(awake, turn)].sort(byStart);
+  const asleep = coveredMs(stretches, Rank.sleep, startedAt, endedAt);
   const inHosted = coveredMs(stretches, Rank.hosted, startedAt, endedAt);
   const inRequests = coveredMs(stretches, Rank.model, startedAt, endedAt);
   const working = coveredMs(stretches, Rank.tool, startedAt, endedAt);
   const known = coveredMs(stretches, Rank.wait, startedAt, endedAt);
   return {
     modelMs: inRequests - inHosted,
-    toolsMs: inHosted + working - inRequests,
+    toolsMs: inHosted - asleep + working - inRequests,
     waitingMs: known - working,
-    otherMs: Math.max(0, endedAt - startedAt) - known,
+    otherMs: Math.max(0, endedAt - startedAt) - known + asleep,
   };
 }
 

@@ -18,8 +18,8 @@ export async function render(io: Io, format: Format, renderings: Renderings): Pr
   if (format === "table") return print(io.stdout, await renderings.table());
   if (format === "json") return print(io.stdout, jsonLines(renderings.json()));
   if (format === "markdown" && renderings.markdownLines) return print(io.stdout, await renderings.markdownLines());
-  const { toCsv, toMarkdown } = await import("../views/kit/sheet-formats.ts");
-  return print(io.stdout, (format === "csv" ? toCsv : toMarkdown)(renderings.sheet()));
+  const { csvLines, toMarkdown } = await import("../views/kit/sheet-formats.ts");
+  return print(io.stdout, (format === "csv" ? csvLines : toMarkdown)(renderings.sheet()));
 }
 
 /**

@@ -31,9 +31,12 @@ function screenOf(version: number): ScreenTraits {
   };
 }
 
+const LAST_COMPACTING_WITHOUT_TOOLS = 160;
+
 export function traitsOf(version: string | null): Traits {
   return {
     screen: screenOf(minorVersion(version) ?? TODAYS_FORMULA),
+    localCompactionHasTools: (minorVersion(version) ?? Number.POSITIVE_INFINITY) > LAST_COMPACTING_WITHOUT_TOOLS,
     newerThanTested: isNewerThanTested(version) ? NEWEST_TESTED : null,
   };
 }

@@ -106,7 +106,7 @@ export class Fold implements EventSink {
         return this.compactionEnded(event, now);
       case "rollback": {
         const undone = rollBack(turns.all, event.turns);
-        return history?.rolledBack(undone);
+        return history?.rolledBack(undone, event.turns);
       }
       case "review-started":
         requests.close(now);

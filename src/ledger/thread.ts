@@ -113,6 +113,7 @@ export class ThreadLedger {
       codexVersion: header.codexVersion,
       origin: header.origin,
       traits: header.traits,
+      headerNamesParent: header.parentId !== null,
       source: this.source,
       files: this.files,
       turns: own,

@@ -30,11 +30,18 @@ export interface ItemSize {
   weight: number;
   /** The most tokens that this content could come to. */
   ceiling: number;
+  /** The length of its text in UTF-8, by which Codex cuts it. Zero for what is no text. */
+  bytes: number;
   /** Our own name for a part that Codex adds, such as "AGENTS.md". It holds nothing of the conversation. */
   name: string | null;
+  /** The MCP server that it calls, comes from, or describes the tools of. */
+  server: string | null;
   /** The start of its text, with one character more than `LABEL_CHARACTERS` if it goes on. */
   label: string | null;
 }
+
+/** The names of the parts in which Codex lists the skills, and gives the text of one. */
+export const SKILL_PARTS = { list: "list of skills", one: "skill" } as const;
 
 /** The ceiling of content that cannot be read. Unlike `Infinity`, a whole number takes no memory of its own. */
 export const NO_CEILING = 1_000_000_000;
@@ -44,7 +51,9 @@ export const UNKNOWN_SUMMARY: ItemSize = {
   category: "summary",
   weight: 0,
   ceiling: NO_CEILING,
+  bytes: 0,
   name: null,
+  server: null,
   label: null,
 };
 
@@ -113,11 +122,13 @@ export interface InstallEntry extends AfterItems {
 export type HistoryEntry =
   | RequestEntry
   | InstallEntry
-  | ({ kind: "rollback"; turns: Turn[] } & AfterItems)
+  /** `from` is the first line that left the context, where that is not simply all of the turns. */
+  | ({ kind: "rollback"; turns: Turn[]; from: Source | null } & AfterItems)
   /** Everything before this was copied from another thread. */
   | ({ kind: "own-work" } & AfterItems)
   /** The user spoke, to begin a turn or to steer one. */
   | { kind: "prompt" }
+  | { kind: "effort-appended" }
   | { kind: "setup-change"; of: SetupKind };
 
 /** What the file shows at the place where the cache was lost. docs/context.md describes each. */

@@ -24,6 +24,9 @@ export interface ItemDetail {
 /** The fingerprint of a call that is too long to be a poll. */
 export const NO_FINGERPRINT = 0;
 
+/** The fingerprint of every call that only waits. Any other is odd. */
+export const WAITING = 2;
+
 /** An item of the conversation. */
 export interface Item {
   kind: "item";
@@ -33,6 +36,8 @@ export interface Item {
   fingerprint?: number;
   /** Marks a hosted web search, whose results the model reads although no line holds them. */
   searchesWeb?: true;
+  /** For the instructions about permissions: whether a guardian reviews calls. Before 0.144 nothing else says so. */
+  hasGuardian?: boolean;
   /** A command that the user ran, as it was typed: `!pwd`. */
   shellCommand?: string;
   /** Who wrote an input that neither the user nor Codex itself did. It is there at every detail. */
@@ -49,4 +54,8 @@ export interface SetupPart {
   value: string | null;
 }
 
-export type ItemEvent = Item | { kind: "setup"; parts: readonly SetupPart[] };
+export type ItemEvent =
+  | Item
+  | { kind: "setup"; parts: readonly SetupPart[] }
+  /** Codex told the model its effort in an item, which leaves the start of the request as it was. */
+  | { kind: "effort-appended" };

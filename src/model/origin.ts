@@ -30,6 +30,8 @@ export interface ScreenTraits {
 /** What depends on the version of Codex that began a thread. Nothing outside `codex/` compares version numbers. */
 export interface Traits {
   screen: ScreenTraits;
+  /** Up to Codex 0.160 a local compaction's request leaves the tools out, and so misses the cache. */
+  localCompactionHasTools: boolean;
   /** Set if the version is newer than any that was tested: the newest one that was, such as `0.177`. */
   newerThanTested: string | null;
 }
@@ -52,5 +54,6 @@ export const CURRENT_TRAITS: Traits = {
     statusUsesRawWindow: false,
     observed: true,
   },
+  localCompactionHasTools: true,
   newerThanTested: null,
 };

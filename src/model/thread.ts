@@ -29,6 +29,8 @@ export type Thread<Needs extends Need = never> = Recorded & Pick<Extras, Needs>;
 
 /** What every read gives. */
 interface Recorded extends Identity {
+  /** False where only a copied `session_meta` further down shows the parent. */
+  headerNamesParent: boolean;
   source: Source;
   files: string[];
   /** The turns that the thread ran itself. */
@@ -38,7 +40,7 @@ interface Recorded extends Identity {
   /** Null if the files hold no running total. */
   counter: CounterReading | null;
   /** The subagents that it started. */
-  spawned: (AgentAddress & { source: Source })[];
+  spawned: (AgentAddress & { source: Source; serviceTier: string | null })[];
   /** The rate limits as its own `token_count` lines show them. A fork's copy of its parent's is left out. */
   limits: LimitReading[];
   findings: Finding[];

@@ -51,6 +51,8 @@ export interface ToolCall {
   outcome: ToolOutcome;
   /** Why the call did not complete, such as `exit code 1` or `rejected`. Never text from the conversation. */
   error: string | null;
+  /** That of its command. Null if it ran none, if that is still running, or if the result does not say. */
+  exitCode: number | null;
   /** The agents that it started or wrote to. */
   agents: readonly AgentAddress[];
   arguments: string | null;

@@ -20,6 +20,8 @@ export interface CallDetail {
   longestMs: number | null;
   /** The agent that the arguments address. */
   target: string | null;
+  /** The service tier that it starts a subagent with. */
+  serviceTier: string | null;
   arguments: string | null;
 }
 
@@ -34,6 +36,7 @@ export interface ResultDetail {
   callId: string | null;
   ofScript: boolean;
   failure: Failure | null;
+  exitCode: number | null;
   /** How long the tool ran, by the result's own account. It leaves out any wait before. */
   durationMs: number | null;
   /** The processes or scripts that go on after the call, under the names that later calls poll them by. */
@@ -55,7 +58,14 @@ export interface CallReference {
 /** What the records beside a call's two items say about it. */
 export type ToolEvent =
   /** `startedAt` is before any wait for approval, and `durationMs` is without it. */
-  | { kind: "tool-ended"; call: CallReference; failure: Failure | null; startedAt: Time; durationMs: number | null }
+  | {
+      kind: "tool-ended";
+      call: CallReference;
+      failure: Failure | null;
+      exitCode: number | null;
+      startedAt: Time;
+      durationMs: number | null;
+    }
   /** Stands just before the item of a hosted call, which may have no id itself. */
   | { kind: "hosted-tool-ended"; callId: string; startedAt: Time }
   | { kind: "agent-contact"; call: CallReference; agent: AgentAddress }

@@ -45,6 +45,8 @@ export interface Turn {
   startedAt: Time;
   promptedAt: Time;
   endedAt: Time;
+  /** By how much the clock ran ahead of the duration that Codex measured, which leaves out a computer's sleep. */
+  sleptMs: number;
   prompt: string | null;
   /** The line that holds the prompt. */
   promptSource: Source | null;
@@ -73,6 +75,10 @@ export interface Turn {
 }
 
 export const stoppedByLimit = ({ status, error }: Turn): boolean => status === "failed" && error === USAGE_LIMIT_ERROR;
+
+/** Whether Codex began the turn by itself, again and again, for a goal or on a schedule. */
+export const isAutomatic = ({ trigger }: Turn): boolean =>
+  trigger === "goal" || trigger === "automation" || trigger === "heartbeat";
 
 /** `manual` is `/compact`. The others Codex ran by itself: before a turn's first request, between two, or after the last. */
 export type CompactionPlace = "manual" | "before-turn" | "in-turn" | "after-turn";

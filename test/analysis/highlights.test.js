@@ -12,10 +12,16 @@ class Paying extends Rollout {
   pay(input, cached) {
     const last = [input, 0, cached];
     this.total = this.total.map((tokens, index) => tokens + last[index]);
-    return this.count(this.total, last);
+    return this.count(this.total, last, this.limits);
   }
 
   ask = (input, cached) => this.turn().answer().pay(input, cached).end();
+}
+
+/** With a sign-in, and ten idle minutes before each prompt. */
+class Pausing extends Paying {
+  limits = { rate_limits: { primary: { used_percent: 1, window_minutes: 300 } } };
+  ask = (input, cached) => this.wait(600).turn().answer().pay(input, cached).end();
 }
 
 const found = async (...args) => (await json(...args)).highlights;
@@ -27,13 +33,13 @@ test("nothing is said where nothing stands out", async () => {
 });
 
 test("cache misses are a share of the uncached input, with the turns that missed the most", async () => {
-  const rollout = new Paying().ask(50_000, 0);
+  const rollout = new Pausing().ask(50_000, 0);
   for (const cached of [40_000, 0, 50_000, 20_000, 45_000]) rollout.ask(50_000, cached);
   const file = fileWith(rollout);
   // 10,000 + 50,000 + 30,000 + 5,000 were missed, and the first request's 50,000 were new.
   expect(await found(file)).toMatchObject([{ kind: "cache-misses", amount: 95_000, whole: 145_000, turns: [3, 5, 2] }]);
   expect(unwrapped(await output(file))).toContain(
-    "* 66% of uncached input came from 4 cache misses, most of all in turns 3, 5 and 2. See `inspect context ",
+    "* 66% of uncached input came from 4 cache misses after a pause, most of all in turns 3, 5 and 2.",
   );
 });
 
@@ -69,7 +75,7 @@ test("a slow compaction is a share of the time", async () => {
 test("a response that was cut short is a share of the time", async () => {
   const turn = new ToolTurn().at(90).reasoning().message("user", "Stop.").at(99).answer();
   const file = fileWith(turn.count([100, 10], [100, 10]).at(100).end());
-  expect(await found(file)).toMatchObject([{ kind: "retries", amount: 90_000, whole: 100_000, count: 1 }]);
+  expect(await found(file)).toMatchObject([{ kind: "cut-short", amount: 90_000, whole: 100_000, count: 1 }]);
 });
 
 test("so is a stream that stalled, but not a whole response that came without usage", async () => {
@@ -93,7 +99,7 @@ test("a poll or a script that returns late, as when the computer slept, is no wa
 });
 
 test("at most three are given, the largest share first", async () => {
-  const rollout = new Paying().ask(100_000, 0).ask(100_000, 0).turn("Go on.", { approval_policy: "on-request" });
+  const rollout = new Pausing().ask(100_000, 0).ask(100_000, 0).turn("Go on.", { approval_policy: "on-request" });
   for (const id of ["c1", "c2", "c3"]) rollout.call(id, "gh run view").pay(100_000, 100_000).result(id);
   rollout
     .wait(200)
@@ -106,4 +112,37 @@ test("at most three are given, the largest share first", async () => {
   const file = fileWith(rollout.answer().pay(100_000, 100_000).end());
   // Three quarters of the time, half of the uncached input, 3 of 7 requests, and a fifth of the time.
   expect((await found(file)).map(({ kind }) => kind)).toEqual(["waits", "cache-misses", "polling"]);
+});
+
+test("a miss with no cause in the file is the provider's, and no remark", async () => {
+  expect(await found(fileWith(new Paying().ask(50_000, 0).ask(50_000, 0).ask(50_000, 0)))).toEqual([]);
+});
+
+test.each([
+  ["goal", (one) => one.begin().message("user", "<goal_context>"), 1],
+  ["automations", (one) => one.turn("<heartbeat><instructions>Look.</instructions>"), 1],
+  ["stop-hook", (one) => one.turn().answer().pay(1, 1).message("user", "<hook_prompt>"), 1],
+  [
+    "fast-tier",
+    (one) => one.event("thread_settings_applied", { thread_settings: { service_tier: "priority" } }).turn(),
+    1,
+  ],
+])("%s stands out", async (kind, begin, count) => {
+  const rollout = begin(new Paying().ask(20_000, 20_000)).answer().pay(60_000, 60_000).end();
+  expect(await found(fileWith(rollout))).toMatchObject([{ kind, amount: 60_000, count, turns: [2] }]);
+});
+
+test("a large context counts from a new prompt up to a compaction, without what the thread began with", async () => {
+  const rollout = new Paying().turn().call("a").pay(10_000, 10_000).result("a").answer().pay(110_000, 110_000).end();
+  rollout.turn().call("b", "make").pay(111_000, 111_000).result("b").call("c", "ls").pay(115_000, 115_000).result("c");
+  rollout.compacted().answer().pay(20_000, 20_000).end();
+  expect(await found(fileWith(rollout))).toMatchObject([{ kind: "carried-context", amount: 200_000, turns: [2] }]);
+});
+
+test("a stream that was silent while the computer slept did not stall", async () => {
+  const turn = new ToolTurn().at(1).calls("c1").result("c1").count([100, 10], [100, 10]).at(5).reasoning();
+  turn.at(301).count([100, 10], [100, 10]).at(310).answer().count([300, 30], [200, 20]).end({ duration_ms: 20_000 });
+  const { highlights, threads } = await json(fileWith(turn));
+  expect(highlights).toMatchObject([{ kind: "sleep", amount: 290_000 }]);
+  expect(threads[0].turns[0].time).toEqual({ modelMs: 20_000, toolsMs: 0, waitingMs: 0, otherMs: 290_000 });
 });

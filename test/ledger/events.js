@@ -23,6 +23,7 @@ export function callWithId(id) {
     polls: null,
     longestMs: null,
     target: null,
+    serviceTier: null,
     arguments: null,
   };
   const detail = { ...unknown, id, name: "tool", commands: [], kind: "other", approval: "never" };

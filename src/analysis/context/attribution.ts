@@ -1,4 +1,4 @@
-import type { RequestEntry } from "../../model/history.ts";
+import type { HistoryEntry, RequestEntry } from "../../model/history.ts";
 import type { Request } from "../../model/request.ts";
 import type { Thread } from "../../model/thread.ts";
 import type { Turn } from "../../model/turn.ts";
@@ -30,6 +30,11 @@ export interface Charging extends ItemListener {
   watched: ReadonlySet<Request | null>;
 }
 
+const isUndoneBy =
+  ({ turns, from }: Extract<HistoryEntry, { kind: "rollback" }>) =>
+  ({ item, at }: Slot): boolean =>
+    from ? at.file === from.file && at.line >= from.line : item.turn !== null && turns.includes(item.turn);
+
 function leastInput(requests: Iterable<Request>): number {
   let least = Number.POSITIVE_INFINITY;
   for (const { usage } of requests) if (usage) least = Math.min(least, usage.input);
@@ -55,8 +60,9 @@ export function attribute(thread: Thread<"history" | "items">, charging: Chargin
       sum(slots, (slot) => slot.tokens),
     );
     const index = window.addSample({ carried: false });
+    const unseen = unseenSlot("unattributed", turn, request.source);
     const rest = {
-      ...unseenSlot("unattributed", turn, request.source).item,
+      ...unseen.item,
       name: isRemoved(request) ? "requests that a migration removed" : null,
       tokens: input - known,
       firstSample: index,
@@ -68,7 +74,7 @@ export function attribute(thread: Thread<"history" | "items">, charging: Chargin
       item.requests++;
       item.carriedTokens += tokens;
     }
-    charging.entered?.(rest);
+    charging.entered?.(rest, unseen.size);
     charging.left(rest);
     charging.sampled({ request, turn, tokens: tokensByCategory(only), only });
   }
@@ -92,12 +98,11 @@ export function attribute(thread: Thread<"history" | "items">, charging: Chargin
 
   let next = 0;
   for (const entry of thread.history) {
-    if (entry.kind === "prompt" || entry.kind === "setup-change") continue;
+    if (!("itemsBefore" in entry)) continue;
     for (; next < entry.itemsBefore; next++) sizer.add(thread.items.at(next));
     if (entry.kind === "install") sizer.install(entry);
     else if (entry.kind === "own-work") sizer.markInherited();
-    else if (entry.kind === "rollback")
-      sizer.takeBack(({ item }) => item.turn !== null && entry.turns.includes(item.turn));
+    else if (entry.kind === "rollback") sizer.takeBack(isUndoneBy(entry));
     else if (entry.request.usage) send(entry, entry.request.usage.input);
   }
   window.close();

@@ -5,7 +5,7 @@ import type { Thread } from "../../model/thread.ts";
 import { requestsOf, type Totals, totalsOf } from "../../model/totals.ts";
 import type { Turn } from "../../model/turn.ts";
 import { sum } from "../../model/usage.ts";
-import { attribute, type ContextItem, type ContextSample } from "./attribution.ts";
+import { attribute, type Charging, type ContextItem, type ContextSample } from "./attribution.ts";
 import { cacheUse, type UncachedAccount } from "./cache/uncached.ts";
 import { type PlacedCompaction, type Replacement, replacementsOf } from "./compactions.ts";
 import { type PollingRun, pollingRuns } from "./polling.ts";
@@ -76,12 +76,13 @@ export interface Keeping {
   keepsSamples?: boolean;
   /** Called for each item once its figures are final. */
   onItem?(item: ContextItem): void;
+  onResize?: Charging["resized"];
 }
 
 export function analyseContext(
   thread: Thread<"history" | "items">,
   { turn, period = ALL_TIME }: Scope = {},
-  { keepsItems = true, keepsSamples = true, onItem }: Keeping = {},
+  { keepsItems = true, keepsSamples = true, onItem, onResize }: Keeping = {},
 ): ContextAnalysis {
   const inTurn = turn && new Set(turn.requests);
   const inScope = (request: Request) => (!inTurn || inTurn.has(request)) && requestInPeriod(period, request, thread);
@@ -102,6 +103,7 @@ export function analyseContext(
       if (keepsSamples) samples.push(sample);
     },
     entered: keepsItems ? (item) => entered.push(item) : undefined,
+    resized: onResize,
     left(item) {
       if (item.requests === 0) return;
       categories.add(item.category, () => ({ category: item.category }), item);

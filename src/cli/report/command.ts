@@ -8,7 +8,16 @@ export function defineReport(program: Command, action: Action): void {
     "format",
     "turn",
   ]);
-  addOptions(program, flags.turn(), ...formatOptions(), html, ...costOptions(), flags.content(), ...sessionOptions())
+  addOptions(
+    program,
+    flags.turn(),
+    flags.limit("what fits two screens"),
+    ...formatOptions(),
+    html,
+    ...costOptions(),
+    flags.content(),
+    ...sessionOptions(),
+  )
     .argument("[session]", SESSION)
     .addHelpText(
       "after",

@@ -16,6 +16,7 @@ import { sessionArguments } from "./argument.ts";
 
 interface Flags extends SessionFlags, FormatFlags, CostFlags {
   turn?: number;
+  limit?: number;
   html?: string;
 }
 
@@ -26,6 +27,7 @@ export async function run(io: Io, [name]: string[], flags: Flags): Promise<Exit>
   const options = { content: flags.content ?? false, price: await pricerOf(flags) };
   const format = formatOf(flags);
   const selection = openSelection(io, name === undefined ? [] : [name], flags);
+  const limit = flags.limit === 0 ? Number.POSITIVE_INFINITY : (flags.limit ?? null);
   async function read<Needs extends Need>(needs: readonly Needs[], show: (session: Session<Needs>) => Promise<void>) {
     const session = await wholeSession(selection, needs);
     await show(format === "markdown" ? forPosting(session, options.content) : session);
@@ -35,6 +37,7 @@ export async function run(io: Io, [name]: string[], flags: Flags): Promise<Exit>
   const settingOf = (session: Session) => ({
     screen: screenOf(io, io.stdout),
     price: options.price,
+    limit,
     argumentFor: sessionArguments(io, name, session),
   });
 
@@ -44,8 +47,8 @@ export async function run(io: Io, [name]: string[], flags: Flags): Promise<Exit>
     return read(ALL_NEEDS, (session) => writePage(io, html, session, options));
   }
   if (format === "csv" && turn === undefined) {
-    const { toCsv } = await import("../../views/kit/sheet-formats.ts");
-    return read([], (session) => print(io.stdout, toCsv(turnsSheet(session, options))));
+    const { csvLines } = await import("../../views/kit/sheet-formats.ts");
+    return read([], (session) => print(io.stdout, csvLines(turnsSheet(session, options))));
   }
   if (format === "table" && turn === undefined && (await selection.bytes()) > MOST_BYTES_WITH_WAITS)
     return read(["history"], (session) => print(io.stdout, report(settingOf(session), session, null)));
@@ -53,7 +56,11 @@ export async function run(io: Io, [name]: string[], flags: Flags): Promise<Exit>
     const only = turn === undefined ? null : chosenTurn(session, turn);
     return render(io, format, {
       table: () => (only ? turnReport(settingOf(session), only) : report(settingOf(session), session, session)),
-      json: () => reportDocument(session, options, only),
+      json: () => reportDocument(session, options, only, limit),
+      async markdownLines() {
+        const { reportMarkdown, turnMarkdown } = await import("../../views/report/markdown.ts");
+        return only ? turnMarkdown(only, { ...options, limit }) : reportMarkdown(session, { ...options, limit });
+      },
       sheet: () => (only ? requestsSheet(only, options.price) : turnsSheet(session, options)),
     });
   });

@@ -1,6 +1,6 @@
 import type { EventBody } from "../../model/events.ts";
 import type { CallKind, HistoryEntry, ItemList, RequestEntry } from "../../model/history.ts";
-import { type Item, NO_FINGERPRINT } from "../../model/item-events.ts";
+import { type Item, NO_FINGERPRINT, WAITING } from "../../model/item-events.ts";
 import type { Request } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
 import type { ToolCall } from "../../model/tool-call.ts";
@@ -16,6 +16,7 @@ const PROMPT: HistoryEntry = { kind: "prompt" };
 interface OpenCall {
   outcomes: Outcomes;
   label: string | null;
+  server: string | null;
   request: Request;
 }
 
@@ -26,6 +27,8 @@ export class History {
   private readonly setup = new Setup();
   private readonly callKinds = new CallKinds();
   private readonly openCalls = new Map<ToolCall, OpenCall>();
+  /** Codex counts a rollback in messages from the user or an agent, and some of those stand in the middle of a turn. */
+  private readonly rollbackPoints: { turn: Turn; inTurn: Source | null }[] = [];
   private latest: RequestEntry | null = null;
   /** The first part of the latest item, while that item may turn out to be a turn's prompt. */
   private promptStart: number | null = null;
@@ -40,9 +43,14 @@ export class History {
       case "item":
         if (event.role === "result") this.addResult(event, place, call);
         else this.addItem(event, place, call);
+        if (event.sender === "agent") this.addRollbackPoint(place);
         break;
       case "prompt":
         this.all.push(PROMPT);
+        this.addRollbackPoint(place);
+        break;
+      case "effort-appended":
+        this.all.push(event);
         break;
       case "setup":
         for (const kind of this.setup.update(event.parts)) this.all.push({ kind: "setup-change", of: kind });
@@ -75,9 +83,11 @@ export class History {
     for (let index = this.promptStart ?? packed.length; index < packed.length; index++) packed.moveToTurn(index, turn);
   }
 
-  /** A rollback or a revert has undone these turns. */
-  rolledBack(turns: Turn[]): void {
-    this.all.push({ kind: "rollback", itemsBefore: this.mark(), turns });
+  /** A rollback or a revert has undone these turns, the newest first. Only a rollback gives a `count`. */
+  rolledBack(turns: Turn[], count = 0): void {
+    const [point] = count > 0 ? this.rollbackPoints.splice(-count) : [];
+    const from = point?.inTurn ?? (point && point.turn !== turns.at(-1) ? point.turn.source : null);
+    this.all.push({ kind: "rollback", itemsBefore: this.mark(), turns, from });
   }
 
   /** `isCopied` is given if the thread begins with a copy of another's history. */
@@ -97,6 +107,11 @@ export class History {
     return all.toSpliced(next ? first : all.length, 0, { kind: "own-work", itemsBefore });
   }
 
+  private addRollbackPoint({ turn, source }: Place): void {
+    if (turn)
+      this.rollbackPoints.push({ turn, inTurn: turn.requests.some(({ phase }) => phase === "sample") ? source : null });
+  }
+
   /** Gives the place among the items for a new entry. */
   private mark(): number {
     this.promptStart = null;
@@ -111,7 +126,12 @@ export class History {
     if (event.role === "call" && this.latest?.request === writtenBy) addCall(this.latest, event, source, kind);
     if (!sizes?.length) return;
     if (call && outcomes && writtenBy && !call.hosted)
-      this.openCalls.set(call, { outcomes, label: sizes[0]?.label ?? null, request: writtenBy });
+      this.openCalls.set(call, {
+        outcomes,
+        label: sizes[0]?.label ?? null,
+        server: sizes[0]?.server ?? null,
+        request: writtenBy,
+      });
     this.promptStart = event.role === "input" ? this.packed.length : null;
     for (const size of sizes) {
       this.packed.add(size, {
@@ -139,7 +159,7 @@ export class History {
       call: kind,
       label: open?.label ?? null,
     };
-    for (const size of detail.sizes) this.packed.add(size, origin);
+    for (const size of detail.sizes) this.packed.add(open?.server ? { ...size, server: open.server } : size, origin);
   }
 }
 
@@ -157,6 +177,7 @@ function addCall(
     entry.fingerprint = fingerprint;
   } else {
     const hasLongCall = fingerprint === NO_FINGERPRINT || entry.fingerprint === NO_FINGERPRINT;
+    if (fingerprint === WAITING && entry.fingerprint === WAITING) return;
     entry.fingerprint = hasLongCall ? NO_FINGERPRINT : (Math.imul(entry.fingerprint, 31) + fingerprint) | 1;
   }
 }

@@ -14,8 +14,8 @@ export interface ItemOrigin {
 }
 
 /** The columns of an item's row. From `CATEGORY` on they hold places in the page's `values`, and the last in its labels. */
-const [LINE, WEIGHT, CEILING, CALL_LINE, CATEGORY, NAME_OR_CALL, FILE, TURN, REQUEST, LABEL, COLUMNS] = [
-  0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
+const [LINE, WEIGHT, CEILING, BYTES, CALL_LINE, CATEGORY, NAME_OR_CALL, SERVER, FILE, TURN, REQUEST, LABEL, COLUMNS] = [
+  0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12,
 ];
 
 const PAGE_ROWS = 1024;
@@ -58,12 +58,13 @@ export class PackedItems implements ItemList {
   private lastRead: { place: number; page: Page } | null = null;
 
   add(
-    { category, weight, ceiling, name }: ItemSize,
+    { category, weight, ceiling, bytes, name, server }: ItemSize,
     { source, turn, request, call, callLine, label }: ItemOrigin,
   ): void {
     if (this.open.rows.length === PAGE_ROWS * COLUMNS) this.turnPage();
     const { rows, values, labels } = this.open;
-    rows.push(source.line, weight, ceiling, callLine, values.placeOf(category), values.placeOf(call ?? name));
+    rows.push(source.line, weight, ceiling, bytes, callLine);
+    rows.push(values.placeOf(category), values.placeOf(call ?? name), values.placeOf(server));
     rows.push(values.placeOf(source.file), values.placeOf(turn), values.placeOf(request), labels.placeOf(label));
     this.length++;
   }
@@ -80,6 +81,8 @@ export class PackedItems implements ItemList {
       weight: number(WEIGHT),
       ceiling: number(CEILING),
       name: typeof nameOrCall === "string" ? nameOrCall : null,
+      bytes: number(BYTES),
+      server: values[number(SERVER)] as string | null,
       label: labels[number(LABEL)] ?? null,
       source: { file: values[number(FILE)] as string, line: number(LINE) },
       turn: values[number(TURN)] as Turn | null,

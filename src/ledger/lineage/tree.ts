@@ -1,6 +1,7 @@
 import { isChild } from "../../model/family.ts";
 import type { Thread } from "../../model/thread.ts";
 import { entryOf, groupBy } from "../../support/collections.ts";
+import { applySpawnedTier } from "../requests/settings.ts";
 import { reviewerNotFound, subagentNotFound } from "./absent.ts";
 import { callsIn, type PlacedCall, placeTurns } from "./origin.ts";
 import { delegatedReviews, reviewRunBy } from "./reviews.ts";
@@ -49,6 +50,8 @@ function linkChildren(parent: Thread<"calls">, children: readonly Thread[]): voi
     if (review) withoutReviewer.delete(review);
     placeTurns(child, parent, contacts.get(child) ?? [], review);
   }
+  for (const { address, serviceTier } of parent.spawned)
+    if (serviceTier) for (const child of byAddress.get(address) ?? []) applySpawnedTier(child, serviceTier);
   parent.findings = parent.findings.concat(
     parent.spawned.filter(({ address }) => !byAddress.has(address)).map(subagentNotFound),
     [...withoutReviewer].map(reviewerNotFound),

@@ -38,6 +38,7 @@ export function newCall(detail: CallDetail, commands: readonly string[], source:
     timed: false,
     outcome: "unknown",
     error: null,
+    exitCode: null,
     agents: detail.target ? [{ address: detail.target, spawned: false }] : NONE,
     arguments: detail.arguments,
     result: null,

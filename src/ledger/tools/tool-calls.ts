@@ -21,13 +21,18 @@ export class ToolCalls {
   /** One copy of each tool's name, which a long thread would otherwise hold for every call. */
   private readonly names = new Map<string, string>();
   private clock: ResponseClock | null = null;
-  private approver: Approver | null = null;
+  private statedApprover: Approver | null = null;
+  private hasGuardian = false;
   private hostedEnd: Body<"hosted-tool-ended"> | null = null;
   /** Otherwise only the calls that reach an agent are kept, and none is timed. */
   private readonly keepsEveryCall: boolean;
 
   constructor(needs: readonly Need[]) {
     this.keepsEveryCall = needs.includes("calls");
+  }
+
+  private get approver(): Approver | null {
+    return this.hasGuardian && this.statedApprover !== "nobody" ? "reviewer" : this.statedApprover;
   }
 
   /** Takes every event of the thread. Gives the call that an item makes or answers, or that an event ends. */
@@ -48,13 +53,14 @@ export class ToolCalls {
         this.contact(this.find(event.call), event.agent, place.source);
         break;
       case "approver":
-        this.approver = event.approver;
+        this.statedApprover = event.approver;
         break;
     }
     return null;
   }
 
-  private item({ role, detail }: Body<"item">, place: Place): ToolCall | null {
+  private item({ role, detail, hasGuardian }: Body<"item">, place: Place): ToolCall | null {
+    this.hasGuardian = hasGuardian ?? this.hasGuardian;
     if (role === "result") return this.result(detail?.result, place);
     const { writtenBy } = place;
     if (!writtenBy) return null;
@@ -117,6 +123,7 @@ export class ToolCalls {
     open.ended = { event, at };
     // These stand if the file ends before the result.
     call.endedAt = at;
+    call.exitCode = event.exitCode;
     conclude(call, event.failure);
     return call;
   }
@@ -124,7 +131,7 @@ export class ToolCalls {
   private contact(open: Open | undefined, agent: AgentAddress, source: Source): void {
     // A spawn is told of twice, by an event and by the result. Only a script can spawn several agents.
     const known = open?.detail.kind !== "script" && open?.call.agents.some(({ spawned }) => spawned);
-    if (agent.spawned && !known) this.spawned.push({ ...agent, source });
+    if (agent.spawned && !known) this.spawned.push({ ...agent, source, serviceTier: open?.detail.serviceTier ?? null });
     if (!open) return;
     open.call.agents = [...open.call.agents, agent];
     this.lists.add(open);
@@ -152,6 +159,7 @@ export class ToolCalls {
     const stated = ended?.event.failure;
     const failure = (stated?.refused ? stated : result.failure) ?? stated ?? open.innerFailure;
     conclude(call, failure);
+    call.exitCode = result.exitCode ?? ended?.event.exitCode ?? null;
     call.result = result.text;
     if (at === null || !this.keepsEveryCall) return call;
     const ranMs = result.durationMs ?? (failure?.outcome === "not-run" ? null : (ended?.event.durationMs ?? null));

@@ -6,7 +6,7 @@ import type { NoticeContent } from "../../model/notice.ts";
 import type { Request } from "../../model/request.ts";
 import type { Time } from "../../model/source.ts";
 import { NO_ANSWER_ERROR, type Turn, type TurnTrigger, USAGE_LIMIT_ERROR } from "../../model/turn.ts";
-import type { Moment } from "../moment.ts";
+import { type Moment, msSince } from "../moment.ts";
 
 /**
  * From Codex 0.101, `task_started` and `task_complete` record where a turn begins and ends. Before that only the prompt
@@ -16,6 +16,9 @@ type Bounds = "recorded" | "inferred";
 
 /** `reviewing` lasts from `entered_review_mode` to `exited_review_mode`. */
 type Stage = { is: "running" } | { is: "reviewing" } | { is: "ended"; position: number; inReview: boolean };
+
+/** Writing the lines can make the two clocks differ by a few seconds. */
+const SHORTEST_SLEEP_MS = 10_000;
 
 const RUNNING: Stage = { is: "running" };
 const REVIEWING: Stage = { is: "reviewing" };
@@ -60,6 +63,7 @@ export class TrackedTurn {
       promptedAt: null,
       promptSource: null,
       endedAt: began.at,
+      sleptMs: 0,
       prompt: null,
       steering: NONE,
       hookPrompts: NONE,
@@ -296,15 +300,18 @@ export class TrackedTurn {
   }
 
   /** Takes the turn's end record. */
-  conclude({ status, answered, error }: Body<"turn-ended">, { source }: Moment): void {
+  conclude({ status, answered, error, awakeMs }: Body<"turn-ended">, now: Moment): void {
     const { turn } = this;
+    const lostMs =
+      awakeMs === null || !this.hasStartRecord || this.isDelegated ? 0 : (msSince(this.began.at, now) ?? 0) - awakeMs;
+    turn.sleptMs = lostMs >= SHORTEST_SLEEP_MS ? lostMs : 0;
     const mayHaveFailed = status === "completed" && !answered;
     const recorded = mayHaveFailed ? this.lastError : error;
     this.lastError = recorded ?? (mayHaveFailed ? this.unrecordedError() : null);
     turn.status = this.lastError ? "failed" : status;
     turn.error = this.lastError?.name ?? null;
     turn.errorInferred = this.lastError !== recorded;
-    turn.endSource = source;
+    turn.endSource = now.source;
   }
 
   /** Before 0.145 a turn that fails ends like any other, but while the model still owes a response. */

@@ -19,6 +19,10 @@ export function describeWait(notices: readonly Notice[]): string {
 const waitsIn = (turn: Turn): number[] =>
   [...groupBy(turn.notices, (notice) => notice.request).values()].flatMap((notices) => waitForTextMs(notices) ?? []);
 
+/** The summary, for a view in which nobody asked about notices. It is empty without a capture. */
+export const capturedNotices = (turns: readonly Turn[]): string =>
+  turns.some(({ noticeCoverage }) => noticeCoverage !== "none") ? noticeSummary(turns) : "";
+
 /** Without a capture nothing is known, and the answer is never "none". */
 export function noticeSummary(turns: readonly Turn[]): string {
   const whole = turns.filter((turn) => turn.noticeCoverage === "full").length;

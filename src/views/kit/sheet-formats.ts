@@ -5,11 +5,19 @@ import { markdownText } from "./markdown.ts";
 import { type Cell, type Sheet, UNKNOWN } from "./sheet.ts";
 import { safe } from "./text.ts";
 
-export function toCsv(sheet: Sheet): string[] {
+const CSV = { escape_formulas: true, eof: false, cast: { boolean: String } };
+
+/** A period can have a hundred thousand requests, which are written this many at a time. */
+const ROWS_AT_ONCE = 1000;
+
+export function* csvLines({ columns, rows }: Sheet): Generator<string> {
   const value = (cell: Cell) => (cell === UNKNOWN ? null : typeof cell === "string" ? safe(cell).trim() : cell);
-  const rows = sheet.rows.map((row) => row.map(value));
-  return [stringify([sheet.columns, ...rows], { escape_formulas: true, eof: false, cast: { boolean: String } })];
+  const waiting: unknown[][] = [columns];
+  for (const row of rows) if (waiting.push(row.map(value)) === ROWS_AT_ONCE) yield stringify(waiting.splice(0), CSV);
+  if (waiting.length > 0) yield stringify(waiting, CSV);
 }
+
+export const toCsv = (sheet: Sheet): string[] => [[...csvLines(sheet)].join("\n")];
 
 export { markdownText };
 

@@ -4,6 +4,8 @@ import { type Highlight, type HighlightKind, highlights, type Measure } from "..
 import { turnTime } from "../../analysis/time.ts";
 import { contextLeft } from "../../model/context-window.ts";
 import { familiesOf, type PlacedTurn } from "../../model/family.ts";
+import { severityOf } from "../../model/findings.ts";
+import type { MissCause } from "../../model/history.ts";
 import type { TimelineNeeds } from "../../model/needs.ts";
 import type { Coverage, Notice } from "../../model/notice.ts";
 import type { Session } from "../../model/session.ts";
@@ -22,6 +24,7 @@ import {
   type UsageTotal,
   usageTotal,
 } from "../kit/document.ts";
+import { Shortener } from "../kit/shorten.ts";
 import {
   type CompactionDocument,
   compactionDocuments,
@@ -30,6 +33,7 @@ import {
   type RequestDocument,
   requestDocuments,
 } from "./request-document.ts";
+import { tokensOf } from "./rows.ts";
 
 export type { RequestDocument };
 
@@ -38,6 +42,7 @@ export interface TimeDocument {
   modelMs: number;
   toolsMs: number;
   waitingMs: number;
+  /** What the file does not account for, and the time in which the computer slept. */
   otherMs: number;
 }
 
@@ -50,6 +55,8 @@ export interface HighlightDocument {
   whole: number;
   count: number;
   turns: number[];
+  /** For cache misses: their causes, the costliest first. */
+  causes: MissCause[];
   source: SourceDocument;
 }
 
@@ -70,6 +77,8 @@ export interface TurnDocument extends UsageTotal {
   startedAt: string | null;
   endedAt: string | null;
   time: TimeDocument | null;
+  /** The part of `otherMs` in which the computer slept, by the duration that Codex measured. */
+  sleptMs: number;
   contextLeftPercent: number | null;
   /** For a child thread: the parent's turn that this one stands under. */
   parentTurnIndex: number | null;
@@ -105,6 +114,8 @@ export interface ReportDocument extends UsageTotal {
   /** What stands out in each family. Empty with `--turn`. */
   highlights: HighlightDocument[];
   findings: FindingDocument[];
+  /** With `--limit`: how many rows were left out of the lists of each name. The costliest stay, and every total is whole. */
+  omitted?: Record<string, number>;
 }
 
 function timeDocument(thread: Thread<"calls">, turn: Turn): TimeDocument | null {
@@ -113,15 +124,16 @@ function timeDocument(thread: Thread<"calls">, turn: Turn): TimeDocument | null 
 }
 
 function highlightDocument(highlight: Highlight, threadId: string): HighlightDocument {
-  const { kind, measure, amount, whole, count } = highlight;
+  const { kind, measure, amount, whole, count, causes } = highlight;
   const turns = highlight.turns.map(({ index }) => index);
-  return { threadId, kind, measure, amount, whole, count, turns, source: sourceDocument(highlight.source) };
+  return { threadId, kind, measure, amount, whole, count, turns, causes, source: sourceDocument(highlight.source) };
 }
 
 export function turnDocument(
   { thread, turn }: PlacedTurn<"calls">,
   options: ReportOptions,
   withTools = false,
+  shortener = new Shortener(),
 ): TurnDocument {
   const { index, id, kind, status, error, rolledBack, realtime, noticeCoverage } = turn;
   return {
@@ -138,11 +150,16 @@ export function turnDocument(
     startedAt: isoTime(turn.startedAt),
     endedAt: isoTime(turn.endedAt),
     time: timeDocument(thread, turn),
+    sleptMs: turn.sleptMs,
     ...usageTotal(turn.requests, options.price),
     contextLeftPercent: contextLeft(turn.context),
     parentTurnIndex: turn.origin?.turn.index ?? null,
     source: sourceDocument(turn.source),
-    requests: requestDocuments({ thread, turn }, options, withTools),
+    requests: [
+      ...shortener.keep("requests", requestDocuments({ thread, turn }, options, withTools), ({ usage }) =>
+        usage ? tokensUsed(usage) : 0,
+      ),
+    ],
     compactions: compactionDocuments(turn),
     noticeCoverage,
     notices: turn.notices.map((notice) => noticeDocument(notice, turn)),
@@ -155,6 +172,7 @@ function threadDocument(
   turns: Turn[],
   options: ReportOptions,
   withTools: boolean,
+  shortener: Shortener,
 ): ThreadDocument {
   const { id, parentId, relation, agentName, codexVersion, files, counter } = thread;
   return {
@@ -167,7 +185,9 @@ function threadDocument(
     files,
     ...usageTotal(requestsOf(turns), options.price),
     codex: counter && { finalTotal: counter.finalTotal.total, tokensUsed: tokensUsed(counter.finalTotal) },
-    turns: turns.map((turn) => turnDocument({ thread, turn }, options, withTools)),
+    turns: shortener
+      .keep("turns", turns, ({ requests }) => tokensOf(requests))
+      .map((turn) => turnDocument({ thread, turn }, options, withTools, shortener)),
   };
 }
 
@@ -176,7 +196,9 @@ export function reportDocument(
   session: Session<TimelineNeeds>,
   options: ReportOptions,
   only: readonly PlacedTurn<"calls">[] | null = null,
+  limit: number | null = null,
 ): ReportDocument {
+  const shortener = new Shortener(limit ?? undefined);
   const chosen = only && groupBy(only, ({ thread }) => thread);
   const turnsOf = (thread: Thread<"calls">) =>
     chosen ? (chosen.get(thread) ?? []).map(({ turn }) => turn) : thread.turns;
@@ -184,7 +206,11 @@ export function reportDocument(
   return {
     schemaVersion: 1,
     ...usageTotal(requestsOf(threads.flatMap(turnsOf)), options.price),
-    threads: threads.map((thread) => threadDocument(thread, turnsOf(thread), options, only !== null)),
+    threads: shortener
+      .keep("threads", threads, (thread) =>
+        thread === threads[0] ? Number.MAX_VALUE : tokensOf(requestsOf(turnsOf(thread))),
+      )
+      .map((thread) => threadDocument(thread, turnsOf(thread), options, only !== null, shortener)),
     strayNotices: session.strayNotices.map((notice) => ({
       ...noticeDocument(notice, null),
       threadId: notice.threadId,
@@ -194,6 +220,9 @@ export function reportDocument(
     highlights: familiesOf(only ? [] : session.threads).flatMap((family) =>
       highlights(family, family[0]).map((highlight) => highlightDocument(highlight, family[0].id)),
     ),
-    findings: findingsOf(session).map(findingDocument),
+    findings: shortener
+      .keep("findings", findingsOf(session), (finding) => Number(severityOf(finding) === "warning"))
+      .map(findingDocument),
+    ...(limit !== null && { omitted: shortener.omitted }),
   };
 }

@@ -54,6 +54,8 @@ export interface ToolCallDocument {
   /** The part of a script's running in which it waited for a person. */
   pausedMs: number;
   outcome: ToolOutcome;
+  /** That of its command, once that has ended. */
+  exitCode: number | null;
   error: string | null;
   source: SourceDocument;
   /** With `--content`. */
@@ -130,6 +132,7 @@ function toolCallDocument(call: ToolCall, content: boolean): ToolCallDocument {
     waitedForPerson: call.waitedForPerson,
     pausedMs: pausedMs(call),
     outcome: call.outcome,
+    exitCode: call.exitCode,
     error: call.error,
     source: sourceDocument(call.source),
     ...(content && { command: call.command, arguments: call.arguments, result: call.result }),

@@ -1,67 +1,91 @@
 // The report's table of turns. To add a column, add it to `turnColumns`.
 import { costOf, type Pricer } from "../../analysis/cost/cost.ts";
 import { contextLeft } from "../../model/context-window.ts";
-import type { Family } from "../../model/family.ts";
-import { requestsOf, totalsOf } from "../../model/totals.ts";
+import type { Request } from "../../model/request.ts";
+import { totalsOf } from "../../model/totals.ts";
 import { largest } from "../../support/collections.ts";
 import { barColumn, type Counted, requestsColumn, usageColumns } from "../kit/columns.ts";
 import { turnLabel } from "../kit/heading.ts";
 import { type Column, table } from "../kit/table.ts";
-import { duration, oneLine, paint, type Screen, wrap } from "../kit/text.ts";
-import { MARKS, type ReportRow, reportRows } from "./rows.ts";
+import { duration, paint, type Screen, safe, truncate, wrap } from "../kit/text.ts";
+import { MARKS, type ReportRow } from "./rows.ts";
 
-type Row = ReportRow & Counted;
+export type CountedRow = ReportRow & Counted;
 
-/** A turn can have been steered dozens of times. `--turn` shows every message. */
-const MOST_STEERING_ROWS = 3;
+export const counted = (requests: readonly Request[], price: Pricer | null): Counted => ({
+  totals: totalsOf(requests),
+  cost: price && costOf(requests, price),
+});
 
-function steeringRows(row: Row): Row[] {
-  const steering = row.turn?.steering ?? [];
-  const shown = steering.length > MOST_STEERING_ROWS ? steering.slice(0, MOST_STEERING_ROWS - 1) : steering;
-  const labels = shown.length < steering.length ? [...shown, `and ${steering.length - shown.length} more`] : shown;
-  return labels.map((text) => ({ ...row, turn: null, label: `> ${oneLine(text)}`, isText: true }));
-}
-
-function turnColumns(screen: Screen, rows: readonly Row[], total: Row): Column<Row>[] {
-  const tallest = largest(rows, (row) => row.totals.usage.total);
-  const left = ({ turn }: Row) => {
-    const share = contextLeft(turn?.context ?? null);
-    return share === null ? "" : `${share}%`;
-  };
-  const figure = (column: Column<Row>): Column<Row> => ({
-    ...column,
-    cell: (row, width) => (row.isText ? "" : column.cell(row, width)),
-  });
+/** The rows with their figures, and their total. */
+export function countedRows(rows: readonly ReportRow[], price: Pricer | null): [CountedRow[], CountedRow] {
+  const withFigures = (row: ReportRow): CountedRow => ({ ...row, ...counted(row.requests, price) });
+  const requests = rows.flatMap((row) => row.requests);
   return [
-    { title: "Turn", align: "right", cell: (row) => (row === total ? "Total" : String(row.turn?.index ?? "")) },
-    figure({ title: "", style: "yellow", cell: (row) => row.marks }),
-    { title: "Prompt", least: 12, cell: (row) => row.label },
-    figure(requestsColumn),
-    ...usageColumns(total.totals).map(figure),
-    { title: "Left", align: "right", rank: 2, cell: left },
-    figure({ title: "Time", align: "right", cell: (row) => duration(row.durationMs) }),
-    figure(barColumn((row) => (row === total ? 0 : row.totals.usage.total / tallest), screen.width < 120 ? 5 : 12)),
+    rows.map(withFigures),
+    withFigures({ turn: null, label: "", marks: "", requests, durationMs: null, notes: [], steering: [] }),
   ];
 }
 
-function legend(screen: Screen, rows: readonly Row[]): string[] {
+export const turnNumberColumn = (total: CountedRow): Column<CountedRow> => ({
+  title: "Turn",
+  align: "right",
+  cell: (row) => (row === total ? "Total" : String(row.turn?.index ?? "")),
+});
+
+export const timeColumn: Column<CountedRow> = {
+  title: "Time",
+  align: "right",
+  cell: (row) => duration(row.durationMs),
+};
+
+function turnColumns(
+  screen: Screen,
+  rows: readonly CountedRow[],
+  total: CountedRow,
+  title: string,
+): Column<CountedRow>[] {
+  const tallest = largest(rows, (row) => row.totals.usage.total);
+  const left = ({ turn }: CountedRow) => {
+    const share = contextLeft(turn?.context ?? null);
+    return share === null ? "" : `${share}%`;
+  };
+  return [
+    turnNumberColumn(total),
+    { title: "", style: "yellow", cell: (row) => row.marks },
+    { title, least: 12, cell: (row) => (row.turn ? turnLabel(row.turn) : row.label) },
+    requestsColumn,
+    ...usageColumns(total.totals),
+    { title: "Left", align: "right", rank: 2, cell: left },
+    timeColumn,
+    barColumn((row) => (row === total ? 0 : row.totals.usage.total / tallest), screen.width < 120 ? 5 : 12),
+  ];
+}
+
+function legend(screen: Screen, rows: readonly ReportRow[]): string[] {
   const used = Object.entries<string>(MARKS).filter(([mark]) => rows.some((row) => row.marks.includes(mark)));
-  if (rows.some(({ turn }) => turn?.steering.length)) used.push([">", "typed while the turn ran"]);
+  if (rows.some(({ steering }) => steering.length > 0)) used.push([">", "typed while the turn ran"]);
   const text = used.map(([mark, meaning]) => `${mark} ${meaning}`).join(", ");
   return text ? wrap(screen, text).map((line) => paint(screen, "dim", line)) : [];
 }
 
-export function turnTable(screen: Screen, family: Family, price: Pricer | null): string[] {
-  // With a spread, the rows would have many layouts, and every cell would be slow to read.
-  const counted = ({ turn, label, marks, requests, durationMs, isText }: ReportRow): Row => {
-    const [totals, cost] = [totalsOf(requests), price && costOf(requests, price)];
-    return { turn, label, marks, requests, durationMs, isText, totals, cost };
-  };
-  const counting = reportRows(family, turnLabel).map(counted);
-  if (counting.length === 0) return [];
-  const requests = family.flatMap((thread) => requestsOf(thread.turns));
-  const total = counted({ turn: null, label: "", marks: "", requests, durationMs: null });
-  const rows = counting.flatMap((row) => (row.turn?.steering.length ? [row, ...steeringRows(row)] : row));
-  const styleOf = (row: Row) => (row === total ? "bold" : row.turn ? undefined : "dim");
-  return [...table(screen, turnColumns(screen, rows, total), [...rows, total], styleOf), ...legend(screen, rows)];
+/** A row's notes run across the columns, since a reason that is cut short is none. */
+export function turnTable(
+  screen: Screen,
+  plain: readonly ReportRow[],
+  price: Pricer | null,
+  title = "Prompt",
+): string[] {
+  if (plain.length === 0) return [];
+  const [rows, total] = countedRows(plain, price);
+  const styleOf = (row: CountedRow) => (row === total ? "bold" : row.turn ? undefined : "dim");
+  const [head = "", ...lines] = table(screen, turnColumns(screen, rows, total, title), [...rows, total], styleOf);
+  const indent = " ".repeat("Total  ".length + largest(rows, ({ marks }) => marks.length && marks.length + 2) + 2);
+  const across = (text: string) => truncate(indent + safe(text), screen.width);
+  const body = [...rows, total].flatMap(({ notes, steering }, index) => [
+    lines[index] ?? "",
+    ...notes.map((note) => paint(screen, note.startsWith("failed") ? "red" : "dim", across(note))),
+    ...steering.map((text) => paint(screen, "dim", across(`> ${text}`))),
+  ]);
+  return [head, ...body, ...legend(screen, rows)];
 }

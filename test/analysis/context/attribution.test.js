@@ -223,3 +223,28 @@ test("a new context window is listed with the compactions, and has no request an
     { newWindow: true, usage: null, nextInput: 5000, kept: [{ category: "instructions", tokens: 5000 }] },
   ]);
 });
+
+test("a rollback that goes back only to an agent's message leaves the turn's earlier items", async () => {
+  const rollout = new Billed()
+    .turn()
+    .run(1000, 0, { output: words(2000) })
+    .run(3025, 0);
+  rollout
+    .item("agent_message", { content: [{ type: "input_text", text: "Found." }] })
+    .answer()
+    .bill(3100)
+    .end();
+  const context = await contextOf(rollout.event("thread_rolled_back", { num_turns: 1 }).ask(3080, 0));
+  expect([sizes(context, "tool-output")[0], sizes(context, "unattributed")]).toEqual([[2005, 3 * 2005], []]);
+});
+
+test("images that a compaction keeps are as large as before it", async () => {
+  const shown = { type: "message", role: "user", content: [{ type: "input_image", image_url: "data:," }] };
+  const rollout = new Billed().ask(1000, 0).begin().record("response_item", shown).answer().bill(10_010).end();
+  rollout
+    .begin()
+    .compacted({ replacement_history: [shown, { type: "compaction", encrypted_content: "x" }] })
+    .end();
+  const context = await contextOf(rollout.ask(10_500, 0));
+  expect(sizes(context, "image").map(([tokens]) => tokens)).toEqual([9000, 9000]);
+});

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { cacheLifetimeMs } from "../../../src/analysis/context/cache/lifetime.ts";
+import { cacheLifetimeMs } from "../../../src/analysis/context/cache/cause.ts";
 import { json, output, unwrapped } from "../../support/cli.js";
 import { fileWith, folderWith } from "../../support/files.js";
 import { Billed, contextOf, words } from "./support.js";
@@ -183,4 +183,22 @@ test.each([
   [null, null],
 ])("the documented cache lifetime of %s is %s minutes", (model, minutes) => {
   expect(cacheLifetimeMs(model)).toBe(minutes && minutes * 60_000);
+});
+
+describe("what is no fault of the user's", () => {
+  const causesOf = async (rollout) => (await contextOf(rollout)).cacheMisses.map(({ cause }) => cause);
+
+  test("a change of effort that Codex appends, or that the model takes as an item", async () => {
+    const changed = (model) => new Billed().ask(50_000, 0, { model }).turn("Go on.", { model, effort: "high" });
+    const appended = changed("gpt-6-astra").item("configuration_update", { reasoning: { effort: "high" } });
+    const rollouts = [changed("gpt-5.5"), changed("gpt-6.1-sol"), appended].map((one) =>
+      one.answer().bill(51_000).end(),
+    );
+    expect(await Promise.all(rollouts.map(causesOf))).toEqual([["effort-change"], ["no-change"], ["no-change"]]);
+  });
+
+  test("a provider that reports no cached tokens", async () => {
+    const context = await contextOf(new Billed({ model_provider: "proxy" }).ask(50_000, 0).ask(51_000, 0));
+    expect(context).toMatchObject({ cacheMisses: [], uncached: { newTokens: 51_000, unknownTokens: 50_000 } });
+  });
 });

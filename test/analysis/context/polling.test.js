@@ -13,6 +13,29 @@ function running(commands, growth = 50) {
   return rollout.end();
 }
 
+function waiting(...calls) {
+  const rollout = new Billed().turn();
+  for (const [name, args] of calls)
+    rollout
+      .item("function_call", { name, arguments: JSON.stringify(args), call_id: "c" })
+      .bill(50_000)
+      .result("c");
+  return rollout.end();
+}
+
+function goalTurns(count) {
+  const rollout = new Billed();
+  for (let input = 50_000; input < 50_000 + 2000 * count; input += 2000)
+    rollout
+      .begin()
+      .message("user", "<goal_context>")
+      .run(input, 0)
+      .answer()
+      .bill(input + 50)
+      .end();
+  return rollout;
+}
+
 const poll = (seconds) => `sleep ${seconds}; gh run view`;
 
 test("a run of polls is named with its first call and its input", async () => {
@@ -22,9 +45,14 @@ test("a run of polls is named with its first call and its input", async () => {
 
 test.each([
   ["two calls in turn", running(["sleep 5", "gh run view", "sleep 9", "gh run view", "sleep 9", "gh run view"]), [6]],
-  ["two runs", running(["a", "a", "a", "b", "b", "b", "b"]), [3, 4]],
-  ["a call made only twice", running(["a", "b", "a", "b", "b"]), []],
-  ["reads that each add much", running([poll(1), poll(1), poll(1)], 1001), []],
+  ["calls in any order", running(["a", "b", "b", "a", "b", "a", "a"]), [7]],
+  ["two runs with work between them", running(["a", "a", "a", "c", "b", "b", "b", "b"]), [3, 4]],
+  ["calls made only twice", running(["a", "b", "a", "b"]), []],
+  ["searches that differ only outside ASCII", running(["rg 门", "rg 窗", "rg 墙"]), []],
+  ["waits of several kinds", waiting(["wait_agent", {}], ["list_agents", {}], ["write_stdin", { chars: "" }]), [3]],
+  ["different input to a process", waiting(...["a", "b", "c"].map((chars) => ["write_stdin", { chars }])), []],
+  ["one call in each turn of a goal, with the answers between", goalTurns(3), [5]],
+  ["reads that each add much", running([poll(1), poll(1), poll(1)], 1021), []],
   ["calls that ask for different things", running(["gh pr view 36", "gh pr view 37", "gh pr view 38"]), []],
   ["calls in different turns", running(["a", "a", null, "a", "a"]), []],
   ["a long script that is tried again", running([words(80), words(80), words(80)]), []],

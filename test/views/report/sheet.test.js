@@ -16,7 +16,7 @@ test("CSV has one row of plain integers for each thread and turn", async () => {
 test("a turn whose requests left no usage is unknown in every format, and never zero", async () => {
   const file = fileWith(new Rollout().turn().answer().end());
   expect(await rowsOf(file)).toMatchObject([{ requests: "1", unrecorded_requests: "1", input: "", total: "" }]);
-  expect(await output(file, "--format", "markdown")).toMatch(/(?:\| \? +){6}\|/);
+  expect(await output(file, "--format", "markdown")).toMatch(/(?:\| +\? ){3}\|/);
   expect(await output(file)).toMatch(/^Total +1 +\? +\? +\?$/m);
 });
 

@@ -1,8 +1,8 @@
 import stringWidth from "string-width";
 import { describe, expect, test } from "vitest";
 import { json, output } from "../../support/cli.js";
-import { add, EXAMPLE, fileWith, RECORDINGS, recording, rolloutsIn } from "../../support/files.js";
-import { Rollout } from "../../support/rollout.js";
+import { add, EXAMPLE, fileWith, folderWith, RECORDINGS, recording, rolloutsIn } from "../../support/files.js";
+import { Rollout, spawnedBy } from "../../support/rollout.js";
 
 /** The cells of a right-aligned column, found by where its title ends. */
 function printedColumn(table, title) {
@@ -52,7 +52,7 @@ describe("the table", () => {
       .count([100, 10], [100, 10])
       .end()
       .chat([300, 30], [200, 20]);
-    const rows = (await output(fileWith(rollout))).split("\n").filter((line) => /^ +\d/.test(line));
+    const rows = (await output(fileWith(rollout), "--limit", "0")).split("\n").filter((line) => /^ +\d/.test(line));
     expect(new Set(rows.map((row) => stringWidth(row.slice(0, row.lastIndexOf("%"))))).size).toBe(1);
   });
 
@@ -64,7 +64,7 @@ describe("the table", () => {
         .answer()
         .count([100 * turn, 10 * turn], [100, 10])
         .end();
-    const rows = (await output(fileWith(rollout))).split("\n").filter((line) => /^ +\d/.test(line));
+    const rows = (await output(fileWith(rollout), "--limit", "0")).split("\n").filter((line) => /^ +\d/.test(line));
     const afterTurnNumber = rows.map((row) => row.slice("Total".length));
     expect(afterTurnNumber).toEqual(Array(250).fill(afterTurnNumber[0]));
   });
@@ -129,4 +129,60 @@ test("usage that only the running total holds is marked", async () => {
   const file = fileWith(rollout.chat([600, 60], [300, 30]));
   expect(await output(file)).toMatch(/^ +2 +IT .* 220 /m);
   expect((await json(file)).threads[0].turns[1].requests[0].onlyInTotal).toBe("interrupted");
+});
+
+describe("a long report", () => {
+  /** Turn N has N requests of 110 tokens. */
+  function growing(turns) {
+    const rollout = new Rollout();
+    for (let turn = 1, count = 0; turn <= turns; turn++) {
+      rollout.turn();
+      for (let request = 0; request < turn; request++) rollout.answer().count([100 * ++count, 10 * count], [100, 10]);
+      rollout.end();
+    }
+    return fileWith(rollout);
+  }
+
+  test("shows the costliest turns, and one row for the others so that the columns add up", async () => {
+    const text = await output(growing(40));
+    // Turns 1 to 10 have 55 requests, and all 40 have 820.
+    expect(text).toMatch(/^ +10 other turns +55 +5,500 +0% +550 +6,050/m);
+    expect(text).toMatch(/^40 turns used 90,200 tokens in 820 requests\./m);
+    expect(await output(growing(40), "--turn", "40")).toMatch(/^ +10 other requests +1,000/m);
+  });
+
+  test("says in JSON what --limit left out, and keeps its totals whole", async () => {
+    const { usage, threads, omitted } = await json(growing(4), "--limit", "2");
+    expect([usage.total, threads[0].turns.map(({ index }) => index), omitted]).toEqual([
+      1100,
+      [3, 4],
+      { turns: 2, requests: 3 },
+    ]);
+  });
+
+  test("has a few rows for many subagents", async () => {
+    const parent = new Rollout().chat([100, 10], [100, 10]);
+    const children = Array.from({ length: 12 }, (_, index) =>
+      new Rollout(spawnedBy(parent.id), 2 + index).chat([100, 10], [100, 10]),
+    );
+    const text = await output(folderWith(Object.fromEntries([parent, ...children].map((one) => [one.name, one]))));
+    expect(text.match(/^ +\+ .*/gm).map((row) => row.trim().split(/ {2,}/).slice(0, 2).join())).toEqual([
+      "+ subagent Ada,1",
+      "+ subagent Ada,1",
+      "+ 10 more subagents,10",
+    ]);
+  });
+});
+
+test("a turn that failed says why, above the table and in it", async () => {
+  const file = fileWith(
+    new Rollout()
+      .turn()
+      .end({ error: { codex_error_info: "usage_limit_exceeded" } })
+      .turn()
+      .end(),
+  );
+  const text = await output(file);
+  expect(text).toContain("* Turn 1 failed: stopped by the usage limit.\n* Turn 2 failed: no answer came");
+  expect(text).toMatch(/^ +1 +F .*\n +failed: stopped by the usage limit$/m);
 });

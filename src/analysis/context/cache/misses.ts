@@ -1,4 +1,4 @@
-import type { CacheMiss, HistoryEntry } from "../../../model/history.ts";
+import type { CacheMiss, HistoryEntry, MissCause } from "../../../model/history.ts";
 import type { Request } from "../../../model/request.ts";
 import type { Thread } from "../../../model/thread.ts";
 import type { Turn } from "../../../model/turn.ts";
@@ -13,8 +13,21 @@ export type { CacheMiss };
 /** A cache always lags a little behind, and a miss of fewer tokens than this costs next to nothing. */
 export const SMALLEST_MISS = 4096;
 
-/** A compaction or a fork sends a history that is new to the cache. Any other miss need not have happened. */
+/** A compaction or a fork sends a history that is new to the cache. */
 export const isRebuild = ({ cause }: Pick<CacheMiss, "cause">): boolean => cause === "compaction" || cause === "fork";
+
+const AVOIDABLE: readonly MissCause[] = [
+  "pause",
+  "model-change",
+  "effort-change",
+  "instructions-change",
+  "tools-change",
+  "settings-change",
+  "resume",
+];
+
+/** Whether it followed something that the user did, and is not down to Codex or the provider. */
+export const isAvoidable = ({ cause }: Pick<CacheMiss, "cause">): boolean => AVOIDABLE.includes(cause);
 
 /** Codex trims a few outputs now and then. Input that falls below this share of what it was has lost more than that. */
 const SHRUNK_SHARE = 0.8;
@@ -24,6 +37,7 @@ const nothingBetween = (): Between => ({
   cut: false,
   prompted: false,
   resumed: false,
+  effortAppended: false,
   changed: null,
 });
 
@@ -36,6 +50,8 @@ interface Sent {
 /** Compares each request's cached tokens with what it sent again. It looks only back, so an answer never changes. */
 export class CacheFollower {
   between = nothingBetween();
+  /** Some providers have no cache, or do not report its use. Any but OpenAI has to show that it does. */
+  reportsCache = false;
   private prefixes: Prefixes;
   private previous: Sent | null = null;
   private droppable = new Droppable();
@@ -58,6 +74,7 @@ export class CacheFollower {
 
   note(entry: HistoryEntry): void {
     if (entry.kind === "prompt") this.between.prompted = true;
+    else if (entry.kind === "effort-appended") this.between.effortAppended = true;
     else if (entry.kind === "rollback") this.between.cut = true;
     else if (entry.kind === "setup-change") this.between.changed ??= entry.of;
     else if (entry.kind === "install") {
@@ -76,8 +93,10 @@ export class CacheFollower {
     const endsAtReasoning = this.endsAtReasoning(sent, afterAnswer);
     const shrank = this.shrank(usage);
     const missedTokens = Math.max(0, this.tokensSentAgain(usage, endsAtReasoning) - usage.cachedInput);
+    this.reportsCache ||=
+      usage.cachedInput + usage.cacheWriteInput > 0 || (request.settings.provider ?? "openai") === "openai";
     let miss: CacheMiss | null = null;
-    if (turn && missedTokens >= SMALLEST_MISS) {
+    if (turn && this.reportsCache && missedTokens >= SMALLEST_MISS) {
       const cachedUpTo = this.prefixes.partAt(usage.cachedInput);
       const pauseMs = previous && pauseBetween(previous.request, request);
       const ownPrevious = previous && !this.awaitsFork ? previous.request : null;
@@ -89,6 +108,8 @@ export class CacheFollower {
         pauseMs,
         endsAtReasoning,
         shrank,
+        // Only a ChatGPT sign-in has rate limits with windows.
+        signedIn: Boolean(previous?.turn?.limits),
       });
       miss = { request, turn, missedTokens, uncachedTokens: uncachedInput(usage), cause, cachedUpTo, pauseMs };
     }

@@ -3,7 +3,7 @@ import type { Thread } from "../../../model/thread.ts";
 import { requestsOf, totalsOf } from "../../../model/totals.ts";
 import { sum, uncachedInput } from "../../../model/usage.ts";
 import { isRemoved } from "../steps.ts";
-import { type CacheMiss, followCache, isRebuild } from "./misses.ts";
+import { CacheFollower, type CacheMiss, followCache, isRebuild } from "./misses.ts";
 
 /** Where the uncached input went. The other fields add up to `uncachedTokens`. */
 export interface UncachedAccount {
@@ -16,7 +16,7 @@ export interface UncachedAccount {
   smallMissTokens: number;
   compactionTokens: number;
   forkTokens: number;
-  /** That of requests which are no longer in the file. */
+  /** That of requests which are no longer in the file, and what was sent again to a provider that reports no cache. */
   unknownTokens: number;
 }
 
@@ -27,15 +27,19 @@ export function cacheUse(
 ): { misses: CacheMiss[]; uncached: UncachedAccount } {
   const misses: CacheMiss[] = [];
   let smallMissTokens = 0;
-  followCache(thread, (request, miss) => {
+  let unreportedTokens = 0;
+  const follower = new CacheFollower(thread);
+  const visit = (request: Request, miss: number | CacheMiss) => {
     if (!inScope(request)) return;
-    if (typeof miss === "number") smallMissTokens += miss;
-    else misses.push(miss);
-  });
+    if (typeof miss !== "number") misses.push(miss);
+    else if (follower.reportsCache) smallMissTokens += miss;
+    else unreportedTokens += miss;
+  };
+  followCache(thread, visit, follower);
   const lostTo = (test: (miss: CacheMiss) => boolean) => sum(misses.filter(test), (miss) => miss.missedTokens);
   const requests = requestsOf(thread.turns).filter(inScope);
   const uncachedTokens = uncachedInput(totalsOf(requests).usage);
-  const unknownTokens = uncachedInput(totalsOf(requests.filter(isRemoved)).usage);
+  const unknownTokens = unreportedTokens + uncachedInput(totalsOf(requests.filter(isRemoved)).usage);
   const uncached = {
     uncachedTokens,
     newTokens: uncachedTokens - unknownTokens - smallMissTokens - lostTo(() => true),

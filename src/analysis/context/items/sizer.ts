@@ -13,9 +13,18 @@ const SEARCH_RESULTS: ItemSize = {
   category: "tool-output",
   weight: 0,
   ceiling: 0,
+  bytes: 0,
   name: "web search results",
+  server: null,
   label: null,
 };
+
+/** A compaction keeps the user's newest messages. Their images are as large as they were measured to be before it. */
+function withMeasuredImages(items: readonly ItemSize[], measured: number[]): ItemSize[] {
+  const weighed = (size: ItemSize) =>
+    size.category === "image" ? { ...size, weight: measured.pop() ?? size.weight } : size;
+  return items.toReversed().map(weighed).reverse();
+}
 
 /** Gives each new item its size, so that the items in the context always add up to the input that was recorded. */
 export class Sizer {
@@ -47,9 +56,10 @@ export class Sizer {
 
   install({ items, source, turn }: InstallEntry): void {
     const { window } = this;
+    const sizes = withMeasuredImages(items, window.imageTokens());
     this.takeBack(() => true);
     if (window.instructions) window.resize(window.instructions, window.instructions.item.tokens);
-    this.pending = items.map((size) => slotFor(size, { source, turn, call: null, writtenBy: null }, source));
+    this.pending = sizes.map((size) => slotFor(size, { source, turn, call: null, writtenBy: null }, source));
     this.afterInstall = true;
   }
 

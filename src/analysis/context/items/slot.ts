@@ -28,7 +28,9 @@ export interface ContextItem {
   /** The line of its call, or 0. */
   callLine: number;
   /** See `ItemSize`. */
+  bytes: number;
   name: string | null;
+  server: string | null;
   label: string | null;
 }
 
@@ -54,7 +56,7 @@ export function shortened(label: string | null): string | null {
 }
 
 export function slotFor(size: ItemSize, { source, turn, call, callLine = 0, writtenBy }: Origin, at: Source): Slot {
-  const { category, name } = size;
+  const { category, bytes, name, server } = size;
   const label = shortened(size.label);
   const item = {
     category,
@@ -67,7 +69,9 @@ export function slotFor(size: ItemSize, { source, turn, call, callLine = 0, writ
     turn,
     call,
     callLine,
+    bytes,
     name,
+    server,
     label,
   };
   return { item, size, writtenBy, at, tokens: 0, paidUpTo: null };
@@ -75,7 +79,7 @@ export function slotFor(size: ItemSize, { source, turn, call, callLine = 0, writ
 
 /** A slot for tokens that no line holds. */
 export function unseenSlot(category: Category, turn: Turn | null, at: Source): Slot {
-  const size = { category, weight: 0, ceiling: 0, name: null, label: null };
+  const size = { category, weight: 0, ceiling: 0, bytes: 0, name: null, server: null, label: null };
   return slotFor(size, { source: null, turn, call: null, writtenBy: null }, at);
 }
 

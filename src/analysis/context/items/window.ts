@@ -1,4 +1,4 @@
-import { CATEGORIES, type Category } from "../../../model/history.ts";
+import { CATEGORIES, type Category, type ItemSize } from "../../../model/history.ts";
 import { apportion } from "./apportion.ts";
 import { type ContextItem, inherit, type Slot } from "./slot.ts";
 
@@ -21,7 +21,9 @@ export function share(total: number, slots: readonly Slot[], weigh: (slot: Slot)
 
 export interface ItemListener {
   /** Its figures are still to come. */
-  entered?(item: ContextItem): void;
+  entered?(item: ContextItem, size: ItemSize): void;
+  /** It has this size from the sample with this index on. */
+  resized?(item: ContextItem, tokens: number, sample: number): void;
   /** Its figures are final. */
   left(item: ContextItem): void;
 }
@@ -49,7 +51,7 @@ export class Window {
     if (isInstructions) this.instructions = slot;
     else this.slots.push(slot);
     this.resize(slot, tokens);
-    this.listener.entered?.(slot.item);
+    this.listener.entered?.(slot.item, slot.size);
   }
 
   resize(slot: Slot, tokens: number): void {
@@ -61,6 +63,7 @@ export class Window {
     addTo(this.byCategory, item.category, tokens - slot.tokens);
     slot.paidUpTo = this.charged;
     slot.tokens = tokens;
+    this.listener.resized?.(item, tokens, this.samples);
   }
 
   remove(slot: Slot): void {
@@ -113,6 +116,13 @@ export class Window {
   addSample({ carried }: { carried: boolean }): number {
     if (carried) this.charged++;
     return this.samples++;
+  }
+
+  /** The sizes of the images that the user attached, the oldest first. */
+  imageTokens(): number[] {
+    return this.slots.flatMap(({ size, item, tokens }) =>
+      size.category === "image" && !item.call && tokens > 0 ? tokens : [],
+    );
   }
 
   /** The tokens of each category, in the order of `CATEGORIES`. */

@@ -32,6 +32,7 @@ export const ITEM_DECODERS: DecoderSet = {
     ...Object.fromEntries(
       Object.entries(ITEM_ROLES).map(([type, role]) => [type, always(decodeItem, itemShortcut(type, role))]),
     ),
+    configuration_update: forHistory(({ reasoning }) => (reasoning ? { kind: "effort-appended" } : null)),
     message: always(decodeItem, messageShortcut),
   },
 };

@@ -1,15 +1,17 @@
 import type { Body } from "../../../model/events.ts";
-import type { ItemSize } from "../../../model/history.ts";
-import type { Item, ItemDetail, ItemRole, Prompt } from "../../../model/item-events.ts";
+import type { Category, ItemSize } from "../../../model/history.ts";
+import { type Item, type ItemDetail, type ItemRole, type Prompt, WAITING } from "../../../model/item-events.ts";
 import { type ReadOptions, readsCalls } from "../../../model/needs.ts";
-import { asString, excerpt, type JsonObject } from "../../json.ts";
-import { CONTENT_CHARACTERS, callText, decodeCall } from "../tools/call.ts";
+import { groupBy } from "../../../support/collections.ts";
+import { asArray, asObject, asString, excerpt, type JsonObject } from "../../json.ts";
+import { CONTENT_CHARACTERS, callText, decodeCall, onlyWaits, serverIn } from "../tools/call.ts";
 import { decodeResult, isOfSpawn } from "../tools/result.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import {
   AGENT_MESSAGE_START,
   imagesIn,
   messageSizes,
+  namesGuardian,
   requestIn,
   senderOf,
   shellCommandIn,
@@ -55,23 +57,36 @@ function roleOf(item: JsonObject): ItemRole | undefined {
   return item.role === "assistant" && !contentText(item).startsWith(AGENT_MESSAGE_START) ? "answer" : "input";
 }
 
+/** A list of tools has one part for each MCP server, and one for the rest. */
+function definitionSizes(category: Category, { tools }: JsonObject): ItemSize[] {
+  const byServer = groupBy(asArray(tools), (tool) => serverIn(asString(asObject(tool).name) ?? ""));
+  const name = category === "instructions" ? "tool definitions" : null;
+  return [...byServer].map(([server, its]) => ({
+    ...textSize(category, JSON.stringify(its), name ?? "", name),
+    server,
+  }));
+}
+
 function inputSizes(item: JsonObject): ItemSize[] {
-  if (item.type === "additional_tools") {
-    return [textSize("instructions", JSON.stringify(item.tools ?? []), "tool definitions", "tool definitions")];
-  }
+  if (item.type === "additional_tools") return definitionSizes("instructions", item);
   if (isHandedPrompt(item)) return [textSize("user", resultText(item), unwrapped(resultText(item)).trim())];
   const encrypted = asString(item.encrypted_content);
   return encrypted === null ? messageSizes(item) : [encryptedSize("summary", encrypted.length, "")];
 }
 
-const callSize = (item: JsonObject, commandLine?: string | null): ItemSize =>
-  textSize("tool-call", callText(item), commandLine ?? undefined);
+function callSize(item: JsonObject, call?: ReturnType<typeof decodeCall>): ItemSize {
+  const size = textSize("tool-call", callText(item), call?.commandLine ?? undefined);
+  // A script is an MCP server's if it calls nothing else.
+  const [inScript = null, ...others] = new Set(call?.commands.map(serverIn));
+  size.server = call?.server ?? (others.length === 0 ? inScript : null);
+  return size;
+}
 
 /** An output has no label of its own, because its call names it better. */
 const resultSizes = (item: JsonObject, text: string): ItemSize[] =>
-  Array.isArray(item.output)
-    ? [textSize("tool-output", text, ""), ...imagesIn(item.output)]
-    : [textSize("tool-output", text, "")];
+  asArray(item.tools).length > 0
+    ? definitionSizes("tool-output", item)
+    : [textSize("tool-output", text, ""), ...imagesIn(item.output)];
 
 /** One size for each part of an item, and none for an item that the model never reads. */
 export function sizesOf(item: JsonObject, role = roleOf(item)): ItemSize[] {
@@ -95,7 +110,7 @@ function detailOf(item: JsonObject, role: ItemRole, options: ReadOptions): ItemD
   const isSized = options.needs.includes("items");
   if (role === "call") {
     const call = decodeCall(item, options);
-    return call && { sizes: isSized ? [callSize(item, call.commandLine)] : [], call };
+    return call && { sizes: isSized ? [callSize(item, call)] : [], call };
   }
   if (role === "result") {
     if (!readsCalls(options.needs) && !isOfSpawn(item)) return null;
@@ -126,6 +141,8 @@ function inputEvent(item: JsonObject, options: ReadOptions): Item {
   }
   const sender = senderOf(item);
   if (sender) event.sender = sender;
+  const hasGuardian = readsCalls(options.needs) ? namesGuardian(item) : undefined;
+  if (hasGuardian !== undefined) event.hasGuardian = hasGuardian;
   const shellCommand = item.role === "user" ? shellCommandIn(contentText(item)) : null;
   if (shellCommand !== null) event.shellCommand = promptExcerpt(shellCommand, options);
   return event;
@@ -137,7 +154,8 @@ export function decodeItem(item: JsonObject, options: ReadOptions): Item | null 
   if (role === "input") return inputEvent(item, options);
   const event: Item = { kind: "item", role, detail: detailOf(item, role, options) };
   if (item.type === "web_search_call") event.searchesWeb = true;
-  else if (role === "call" && options.needs.includes("history")) event.fingerprint = fingerprintOf(callText(item));
+  else if (role === "call" && options.needs.includes("history"))
+    event.fingerprint = onlyWaits(item) ? WAITING : fingerprintOf(callText(item));
   return event;
 }
 

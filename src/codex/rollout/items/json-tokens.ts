@@ -91,3 +91,10 @@ export function guessTokensInJson(bytes: Buffer, from: number, end: number): num
   guesser ??= makeGuesser();
   return guesser(bytes, from, end);
 }
+
+/** The length in UTF-8 of a string for which `guessTokensInJson` gave a guess. Each of its escapes stands for one byte. */
+export function bytesOfJsonText(bytes: Buffer, from: number): number {
+  let length = 0;
+  for (let at = from; bytes[at] !== QUOTE; at += bytes[at] === BACKSLASH ? 2 : 1) length++;
+  return length;
+}

@@ -1,6 +1,6 @@
 // Codex sends much that the user never typed in messages with the role `user`, often several things in one message.
 // Each part is known by how its text begins.
-import type { Category, ItemSize } from "../../../model/history.ts";
+import { type Category, type ItemSize, SKILL_PARTS } from "../../../model/history.ts";
 import type { Sender } from "../../../model/item-events.ts";
 import type { TurnTrigger } from "../../../model/turn.ts";
 import { asArray, asObject, asString, type JsonObject } from "../../json.ts";
@@ -22,18 +22,19 @@ const TAGS: ReadonlyMap<string, Kind> = new Map<string, Kind>([
   ["collaboration_mode", ["instructions", "collaboration mode"]],
   ["model_switch", ["instructions", "new model's instructions"]],
   ["personality_spec", ["instructions", "personality"]],
-  ["skills_instructions", ["instructions", "list of skills"]],
-  ["skill", ["instructions", "skill"]],
+  ["skills_instructions", ["instructions", SKILL_PARTS.list]],
+  ["skill", ["instructions", SKILL_PARTS.one]],
   ["apps_instructions", ["instructions", "apps"]],
   ["plugins_instructions", ["instructions", "plugins"]],
   ["recommended_plugins", ["instructions", "recommended plugins"]],
   ["turn_aborted", ["instructions", "note of an interruption"]],
+  ["app-context", ["instructions", "the app's instructions"]],
+  ["multi_agent_mode", ["instructions", "subagent instructions"]],
   ["codex_internal_context", ["instructions", null]],
-  ["goal_context", ["instructions", null]],
   ["hook_prompt", ["instructions", "hook's prompt"]],
 ]);
 
-const OPENING_TAG = /^\s*<(permissions instructions|\w+)[ >]/;
+const OPENING_TAG = /^\s*<(permissions instructions|[\w-]+)[ >]/;
 const AGENTS_MD = /^\s*# AGENTS\.md/;
 const SUMMARY_START = "Another language model started to solve this problem";
 
@@ -52,6 +53,8 @@ export function textOf(value: unknown): string {
 function kindOf({ type, role }: JsonObject, text: string): Kind {
   if (type === "agent_message" || role === "assistant") return ["agent-message", null];
   if (AGENTS_MD.test(text)) return ["environment", "AGENTS.md"];
+  if (role === "developer" && text.trimStart().startsWith("## Memory")) return ["instructions", "memories"];
+  if (senderIn(text) === "goal") return ["instructions", "goal's prompt"];
   if (text.startsWith(SUMMARY_START)) return ["summary", null];
   const tag = OPENING_TAG.exec(text)?.[1] ?? "";
   const fromCodex = role === "developer" || role === "system" || tag.endsWith("_instructions");
@@ -76,10 +79,16 @@ export const SENDER_STARTS: readonly (readonly [start: string, Sender])[] = [
   [AGENT_MESSAGE_START, "agent"],
 ];
 
-export function senderOf(input: JsonObject): Sender | undefined {
-  if (input.type === "agent_message") return "agent";
-  const text = textOf(input.content);
-  return SENDER_STARTS.find(([start]) => text.startsWith(start))?.[1];
+const senderIn = (text: string): Sender | undefined => SENDER_STARTS.find(([start]) => text.startsWith(start))?.[1];
+
+export const senderOf = (input: JsonObject): Sender | undefined =>
+  input.type === "agent_message" ? "agent" : senderIn(textOf(input.content));
+
+/** Gives undefined for a message that is not about permissions. */
+export function namesGuardian({ role, content }: JsonObject): boolean | undefined {
+  const text = role === "developer" ? textOf(content) : "";
+  if (!text.includes("<permissions instructions>")) return undefined;
+  return /`approvals_reviewer` is `(?:auto_review|guardian_subagent)`/.test(text);
 }
 
 const PROMPT_STARTS: readonly (readonly [RegExp, TurnTrigger])[] = [

@@ -5,10 +5,10 @@ import { readsCalls } from "../../../model/needs.ts";
 import { applied, type Shortcut, type Skimmed } from "../decoder.ts";
 import { afterType, bodyAt, bodyMayBegin, callsOneOf, isAnswer, type ScannedLine, standsAt } from "../fast/scanned.ts";
 import { abridged, upTo } from "../fast/shortcuts.ts";
-import { AGENT_TOOLS } from "../tools/call.ts";
+import { AGENT_TOOLS, WAITING_TOOLS } from "../tools/call.ts";
 import { END_OF_PREAMBLE, SPAWN_CHARACTERS } from "../tools/result.ts";
 import { fingerprintOfBytes } from "./fingerprint.ts";
-import { guessTokensInJson } from "./json-tokens.ts";
+import { bytesOfJsonText, guessTokensInJson } from "./json-tokens.ts";
 import { SENDER_STARTS, SHELL_COMMAND_START } from "./messages.ts";
 import { guessedSize } from "./sizes.ts";
 
@@ -25,16 +25,22 @@ const promptTests = [SHELL_COMMAND_START, ...SENDER_STARTS.map(([start]) => star
 export const messageShortcut: Shortcut = ({ needs, content }) => {
   if (needs.includes("items")) return "parse";
   const [input, answer] = [plain("input"), content ? ("parse" as const) : plain("answer")];
-  return (line) => (isAnswer(line) ? answer : promptTests.some((mayBegin) => mayBegin(line)) ? "parse" : input);
+  // Any part of a message can be the one that says who approves calls.
+  const isRead = needs.includes("calls")
+    ? () => true
+    : (line: ScannedLine) => promptTests.some((mayBegin) => mayBegin(line));
+  return (line) => (isAnswer(line) ? answer : isRead(line) ? "parse" : input);
 };
 
 const QUOTE = 0x22;
 const mayReachAgent = callsOneOf(AGENT_TOOLS);
+const mayWait = callsOneOf(WAITING_TOOLS);
 
 function fingerprinted(line: ScannedLine): Skimmed {
   const at = bodyAt(line);
-  if (at === -1 || line.bytes[at] !== QUOTE) return "parse";
-  return { kind: "item", role: "call", detail: null, fingerprint: fingerprintOfBytes(line.bytes, at + 1, line.end) };
+  if (at === -1 || line.bytes[at] !== QUOTE || mayWait(line)) return "parse";
+  const fingerprint = fingerprintOfBytes(line.bytes, at + 1, line.end);
+  return fingerprint === null ? "parse" : { kind: "item", role: "call", detail: null, fingerprint };
 }
 
 const callShortcut =
@@ -86,7 +92,7 @@ const sizedInPlace: Shortcut = (options, decode) => {
     const from = bytes.indexOf(OUTPUT_KEY, afterType(line)) + OUTPUT_KEY.length;
     const guess = guessTokensInJson(bytes, from, end);
     if (guess === null) return "parse";
-    event.detail.sizes = [guessedSize("tool-output", guess)];
+    event.detail.sizes = [guessedSize("tool-output", guess, bytesOfJsonText(bytes, from))];
     return event;
   };
 };

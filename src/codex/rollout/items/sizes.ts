@@ -17,23 +17,32 @@ function labelOf(text: string): string | null {
 export function guessedSize(
   category: Category,
   guess: number,
+  bytes: number,
   label: string | null = null,
   name: string | null = null,
 ): ItemSize {
   const ceiling = Math.round(MOST_OVER_GUESS * guess) + MOST_FRAMING_TOKENS;
-  return { category, weight: Math.round(guess) + FRAMING_TOKENS, ceiling, name, label };
+  return { category, weight: Math.round(guess) + FRAMING_TOKENS, ceiling, bytes, name, server: null, label };
 }
 
 /** `label` is the text whose start describes the item, and `name` our own word for it. */
 export function textSize(category: Category, text: string, label = text, name: string | null = null): ItemSize {
-  return guessedSize(category, guessTokens(text), labelOf(label), name);
+  return guessedSize(category, guessTokens(text), Buffer.byteLength(text), labelOf(label), name);
 }
 
 /** Encrypted content is base64 around a fixed envelope. Its length sets no ceiling, because publishers strip it. */
 export function encryptedSize(category: Category, characters: number, label: string): ItemSize {
   const weight = Math.round(Math.max(0, (3 * characters) / 4 - 650) / 4) + FRAMING_TOKENS;
-  return { category, weight, ceiling: NO_CEILING, name: null, label: labelOf(label) };
+  return { category, weight, ceiling: NO_CEILING, bytes: 0, name: null, server: null, label: labelOf(label) };
 }
 
 /** The length of an image's base64 says nothing about its tokens, so every image weighs what Codex assumes. */
-export const IMAGE_SIZE: ItemSize = { category: "image", weight: 1844, ceiling: 20_000, name: null, label: null };
+export const IMAGE_SIZE: ItemSize = {
+  category: "image",
+  weight: 1844,
+  ceiling: 20_000,
+  bytes: 0,
+  name: null,
+  server: null,
+  label: null,
+};

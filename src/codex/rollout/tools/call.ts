@@ -19,6 +19,15 @@ const QUESTION_TOOLS = ["request_user_input", "request_permissions"];
 
 const POLL_TOOL = "write_stdin";
 
+/** These do nothing but wait for a process, a script or an agent, or look whether it is done. */
+export const WAITING_TOOLS = [POLL_TOOL, "wait", "wait_agent", "list_agents", "sleep"];
+
+export const onlyWaits = (item: JsonObject): boolean =>
+  WAITING_TOOLS.includes(asString(item.name) ?? "") && !parseObject(callText(item))?.chars;
+
+/** The MCP server in a tool's name or namespace: `mcp__shop`, or `mcp__shop__search`. */
+export const serverIn = (name: string): string | null => /^mcp__(.+?)(?:__|$)/.exec(name)?.[1] ?? null;
+
 const SHELL_TOOLS = ["shell", "shell_command", "local_shell", "container.exec"];
 
 /** `exec_command` returns after `yield_time_ms`, and the older shell tools end their command after `timeout_ms`. */
@@ -62,8 +71,7 @@ function workOf(name: string, args: JsonObject, input: string): Work {
 function namesOf(item: JsonObject, type: string): Pick<CallDetail, "name" | "namespace" | "server"> {
   const name = asString(item.name) ?? type.replace(/_call$/, "");
   const namespace = asString(item.namespace);
-  const server = /^mcp__(.+?)(?:__|$)/.exec(namespace ?? name)?.[1] ?? null;
-  return { name, namespace, server };
+  return { name, namespace, server: serverIn(namespace ?? name) };
 }
 
 function kindOf(type: string, name: string, args: JsonObject): CallDetail["kind"] {
@@ -116,6 +124,7 @@ export function decodeCall(
         : "never",
     longestMs: limit,
     target: kind === "spawn" ? null : asString(args.target ?? args.id),
+    serviceTier: kind === "spawn" ? asString(args.service_tier) : null,
     arguments: content ? excerpt(input, CONTENT_CHARACTERS) : null,
   };
 }

@@ -41,6 +41,7 @@ const toolEnded = forCalls((record, _, outer) => {
     kind: "tool-ended",
     call: reference(callId),
     failure: failureOf(record),
+    exitCode: record.status === "declined" ? null : asNumber(record.exit_code),
     startedAt: asTime(outer.started_at_ms),
     durationMs: durationOf(record),
   };

@@ -32,7 +32,7 @@ const PHRASES: [RegExp, Failure][] = [
   [/^(?:Tool call|Command) blocked by/, failure("not-run", "blocked by a hook")],
   [/^(?:unable to \w+ image|image path `)/, failure("not-run", "image not read")],
   [
-    /^(?:apply_patch verification failed|failed to parse function arguments|unsupported (?:custom tool )?call)/,
+    /^(?:apply_patch verification failed|error: (?:Failed to (?:find|read)|invalid (?:patch|hunk))|failed to parse function arguments|unsupported (?:custom tool )?call)/,
     failure("not-run", "failed"),
   ],
   [/^(?:collab spawn failed|Full-history forked agents|\S+ failed: unknown MCP server)/, failure("not-run", "failed")],

@@ -1,14 +1,32 @@
 // Finds the program that does the work of a command line: `npx` in `tmp=$(mktemp -d) && cd "$tmp" && npx widget`.
 import { createRequire } from "node:module";
 import type { Command, SyntaxNode, Word, WordPart } from "unbash";
+import { isPowerShell, powerShellCommands } from "./powershell.ts";
 
 const words = (text: string): Set<string> => new Set(text.split(" "));
 
 /** These prepare or narrate the work. One of them is the label only if the line runs nothing else. */
 const MINOR = words(
   "cd pushd popd pwd set unset export local declare source . trap ulimit umask echo printf true false : test [ read " +
-    "sleep mkdir mktemp date exit return break continue wait Set-Location Write-Host Write-Output Start-Sleep",
+    "sleep mkdir mktemp date exit return break continue wait",
 );
+
+/** The same in PowerShell, with the cmdlets that only shape what another gives. */
+const MINOR_CMDLET =
+  /^(?:(?:Write|Format|Out|ConvertTo|ConvertFrom)-\w+|(?:Select|Where|ForEach|Sort|Group|Measure|New)-Object|(?:Set|Push|Pop|Get)-Location|(?:Join|Split|Resolve|Test)-Path|Add-Type|Set-StrictMode|Start-Sleep|Get-Date|chcp|select|where|sort)$/i;
+
+const isMinor = (program: string): boolean => MINOR.has(program) || MINOR_CMDLET.test(program);
+
+/** The commands of a PowerShell line that do its work. */
+export const powerShellWork = (line: string): string[][] =>
+  powerShellCommands(line.slice(0, MOST_POWERSHELL_CHARACTERS)).filter(([name = ""]) => !isMinor(name));
+
+/** A line without such a command works with .NET objects or with values, so the shell itself is the program. */
+function powerShellProgram(line: string): string {
+  const programs = powerShellWork(line).map((command) => programOfArguments(command, MOST_NESTED_SHELLS));
+  const first = /^[A-Z]\w+-\w+(?=[^;\n]*$)/.exec(line)?.[0];
+  return programs.find((program) => program !== null) ?? first ?? "PowerShell";
+}
 
 /** These run the rest of their arguments as a command. Each has its options that take a value. */
 const WRAPPERS = new Map(
@@ -30,10 +48,8 @@ const WRAPPERS = new Map(
 const SHELL = /^(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|cmd)(?:\.exe)?$/i;
 const SCRIPT_FOLLOWS = /^(?:-[a-z]*c|-Command|\/c)$/i;
 
-/** The shell's own, and those of PowerShell, which a bash parser takes for programs. */
-const KEYWORDS = words(
-  "if then elif else elseif fi for foreach while until do done case esac in function try catch param",
-);
+/** A line that is cut short or has a stray quote can leave these in a program's place. */
+const KEYWORDS = words("if then elif else fi for while until do done case esac in function");
 
 /** A path's last part, if that can be a program's name. A variable or a piece of prose cannot. */
 const PROGRAM = /(?:^|[\\/])(?=[^\\/]*\p{L})([\p{L}\d_.][\p{L}\d_.+@-]{0,39})$/u;
@@ -41,10 +57,12 @@ const PROGRAM = /(?:^|[\\/])(?=[^\\/]*\p{L})([\p{L}\d_.][\p{L}\d_.+@-]{0,39})$/u
 /** Where a line's quotes do not match, a commit's id from inside them can end up in the program's place. */
 const COMMIT = /^\d[\da-f]{6,}$/;
 
-const FIRST_WORD = /^([a-z][\w.+-]{0,39})(?: (?!\()|$)/;
+const FIRST_WORD = /^([a-z][\w.+-]{0,39})(?: (?![({])|$)/;
 
 /** A script can be a whole file long, and the program that it begins with stands near its start. */
 const MOST_CHARACTERS = 4000;
+/** PowerShell lines often begin with a long script for another program, as a value. */
+const MOST_POWERSHELL_CHARACTERS = 40_000;
 const MOST_NESTED_SHELLS = 3;
 
 let parser: typeof import("unbash") | undefined;
@@ -80,11 +98,8 @@ function* substitutedIn({ prefix }: Command): Generator<Command> {
 const textOf = ({ text, value }: Word): string =>
   /^["']?(?:\.{1,2}|\w:)\\/.test(text) ? text.replace(/["']/g, "") : value;
 
-function argumentsOf({ name, args }: Command): string[] {
-  const all = name ? [textOf(name), ...args.map((one) => (one.type === "Word" ? textOf(one) : one.text))] : [];
-  // PowerShell's assignment: `$files = Get-ChildItem`.
-  return all[0]?.startsWith("$") && all[1] === "=" ? all.slice(2) : all;
-}
+const argumentsOf = ({ name, args }: Command): string[] =>
+  name ? [textOf(name), ...args.map((one) => (one.type === "Word" ? textOf(one) : one.text))] : [];
 
 /** What a wrapper runs, past its options, its assignments and a duration. */
 function wrapped(rest: readonly string[], takeValue: Set<string>): readonly string[] {
@@ -111,6 +126,7 @@ export function programOf(line: string, depth = 0): string | null {
   // Most lines begin with their program, and need no parser: loading it takes a third of a small report's time.
   const first = FIRST_WORD.exec(line)?.[1];
   if (first && !(MINOR.has(first) || WRAPPERS.has(first) || KEYWORDS.has(first) || SHELL.test(first))) return first;
+  if (isPowerShell(line.slice(0, MOST_CHARACTERS))) return powerShellProgram(line);
 
   parser ??= createRequire(import.meta.url)("unbash") as typeof import("unbash");
   const commands = [...commandsIn(parser.parse(line.slice(0, MOST_CHARACTERS)))];

@@ -26,7 +26,7 @@ const ACCOUNT_CHARACTERS = 300;
 const PRINTED_EXIT_CODE = /"wall_time_seconds": ?[\d.e-]+,\s*"exit_code": ?(-?[1-9]\d*)/;
 const PRINTED_SESSION = /(?:"session_id": ?|SESSION_ID=)\d+/g;
 
-type Account = Pick<ResultDetail, "failure" | "durationMs" | "leftRunning">;
+type Account = Pick<ResultDetail, "failure" | "exitCode" | "durationMs" | "leftRunning">;
 
 const NOTHING: readonly string[] = [];
 
@@ -41,12 +41,13 @@ function accountInText(text: string): Account {
   const failure = COMMAND_RAN.test(text) ? null : failureIn(preamble);
   // The time that an aborted call states is the time since it was made, with any wait in it.
   if (!PREAMBLE.test(text) || failure?.outcome === "aborted")
-    return { failure, durationMs: null, leftRunning: NOTHING };
+    return { failure, exitCode: null, durationMs: null, leftRunning: NOTHING };
   const lines = preamble.slice(-ACCOUNT_CHARACTERS);
   const exitCode = EXIT_CODE.exec(lines)?.[1];
   const session = exitCode ? undefined : PROCESS_RUNNING.exec(lines)?.[1];
   return {
     failure: failure ?? exitFailure(Number(exitCode)),
+    exitCode: asNumber(Number(exitCode)),
     durationMs: wallTimeIn(lines),
     leftRunning: session ? [processName(session)] : NOTHING,
   };
@@ -59,6 +60,7 @@ function accountOfScript(text: string): Account {
   const sessions = text.match(PRINTED_SESSION)?.map((printed) => processName(printed.replace(/\D+/, ""))) ?? NOTHING;
   return {
     failure: failureIn(lines) ?? exitFailure(Number(PRINTED_EXIT_CODE.exec(text)?.[1])),
+    exitCode: null,
     durationMs: wallTimeIn(lines),
     leftRunning: cell ? [...sessions, scriptName(cell)] : sessions,
   };
@@ -67,7 +69,12 @@ function accountOfScript(text: string): Account {
 /** The older shell tool and `apply_patch` answer in JSON. */
 function accountInJson({ metadata }: JsonObject): Account {
   const { exit_code, duration_seconds } = asObject(metadata);
-  return { failure: exitFailure(exit_code), durationMs: milliseconds(duration_seconds), leftRunning: NOTHING };
+  return {
+    failure: exitFailure(exit_code),
+    exitCode: asNumber(exit_code),
+    durationMs: milliseconds(duration_seconds),
+    leftRunning: NOTHING,
+  };
 }
 
 /** A spawn's result holds only an id or a path, and a nickname. It names the agent within this many characters. */
@@ -91,6 +98,7 @@ export function decodeResult(item: JsonObject, text: string, { content }: ReadOp
     callId: asString(item.call_id),
     ofScript,
     failure: account.failure,
+    exitCode: account.exitCode,
     durationMs: account.durationMs,
     leftRunning: account.leftRunning,
     spawned: isSpawn ? asString(json?.agent_id ?? json?.task_name) : null,

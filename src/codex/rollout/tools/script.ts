@@ -8,7 +8,8 @@ export const SCRIPT_TOOL = "exec";
 export const isScriptsCall = (callId: string): boolean => callId.startsWith(`${SCRIPT_TOOL}-`);
 
 const TOOL_CALL = /\btools\.(\w{1,80})\s*\(/g;
-const COMMAND = /\b(?:cmd|command)["']?\s*:\s*(?:String\.raw)?(["'`])((?:(?!\1)[^\\]|\\.){1,1000})/s;
+const COMMAND = /\b(?:cmd|command)["']?\s*:\s*(?:String\.raw)?(["'`])((?:(?!\1)[^\\]|\\.){1,40000})/s;
+const SHELL_TOOL = /^(?:exec_command|shell(?:_command)?)$/;
 const WORKDIR = /\bworkdir["']?\s*:\s*["']([^"'\\]+)["']/;
 const POLLED = /\bsession_id["']?\s*:\s*(\d+)/;
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t" };
@@ -34,12 +35,14 @@ export function readScript(source: string): Script {
   const script: Script = { commands: [], commandLine: null, file: null, polledSession: null };
   for (const [position, { 1: tool = "", index }] of calls.entries()) {
     const rest = source.slice(index, calls[position + 1]?.index);
-    const literal = /^(?:exec_command|shell(?:_command)?)$/.test(tool) ? COMMAND.exec(rest)?.[2] : undefined;
+    // Commands that run side by side are often listed first, and handed to the tool in a loop.
+    const literal = SHELL_TOOL.test(tool) ? COMMAND.exec(calls.length === 1 ? source : rest)?.[2] : undefined;
     const line = literal === undefined ? null : unescaped(literal);
     const command = (line && programOf(line)) || tool;
     if (!script.commands.includes(command)) script.commands.push(command);
     script.commandLine ??= line;
-    if (line && calls.length === 1) script.file = fileReadBy(line, WORKDIR.exec(rest)?.[1] ?? null);
+    if (line && calls.length === 1 && COMMAND.test(rest))
+      script.file = fileReadBy(line, WORKDIR.exec(rest)?.[1] ?? null);
     if (tool === "write_stdin") script.polledSession ??= POLLED.exec(rest)?.[1] ?? null;
   }
   return script;

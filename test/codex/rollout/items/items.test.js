@@ -90,8 +90,9 @@ test("an installed history has a summary even where the file lacks it, unless it
   expect(decoded(window)).toEqual([true, ["instructions"]]);
 });
 
-test("a fingerprint is the same from a text and from its JSON", () => {
-  const text = fc.string({ unit: fc.constantFrom("sleep", ...'abuZ09 "\\\n\u001bé😀'), maxLength: 1200, size: "max" });
+test("a fingerprint is the same from a text and from its JSON, which leaves more than ASCII to the text", () => {
+  for (const odd of ["é", "\u001b"]) expect(fingerprintOfBytes(Buffer.from(JSON.stringify(odd)), 1, 9)).toBeNull();
+  const text = fc.string({ unit: fc.constantFrom("sleep", ...'abuZ09 "\\\n'), maxLength: 1200, size: "max" });
   fc.assert(
     fc.property(text, (value) => {
       const bytes = Buffer.from(`${JSON.stringify(value)},"call_id":"call_a"}`);

@@ -72,3 +72,33 @@ test.each([
   ["cat a.js && npm test", null],
   ["sed -i s/a/b/ a.js", null],
 ])("%j reads the file %s", (line, file) => expect(fileReadBy(line, "/app")).toBe(file));
+
+test.each([
+  [
+    String.raw`$file = 'src\Widget.lua'; Get-Content -LiteralPath $file -Encoding UTF8`,
+    "Get-Content",
+    String.raw`src\Widget.lua`,
+  ],
+  ["$lines=Get-Content a.lua; for($i=1;$i -le 20;$i++){ '{0}' -f $lines[$i] }", "Get-Content", "a.lua"],
+  ["Get-Content a.lua -TotalCount 20 | Select-Object -Skip 3", "Get-Content", "a.lua"],
+  ["Get-Content a.lua; Get-Content b.lua", "Get-Content", null],
+  ["foreach ($f in $files) { Get-Content $f }", "Get-Content", null],
+  [
+    "$h=@{Accept='a/b'; id=1}; $b=$h | ConvertTo-Json; try { $r=Invoke-WebRequest $u } catch {}",
+    "Invoke-WebRequest",
+    null,
+  ],
+  [String.raw`& 'C:\Program Files\sdk\adb.exe' shell ls`, "adb.exe", null],
+  [String.raw`$tool = 'C:\bin\check.exe'; & $tool a.lua`, "check.exe", null],
+  ["@'\nimport os; print('rm x')\n'@ | python -", "python", null],
+  ["$n = 1; function Ask($u) { curl.exe $u }\nAsk 'x' # git", "curl.exe", null],
+  [
+    "Add-Type -AssemblyName System.Net.Http; $c=[Net.Http.HttpClient]::new(); $c.GetAsync('x').Result",
+    "PowerShell",
+    null,
+  ],
+  ["Start-Sleep -Seconds 30", "Start-Sleep", null],
+  ["cd app && curl -H 'x; Content-Type : a' localhost", "curl", null],
+])("PowerShell: %s", (line, program, file) => {
+  expect([programOf(line), fileReadBy(line, null)]).toEqual([program, file]);
+});
