@@ -11,6 +11,8 @@ const CHUNK_BYTES = 256 * 1024;
 /** Large buffers begin 16 bytes into a page, where reads were five times slower on an AMD EPYC (4K aliasing). */
 const ALIGNMENT_SHIFT = 48;
 
+const bufferOf = (bytes: number): Buffer => Buffer.allocUnsafeSlow(bytes + ALIGNMENT_SHIFT).subarray(ALIGNMENT_SHIFT);
+
 const spareBuffers: Buffer[] = [];
 
 export interface ChunkOptions {
@@ -25,7 +27,7 @@ export interface ChunkOptions {
 /** Reads synchronously: from the page cache, a round trip through the thread pool costs more than the read. */
 export function* fileChunks(path: string, options: ChunkOptions = {}): Generator<Buffer, void> {
   const { start, chunkBytes = CHUNK_BYTES, into, onBytes } = options;
-  const buffer = spareBuffers.pop() ?? Buffer.allocUnsafeSlow(CHUNK_BYTES + ALIGNMENT_SHIFT).subarray(ALIGNMENT_SHIFT);
+  const buffer = spareBuffers.pop() ?? bufferOf(CHUNK_BYTES);
   let descriptor: number | undefined;
   try {
     descriptor = fs.openSync(path, "r");
@@ -42,6 +44,31 @@ export function* fileChunks(path: string, options: ChunkOptions = {}): Generator
   } finally {
     if (descriptor !== undefined) fs.closeSync(descriptor);
     spareBuffers.push(buffer);
+  }
+}
+
+/** Large enough that handing a read to another thread costs little beside it. */
+const AHEAD_BYTES = 2 ** 20;
+
+/** For a large file: the system reads the next chunk on another processor while this one is in use. */
+export async function* chunksReadAhead(path: string, onBytes?: (bytes: number) => void): AsyncGenerator<Buffer> {
+  let handle: fs.promises.FileHandle | undefined;
+  try {
+    handle = await fs.promises.open(path);
+    let spare = bufferOf(AHEAD_BYTES);
+    for (let next = await handle.read(bufferOf(AHEAD_BYTES)); next.bytesRead > 0; ) {
+      const { buffer, bytesRead } = next;
+      const reading = handle.read(spare);
+      // It is awaited below, unless the caller stops first.
+      reading.catch(() => {});
+      onBytes?.(bytesRead);
+      yield buffer.subarray(0, bytesRead);
+      [next, spare] = [await reading, buffer];
+    }
+  } catch (error) {
+    throw fileError("read", path, error);
+  } finally {
+    await handle?.close();
   }
 }
 

@@ -111,24 +111,30 @@ export interface Outline {
 }
 
 export function outlineOf(family: Family): Outline {
-  const times = Float64Array.from(family.flatMap(momentsOf), (time) => time ?? Number.NaN);
-  const turns = family.flatMap((thread) => thread.turns);
-  const from = Math.min(
-    smallest(times, Number),
-    smallest(turns, ({ startedAt }) => startedAt ?? Number.NaN),
-  );
-  const to =
-    Math.max(
-      largest(times, Number),
-      largest(turns, ({ endedAt }) => endedAt ?? 0),
-    ) + 1;
+  const moments: number[] = [];
+  let [from, to] = [Number.POSITIVE_INFINITY, 0];
+  for (const thread of family) {
+    for (const time of momentsOf(thread)) moments.push(time ?? Number.NaN);
+    from = Math.min(
+      from,
+      smallest(thread.turns, ({ startedAt }) => startedAt ?? Number.NaN),
+    );
+    to = Math.max(
+      to,
+      largest(thread.turns, ({ endedAt }) => endedAt ?? 0),
+    );
+  }
+  for (const time of moments) {
+    from = Math.min(from, time);
+    to = Math.max(to, time);
+  }
   return {
     threadIds: family.map(({ id }) => id),
     cwd: family[0].cwd,
     gitRepository: family[0].origin.gitRepository,
     prompts: family.map(promptPlacesOf),
-    times,
-    extent: Number.isNaN(from) ? null : { from, to },
+    times: new Float64Array(moments),
+    extent: Number.isNaN(from) ? null : { from, to: to + 1 },
   };
 }
 

@@ -4,9 +4,9 @@ import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { ArchiveError } from "../../src/files/archives.ts";
-import { unpacked } from "../../src/files/bytes.ts";
+import { chunksReadAhead, unpacked } from "../../src/files/bytes.ts";
 import { chunksOf, EXAMPLE_LINES, zstd } from "../codex/support.js";
-import { example, textOf } from "../support/files.js";
+import { example, fileWith, textOf } from "../support/files.js";
 
 const TEXT = Buffer.from(textOf(EXAMPLE_LINES));
 
@@ -51,6 +51,14 @@ describe.each([
     const archive = Buffer.concat([pack(TEXT).subarray(0, 6), Buffer.alloc(1000, 0xff)]);
     expect((await drain(unpack, archive)).fault).toContain("corrupt");
   });
+});
+
+test("a file that is read ahead gives all its bytes in order, and a missing one a clear error", async () => {
+  const content = Buffer.concat(Array(20).fill(TEXT));
+  const chunks = [];
+  for await (const chunk of chunksReadAhead(fileWith(content))) chunks.push(Buffer.from(chunk));
+  expect([chunks.length > 2, Buffer.concat(chunks).equals(content)]).toEqual([true, true]);
+  await expect(chunksReadAhead("missing").next()).rejects.toThrow("cannot read missing: no such file");
 });
 
 describe("zstd", () => {

@@ -1,7 +1,8 @@
 import type { Listed } from "../../codex/catalog.ts";
 import { idsInName } from "../../codex/home.ts";
 import { RolloutReader } from "../../codex/rollout/reader.ts";
-import type { Chunks } from "../../files/bytes.ts";
+import { type Chunks, chunksReadAhead } from "../../files/bytes.ts";
+import { statOf } from "../../files/disk.ts";
 import { Ledger, type RolloutFile } from "../../ledger/ledger.ts";
 import { parentNotFound } from "../../ledger/lineage/absent.ts";
 import type { ThreadLedger } from "../../ledger/thread.ts";
@@ -23,6 +24,9 @@ export function rolloutFile(path: string): RolloutFile {
   const ids = idsInName(path);
   return { path, threadId: ids?.threadId ?? null, rolloutId: ids?.rolloutId ?? null };
 }
+
+/** A file this large leaves the other processors with nothing to do, so one of them may as well read it. */
+const LARGE_FILE_BYTES = 64 * 2 ** 20;
 
 /** Forks of one parent are usually read one after the other. */
 const PARENTS_KEPT = 4;
@@ -90,7 +94,11 @@ export class ThreadReader {
     const unused = new Set(rollouts.flat());
     for (const copies of rollouts) {
       for (const part of copies[0] === named ? [rolloutFile(named)] : await partsOf(copies)) {
-        await feed(ledger, part, this.options, (reader) => reader.readFile({ onBytes: this.onBytes }));
+        await feed(ledger, part, this.options, (reader) =>
+          (statOf(part.path)?.size ?? 0) > LARGE_FILE_BYTES
+            ? reader.read(chunksReadAhead(part.path, this.onBytes))
+            : reader.readFile({ onBytes: this.onBytes }),
+        );
         unused.delete(part.path);
       }
     }
