@@ -1,6 +1,7 @@
-// npm run bench -- [--runs N] [--megabytes N] [--only SECTION,...] [HOME[,HOME_A_TENTH_THE_SIZE] ...]
+// npm run bench -- [--runs N] [--megabytes N] [--only SECTION,...] [--baseline COMMIT] [HOME[,HOME_A_TENTH_THE_SIZE] ...]
 // Runs each file in sections/, whose default export gets the object below. See docs/performance.md.
 // Needs Linux, GNU time, `unshare` and `zstd`.
+import { execSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -14,7 +15,7 @@ const sections = fs.readdirSync(here("sections")).map((file) => path.basename(fi
 const text = (fallback) => ({ type: "string", default: fallback });
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { runs: text("7"), megabytes: text("1000"), only: text(sections.join(",")) },
+  options: { runs: text("7"), megabytes: text("1000"), only: text(sections.join(",")), baseline: { type: "string" } },
 });
 const wanted = values.only.split(",");
 if (!wanted.every((name) => sections.includes(name))) {
@@ -35,6 +36,20 @@ function built(name, build) {
   const home = path.join(scratch, name);
   if (!inputs.has(name)) inputs.set(name, { home, result: build(home) });
   return inputs.get(name);
+}
+
+/** Builds another commit of this project. Gives a function like `inspect`, with a cache of its own. */
+function baselineOf(commit) {
+  const { home } = built("baseline", (folder) => {
+    fs.mkdirSync(folder);
+    execSync('git archive "$COMMIT" | tar -x -C "$FOLDER" && cd "$FOLDER" && npm ci', {
+      cwd: here("../.."),
+      env: { ...process.env, COMMIT: commit, FOLDER: folder },
+      stdio: "ignore",
+    });
+  });
+  const ownCache = { ...env, INSPECT_CACHE_DIR: path.join(home, "cache") };
+  return (...args) => ({ ...node(path.join(home, "bin/inspect.js"), ...args), env: ownCache });
 }
 
 function exampleHome(name, build) {
@@ -65,6 +80,8 @@ const bench = {
   /** These two give a program for `once` and `alternate` in measure.js. */
   node,
   inspect: (...args) => node(here("../../bin/inspect.js"), ...args),
+  /** The same as `inspect` for the commit that `--baseline` names, or null. */
+  baseline: values.baseline ? baselineOf(values.baseline) : null,
   built,
   /** Those on the command line, or else the shapes of homes.js, each built when it is first used. */
   homes: givenHomes.length > 0 ? givenHomes : exampleHomes,

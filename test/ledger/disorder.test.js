@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { durationMs, threadTotals } from "../../src/model/totals.ts";
 import { add, fileWith, linesOf, RECORDINGS, rolloutsIn, textOf } from "../support/files.js";
+import { runs } from "../support/runs.js";
 import { sessionIn } from "./load.js";
 
 const FILES = RECORDINGS.flatMap(({ folder }) => rolloutsIn(folder));
@@ -35,6 +36,6 @@ test("whichever two lines are swapped, any needs give the same totals, no durati
         expect(total + add(steps.map(({ inLast }) => inLast))).toBe(sumOfLast);
       }
     }),
-    { seed: 1, numRuns: 300 },
+    { seed: 1, numRuns: runs(300) },
   );
 });

@@ -6,6 +6,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { json } from "../support/cli.js";
 import { add, folderWith, linesOf, RECORDINGS, ROOT, readText, rolloutsIn } from "../support/files.js";
+import { runs } from "../support/runs.js";
 
 /** Copies of recordings that `codex migrate-rollouts` 0.177.3 has rewritten. */
 const migrated = (name) => path.join(ROOT, "test/fixtures/migrated", name);
@@ -109,6 +110,6 @@ test("any mix of migrating, archiving, compressing, copying and deleting a paren
       const recording = RECORDINGS.find((one) => one.name === name);
       return expectToHold(recording, { ...options, migrates: options.migrates && MIGRATED.includes(recording) });
     }),
-    { seed: 1, numRuns: 80 },
+    { seed: 1, numRuns: runs(80) },
   );
 });

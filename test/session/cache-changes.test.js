@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { inspect } from "../support/cli.js";
 import { folderWith } from "../support/files.js";
 import { idAt } from "../support/rollout.js";
+import { runs } from "../support/runs.js";
 import { Chat, openedDuring, placeOf, settle } from "./homes.js";
 
 /** A home that Codex and its user change. Each step takes one of its files, and eight hours pass. */
@@ -95,7 +96,7 @@ test("a home that changes step by step gives the same output with and without th
         expect(results.withCache).toEqual(results.without);
       }
     }),
-    { numRuns: 12, endOnFailure: true },
+    { numRuns: runs(12), endOnFailure: true },
   );
   expect(opened.withCache).toBeLessThan(opened.without * 0.9);
 }, 60_000);

@@ -5,6 +5,7 @@ import { analyseContext } from "../../../src/analysis/context/context.ts";
 import { apportion } from "../../../src/analysis/context/items/apportion.ts";
 import { pollingRuns } from "../../../src/analysis/context/polling.ts";
 import { add, linesOf, RECORDINGS, rolloutsIn, textOf } from "../../support/files.js";
+import { runs } from "../../support/runs.js";
 import { Billed, threadOf, words } from "./support.js";
 
 const diagnosesOf = (thread) => ({
@@ -70,7 +71,7 @@ test("everything adds up, whatever the input does", async () => {
     }
     return expectToAddUp(rollout);
   });
-  await fc.assert(property, { numRuns: 150 });
+  await fc.assert(property, { numRuns: runs(150) });
 });
 
 test("shares are whole numbers that add up", () => {

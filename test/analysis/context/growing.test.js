@@ -6,6 +6,7 @@ import { requestsOf } from "../../../src/model/totals.ts";
 import { linesOf, RECORDINGS, rolloutsIn } from "../../support/files.js";
 import { statesOf } from "../../support/growing.js";
 import { Rollout } from "../../support/rollout.js";
+import { runs } from "../../support/runs.js";
 
 const told = ({ request, missedTokens, cause, pauseMs }) => [request.source.line, missedTokens, cause, pauseMs];
 const byLine = (misses) => misses.map(told).sort(([a], [b]) => a - b);
@@ -55,7 +56,7 @@ test("the misses of a growing thread are those of the whole, whatever is written
       stepsWith([input, 4000, Math.floor(input * cachedShare), reasoning])[kind](rollout, past);
     expectSameAfterEachLine(rollout.lines, every);
   });
-  fc.assert(property, { numRuns: 150 });
+  fc.assert(property, { numRuns: runs(150) });
 });
 
 test("the same holds for every recording", () => {

@@ -1,10 +1,11 @@
-// `sessions` with its cache, on the home named `many`, or else the first.
+// The commands over a period with their cache, on the home named `many`, or else the first.
 import fs from "node:fs";
 import path from "node:path";
+import { add } from "../../support/files.js";
 import { Rollout } from "../../support/rollout.js";
 import { installCcusage } from "../ccusage.js";
 import { homeOfManySessions } from "../homes.js";
-import { alternate, COMPARISON_TITLES, comparison } from "../measure.js";
+import { alternate, COMPARISON_TITLES, comparison, once } from "../measure.js";
 
 /** A given home is never written to, so the thread that grows lies in a second folder. Both share one cache file. */
 function growingThread(folder) {
@@ -35,14 +36,27 @@ export default async function cache(bench) {
   ];
   await alternate(programs, 1);
   const [again, grown, first, uncached, ccusage] = await alternate(programs, runs);
+  const others = [];
+  for (const args of [
+    ["sessions", "--by", "day"],
+    ["limits"],
+    ...["context", "explain", "savings"].map((name) => [name, "--since", "2020-01-01"]),
+  ]) {
+    await once(inspect(...args, home));
+    const results = await alternate([inspect(...args, home), programs.at(-1)], runs);
+    others.push(comparison(`\`${args.slice(0, args[1] === "--by" ? 3 : 2).join(" ")}\` again ÷ ccusage`, ...results));
+  }
   show([
     COMPARISON_TITLES,
     comparison("`sessions` again, nothing changed ÷ ccusage", again, ccusage),
     comparison("The same after one small thread grew ÷ ccusage", grown, ccusage),
     comparison("The first run, which fills the cache ÷ `--no-cache`", first, uncached),
+    ...others,
   ]);
-  const [file] = fs.readdirSync(emptyCache);
+  const sizes = fs.readdirSync(emptyCache).map((file) => fs.statSync(path.join(emptyCache, file)).size);
   const same = again.stdout === uncached.stdout && first.stdout === uncached.stdout;
-  const megabytes = (fs.statSync(path.join(emptyCache, file)).size / 1e6).toFixed(1);
-  console.log(`The cache takes ${megabytes} MB. The output is ${same ? "" : "NOT "}the same with and without it.\n`);
+  const megabytes = (add(sizes) / 1e6).toFixed(1);
+  console.log(
+    `The cache of \`sessions\` takes ${megabytes} MB. The output is ${same ? "" : "NOT "}the same with and without it.\n`,
+  );
 }

@@ -32,14 +32,18 @@ export default async function context(bench) {
   const compare = async (name, ...programs) => rows.push(comparison(name, ...(await alternate(programs, fewerRuns))));
   for (const { name, large } of homes) {
     await once(readingAlone(bench, large));
-    await compare(`context ÷ the report, on ${name}`, inspect("context", large), inspect(large));
+    await compare(`context ÷ the report, on ${name}`, inspect("context", large, "--no-cache"), inspect(large));
   }
   const shapes = { turns: (count) => [count, 0], "requests in one turn": (count) => [1, count] };
   for (const [name, shape] of Object.entries(shapes)) {
     const [large, small] = [20_000, 2000].map(
       (count) => built(`${count} ${name}`, (home) => uncompacted(home, ...shape(count))).home,
     );
-    await compare(`context on 20,000 ÷ 2,000 ${name}`, inspect("context", large), inspect("context", small));
+    await compare(
+      `context on 20,000 ÷ 2,000 ${name}`,
+      inspect("context", large, "--no-cache"),
+      inspect("context", small, "--no-cache"),
+    );
   }
   show(rows);
 }

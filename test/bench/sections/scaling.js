@@ -6,8 +6,8 @@ export default async function scaling(bench) {
   const commands = {
     sessions: ["sessions", "--no-cache"],
     report: [],
-    explain: ["explain"],
-    context: ["context"],
+    explain: ["explain", "--no-cache"],
+    context: ["context", "--no-cache"],
     export: ["export", "--out", "-"],
   };
   const rows = [["Time, its ratio to a tenth's, memory", ...Object.keys(commands)]];

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { inspect, json, output } from "../../support/cli.js";
 import { add, RECORDINGS, readText, rolloutsIn, textOf } from "../../support/files.js";
+import { runs } from "../../support/runs.js";
 import { chunksOf } from "../support.js";
 
 describe("a recording after an accident", () => {
@@ -54,7 +55,7 @@ describe("a recording after an accident", () => {
           for (const command of [[], ["explain"], ["context"], ["trace"]]) await output(...command, "-", { stdin });
         },
       ),
-      { numRuns: 150 },
+      { numRuns: runs(150) },
     );
   });
 
@@ -78,7 +79,7 @@ describe("a recording after an accident", () => {
           expect(add(items.map((item) => item.carriedTokens))).toBe(usage.input);
         for (const command of [[], ["trace"], ["export", "--out", "-"]]) await output(...command, "-", { stdin });
       }),
-      { numRuns: 200 },
+      { numRuns: runs(200) },
     );
   });
 });

@@ -6,6 +6,7 @@ import { describe, expect, test } from "vitest";
 import { DECODERS, opened } from "../../../../src/codex/rollout/decode.ts";
 import { ALL_NEEDS } from "../../../../src/model/needs.ts";
 import { linesOf, RECORDINGS, rolloutsIn, textOf } from "../../../support/files.js";
+import { runs } from "../../../support/runs.js";
 import { EXAMPLE_LINES, readEvents } from "../../support.js";
 
 const FILES = [EXAMPLE_LINES, ...RECORDINGS.flatMap(({ folder }) => rolloutsIn(folder)).map(linesOf)];
@@ -147,7 +148,7 @@ describe.each([
           await expectSameEvents(textOf([EXAMPLE_LINES[0], ...lines]), options, chunkBytes);
         },
       ),
-      { numRuns: 600 },
+      { numRuns: runs(600) },
     );
   });
 });
