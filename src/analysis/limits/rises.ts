@@ -17,6 +17,8 @@ export interface LimitStep {
 
 /** A step up from one reading to the next. */
 export interface Rise extends LimitStep {
+  /** True if it is of more than a point, and nothing ran here for some minutes between its readings. */
+  spansPause: boolean;
   /** True if it came over a pause, and is far more than the requests in these files can have used. */
   unexplained: boolean;
   /** True if it is unexplained, and no request at all ran between its readings. */
@@ -120,12 +122,19 @@ export function risesOf(window: ObservedWindow, requests: readonly MeteredReques
 
   function judged(step: LimitStep): Rise {
     const behind = gainOf(step) > ROUNDING_POINTS ? requestsBehind(step, requests) : null;
-    if (!behind || !hasPause(step, behind)) return { ...step, unexplained: false, afterIdle: false, unweighed: false };
+    if (!behind || !hasPause(step, behind))
+      return { ...step, spansPause: false, unexplained: false, afterIdle: false, unweighed: false };
     // A request that was cut off just after the earlier reading is the end of that work, and not work in the pause.
     const wasIdle = behind.every(({ at, usage }) => at <= step.before.at + (usage ? 0 : PAUSE_MS));
     if (mostPoints === undefined) mostPoints = learnMostPoints(window, requests);
     const unexplained = mostPoints ? gainOf(step) > mostPoints(behind) : wasIdle;
-    return { ...step, unexplained, afterIdle: unexplained && wasIdle, unweighed: unexplained && !mostPoints };
+    return {
+      ...step,
+      spansPause: true,
+      unexplained,
+      afterIdle: unexplained && wasIdle,
+      unweighed: unexplained && !mostPoints,
+    };
   }
 
   const rises: Rise[] = [];
@@ -174,6 +183,8 @@ function climbFrom(rises: readonly Rise[], start: number, { points, minutes }: O
   if (!first || first.unexplained) return null;
   const before = gainOf(first) > ROUNDING_POINTS ? first.before : (rises[start - 1]?.after ?? points[0]);
   const longestMs = (minutes ?? USUAL_WINDOW_MINUTES) * MINUTE_MS * CLIMB_SHARE;
+  // The request before a long pause may account for a rise, but so may anything that ran elsewhere in all that time.
+  if (first.spansPause && durationOfStep(first) > Math.max(longestMs, HOUR_MS)) return null;
   let last = first;
   for (let steps = 1, next = rises[start + 1]; next && !next.unexplained; next = rises[start + ++steps]) {
     const hasLevelled =

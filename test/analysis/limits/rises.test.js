@@ -69,6 +69,11 @@ describe("a rise after a pause", () => {
     expect(await afterIdle(rollout)).toEqual([false, false, false, true]);
   });
 
+  test("of hours is among no steepest, even if the last request could account for it", async () => {
+    const rollout = new Metered().ask(1, 1000, limits(0)).ask(2, 1000, limits(5)).ask(150, 1, limits(15));
+    expect((await windowsIn(rollout))[0]).toMatchObject({ rises: [{}, { unexplained: false }], steepest: [{ to: 5 }] });
+  });
+
   test("is not put down to a small request in the pause, or to one that was cut off before it", async () => {
     const slow = () => new Metered().ask(1, 1000, limits(9)).ask(2, 1000, limits(10)).ask(120, 1, limits(50));
     const small = new Metered(59).ask(60, 100, null);
