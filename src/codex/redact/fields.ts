@@ -6,6 +6,7 @@ import { entryOf } from "../../support/collections.ts";
  *
  * - `number`, `time`, `id`, `version`: the value.
  * - `word`, `model`, `tool`, `error-code`: the value, if it is known to be public.
+ * - `trigger`: the words in it that say what kind of thing started a turn.
  * - `name`: nothing, but a name is replaced alike wherever it stands. The same for `handle`, a process's number.
  * - `agent`: a thread's id, or else a name.
  * - `text`, `command`, `script`, `error`, and the three kinds of output: the fixed phrases in `phrases.ts`.
@@ -21,6 +22,7 @@ export type Kind =
   | "model"
   | "tool"
   | "error-code"
+  | "trigger"
   | "name"
   | "handle"
   | "agent"
@@ -123,6 +125,9 @@ const answering = (kind: Kind, result: Place): Place => ({ ...output(kind), inSt
 
 /** For a tool that is not Codex's own, or that passes on another party's data. Its JSON is text like any other. */
 export const FOREIGN_TOOL: ToolPlaces = { call: { kind: "call" }, output: output("foreign-output") };
+
+/** The app hands a prompt to a thread as the output of a tool that was never called. */
+export const HANDED_PROMPT: ToolPlaces = { call: PRIVATE, output: output("text") };
 
 const OWN_TOOLS: [names: string, ToolPlaces][] = [
   [
@@ -295,6 +300,7 @@ const ACTIVITY = codexs(
     word: "type kind phase status reason source reasoning_effort collaboration_mode_kind use_cases reasons",
     name: "agent_path new_agent_nickname receiver_agent_nickname new_agent_role receiver_agent_role server",
     handle: "process_id",
+    trigger: "turn_trigger",
     tool: "name namespace tool",
     text: "text message last_agent_message prompt",
     command: "command",
@@ -317,7 +323,7 @@ const EVENT = withFields(ACTIVITY, {
   rate_limits: RATE_LIMITS,
   token_usage: USAGE,
   thread_settings: SETTINGS,
-  turn_attribution: object({ id: TURN_IDS, word: "turn_trigger", name: "initiating_agent_path" }),
+  turn_attribution: object({ id: TURN_IDS, trigger: "turn_trigger", name: "initiating_agent_path" }),
   goal: GOAL,
 });
 

@@ -16,9 +16,11 @@ const TAGS = wordsIn(`
   plugins_instructions model_instructions recommended_plugins skill tools collaboration_mode multi_agent_mode
   multi_agent_role model_switch personality_spec app-context context_window realtime_conversation turn_aborted
   subagent_notification agent_message_board_notification user_action user_shell_command command result
-  codex_delegation realtime_delegation input image codex_internal_context goal_context hook_prompt`);
+  codex_delegation realtime_delegation input image codex_internal_context goal_context hook_prompt
+  heartbeat instructions`);
 
 export const IN_MESSAGE = anyOf(
+  /^<codex_internal_context source="goal"/,
   new RegExp(`</?(?:${TAGS.join("|")}|permissions instructions)[ >]`),
   />$(?<=^<image [^\n]{0,4096})/,
   /^# AGENTS\.md(?: instructions)?/,
@@ -27,13 +29,15 @@ export const IN_MESSAGE = anyOf(
   /^Compact task completed$/,
   // Codex 0.125 stores a message from another agent as JSON.
   /^\{"author":/,
+  /^Continue working toward the active thread goal/,
+  /^Automation(?: ID)?: /,
 );
 
 /** In the message of a failed turn, around the provider's answer. */
 export const IN_ERROR = anyOf(
   /^Error running (?:remote )?compact task:/,
   /\b(?:unexpected status|last status:) [1-5]\d\d\b/,
-  /\b(?:exceeded retry limit|stream disconnected before completion)\b/,
+  /\b(?:exceeded retry limit|hit your usage limit|stream disconnected before completion)\b/,
   /\bIncomplete response returned, reason: (?:max_output_tokens|content_filter)\b/,
 );
 

@@ -4,6 +4,7 @@ import { asArray, asObject, asString, isObject, type JsonObject, parseObject } f
 import {
   BARE_RECORD,
   FOREIGN_TOOL,
+  HANDED_PROMPT,
   itemPlaces,
   type Kind,
   type Place,
@@ -17,7 +18,7 @@ import { Filler } from "./filler.ts";
 import { IN_FOREIGN_PREAMBLE, IN_PREAMBLE, IN_SCRIPT_OUTPUT } from "./phrases.ts";
 import { type Rule, rewrite } from "./rewrite.ts";
 import { Texts } from "./texts.ts";
-import { isErrorCode, isPublicModel, NAMESPACES, WORDS } from "./words.ts";
+import { isErrorCode, isPublicModel, NAMESPACES, TRIGGER_WORDS, WORDS } from "./words.ts";
 
 const UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
 const ID_PREFIX = "(?:call|resp|a?msg|rs|fco?|ctco?|ws|tsc|tso|cmp|at|exec|item|rollout|external-import-turn)[_-]";
@@ -80,6 +81,8 @@ export class Rules {
         return keptIf(WORDS.has(value));
       case "error-code":
         return keptIf(isErrorCode(value));
+      case "trigger":
+        return value.replace(/[^_]+/g, (word) => (TRIGGER_WORDS.has(word) ? word : filler.name(word)));
       case "agent":
         return timeInId(value) === null ? texts.name(value) : value;
       case "name":
@@ -115,6 +118,7 @@ export class Rules {
   }
 
   private toolOf({ type, name, namespace, call_id }: JsonObject): ToolPlaces {
+    if (type === "function_call_output" && name && !call_id) return HANDED_PROMPT;
     if (!asString(type)?.endsWith("_call")) return this.toolOfCall.get(call_id) ?? FOREIGN_TOOL;
     const tool = type === "local_shell_call" ? "local_shell" : (asString(name) ?? "");
     const isOwn = typeof namespace === "string" ? NAMESPACES.includes(namespace) : !this.broughtTools.has(tool);

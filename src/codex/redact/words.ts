@@ -32,6 +32,11 @@ const SETTINGS = `
 
 export const WORDS: ReadonlySet<string> = new Set([READ_TYPES, OTHER_TYPES, WHO, OUTCOMES, SETTINGS].flatMap(wordsIn));
 
+/** Each client makes up its own names for what started a turn, such as `automation_cron`. */
+export const TRIGGER_WORDS: ReadonlySet<string> = new Set(
+  wordsIn("goal heartbeat automation app tool guardian user composer realtime exec queue remote manual"),
+);
+
 /** Codex puts some of its own tools into these. */
 export const NAMESPACES = wordsIn("functions collaboration multi_agent_v1 clock");
 
@@ -42,7 +47,7 @@ export const TOOLS: ReadonlySet<string> = new Set(
     web_search tool_search request_user_input request_user_input_async request_permissions list_mcp_resources
     list_mcp_resource_templates read_mcp_resource spawn_agent send_input send_message followup_task assign_task
     wait_agent close_agent resume_agent interrupt_agent list_agents create_goal get_goal update_goal
-    container.exec read_file new_context mcp ${NAMESPACES.join(" ")}`),
+    container.exec read_file new_context automation_update mcp ${NAMESPACES.join(" ")}`),
 );
 
 const ERROR_WORDS: ReadonlySet<string> = new Set(

@@ -47,8 +47,8 @@ const makeStale = (file) => fs.utimesSync(file, new Date(START), new Date(START)
 test("the report, explain, context and trace read a session", async () => {
   expect((await json(SESSION)).usage.total).toBe(EXAMPLE_TOKENS);
   expect(await output("explain", SESSION)).toMatch(/rollout-.*\.jsonl/);
-  expect(await output("context", SESSION)).toContain("Tool output");
-  expect(await output("trace", SESSION)).toContain("request");
+  expect(await output("context", SESSION)).toContain("198,291 input tokens");
+  expect(await output("trace", SESSION)).toContain("exec git");
 });
 
 test("show takes a path with a drive and a line, and the page prints such a command as Windows needs it", async () => {
