@@ -8,6 +8,7 @@ import type { Exit, Io } from "./io.ts";
 import { defineLimits } from "./limits/command.ts";
 import { defineRedact } from "./redact/command.ts";
 import { defineReport } from "./report/command.ts";
+import { defineSavings } from "./savings/command.ts";
 import { defineSessions } from "./sessions/command.ts";
 import { defineShow } from "./show/command.ts";
 import { defineTrace } from "./trace/command.ts";
@@ -22,6 +23,7 @@ const COMMANDS = [
   defineExport,
   defineSessions,
   defineLimits,
+  defineSavings,
   defineWatch,
   defineShow,
   defineRedact,

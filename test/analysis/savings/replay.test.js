@@ -1,0 +1,202 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { parseChange, rulesOf } from "../../../src/analysis/savings/changes/changes.ts";
+import { replay } from "../../../src/analysis/savings/replay.ts";
+import { UNKNOWN_SETTINGS } from "../../../src/model/request.ts";
+
+const usage = (input, cachedInput, output = 100) => ({
+  input,
+  cachedInput,
+  cacheWriteInput: 0,
+  output,
+  reasoningOutput: 0,
+  total: input + output,
+});
+const part = (kind, tokens) => ({ kind, tokens, bytes: 4 * tokens, repeated: false });
+const COMMON = { settings: UNKNOWN_SETTINGS, at: 0, cause: null, added: [], pauseMs: null };
+
+const sample = (input, cached, fields) => ({
+  ...COMMON,
+  kind: "sample",
+  usage: usage(input, cached),
+  context: input,
+  dropped: [],
+  base: null,
+  isInFirstTurn: false,
+  ...fields,
+});
+const compaction = (input, cached, limit, added) => ({
+  ...COMMON,
+  kind: "compaction",
+  usage: usage(input, cached, 2000),
+  context: input,
+  limit,
+  added,
+});
+
+/** 6,000 tokens of tools, 3,000 of AGENTS.md, and a prompt of 1,000. */
+const FIRST = sample(10_000, 0, { base: 6000, added: [part("agents-md", 3000), part("prompt", 1000)] });
+const AFTER_COMPACTION = sample(12_000, 6000, {
+  base: 6000,
+  added: [part("agents-md", 3000), part("kept-prompt", 1000)],
+});
+const reading = (tokens) => [part("command-output", tokens)];
+const HOUR = 3_600_000;
+
+/** The input and the cached input of each request, and "compaction" before those that are one. */
+function replayed(steps, tries, { compactionStyle = "remote", refetchTokens = 0 } = {}) {
+  const requests = [];
+  const assumed = { summaryTokens: 2000, refetchTokens };
+  replay({ steps, compactionStyle }, rulesOf(tries.map(parseChange)), assumed, (_, one, isCompaction) =>
+    requests.push([...(isCompaction ? ["compaction"] : []), one.input, one.cachedInput]),
+  );
+  return requests.slice(1);
+}
+
+describe("an added compaction", () => {
+  const steps = [FIRST, sample(40_100, 10_000, { added: reading(30_000) }), sample(40_200, 40_100)];
+  const tries = ["model_auto_compact_token_limit=40100"];
+
+  test("is a request of its own, after which only the tools are cached", () => {
+    expect(replayed(steps, tries)).toEqual([
+      ["compaction", 40_100, 10_000],
+      [12_000, 6000],
+      [12_100, 12_000],
+    ]);
+  });
+
+  test("comes a request later if the limit is one token higher", () => {
+    expect(replayed(steps, ["model_auto_compact_token_limit=40101"])[1]).toEqual(["compaction", 40_200, 40_100]);
+  });
+
+  test("misses the cache where an older Codex compacts locally", () => {
+    expect(replayed(steps, tries, { compactionStyle: "local-uncached" })[0]).toEqual(["compaction", 34_100, 0]);
+  });
+
+  test("misses the cache after a long pause, and not because of one request's bad luck", () => {
+    const following = (pauseMs) => replayed([FIRST, sample(40_100, 0, { added: reading(30_000), pauseMs })], tries)[0];
+    expect([following(HOUR), following(1000)]).toEqual([
+      ["compaction", 40_100, 0],
+      ["compaction", 40_100, 10_000],
+    ]);
+  });
+
+  test("is followed by what the model reads again, uncached once and carried from then on", () => {
+    expect(replayed(steps, tries, { refetchTokens: 7000 }).slice(1)).toEqual([
+      [19_000, 6000],
+      [19_100, 19_000],
+    ]);
+  });
+});
+
+describe("a recorded compaction", () => {
+  const thread = (limit) => [
+    FIRST,
+    compaction(50_100, 10_000, limit, reading(40_000)),
+    AFTER_COMPACTION,
+    sample(12_100, 12_000),
+  ];
+  const OWN_LIMIT = { inForce: 45_000, highest: 200_000 };
+  // 4 × 5,000 bytes and 250 of Codex's own are 5,063 tokens.
+  const CUT = ["tool_output_token_limit=5000"];
+
+  test("falls away if the context stays below the limit", () => {
+    expect(replayed(thread(OWN_LIMIT), CUT)).toEqual([
+      [15_163, 10_000],
+      [15_263, 15_163],
+    ]);
+  });
+
+  test("falls away if the limit is raised", () => {
+    expect(replayed(thread(OWN_LIMIT), ["model_auto_compact_token_limit=90000"])[0]).toEqual([50_100, 10_000]);
+  });
+
+  test("stays if the user asked for it", () => {
+    expect(replayed(thread(null), CUT)[0]).toEqual(["compaction", 15_163, 10_000]);
+  });
+
+  test("is only put off if the context reaches the limit later", () => {
+    const goesOn = Array.from({ length: 8 }, (_, n) =>
+      sample(17_100 + 5000 * n, 12_100 + 5000 * n, { added: reading(4900) }),
+    );
+    const compactions = replayed([...thread(OWN_LIMIT), ...goesOn], CUT).filter(([first]) => first === "compaction");
+    expect(compactions).toEqual([["compaction", 45_263, 40_263]]);
+  });
+});
+
+test("a miss that ended at an earlier request ends at that request in the replay too", () => {
+  const steps = [
+    FIRST,
+    sample(20_000, 10_000, { added: [part("agents-md", 9900)] }),
+    sample(30_000, 20_000),
+    sample(30_100, 20_000),
+  ];
+  expect(replayed(steps, ["project_doc_max_bytes=0"]).at(-1)).toEqual([17_200, 7100]);
+});
+
+test("a new thread does not lose again the reasoning that the old one dropped", () => {
+  const dropped = [{ ...part("other", 5000), since: 1 }];
+  const steps = [
+    FIRST,
+    sample(15_100, 10_000),
+    sample(15_700, 15_100, { pauseMs: HOUR, added: [part("prompt", 500)] }),
+    sample(10_800, 10_000, { dropped }),
+  ];
+  const inputs = replayed(steps, ["new-thread-after=1h"]).map(([input]) => input);
+  expect(inputs).toEqual([15_100, 9500, 9600]);
+});
+
+describe("for any thread", () => {
+  const tokens = fc.integer({ min: 0, max: 60_000 });
+  const parts = fc.array(
+    fc.tuple(fc.constantFrom("command-output", "tool-output", "prompt", "skills"), tokens).map((one) => part(...one)),
+    { maxLength: 3 },
+  );
+  const moves = fc.record({
+    added: parts,
+    drift: fc.integer({ min: -3000, max: 3000 }),
+    cachedShare: fc.double({ min: 0, max: 1, noNaN: true }),
+    pauseMs: fc.constantFrom(null, null, 0, HOUR),
+    compacts: fc.constantFrom(false, false, false, true),
+  });
+  const threads = fc.array(moves, { maxLength: 30 }).map((all) => {
+    let input = FIRST.context;
+    const steps = all.flatMap(({ added, drift, cachedShare, pauseMs, compacts }) => {
+      input = Math.max(500, input + drift + added.reduce((sum, one) => sum + one.tokens, 0));
+      const cached = Math.floor(cachedShare * input);
+      if (!compacts) return sample(input, cached, { added, pauseMs });
+      const step = compaction(input, cached, { inForce: input, highest: input }, added);
+      input = AFTER_COMPACTION.context;
+      return [step, AFTER_COMPACTION];
+    });
+    return [FIRST, ...steps];
+  });
+
+  test("no change gives back each request as it was recorded", () => {
+    fc.assert(
+      fc.property(threads, (steps) => {
+        const recorded = steps.slice(1).map(({ usage }) => [usage.input, usage.cachedInput]);
+        expect(replayed(steps, []).map((request) => request.slice(-2))).toEqual(recorded);
+      }),
+      { numRuns: 300 },
+    );
+  });
+
+  test("under any changes, no request has a fraction of a token, or more cached than its input", () => {
+    const tries = fc.subarray([
+      "tool_output_token_limit=100",
+      "model_auto_compact_token_limit=30000",
+      "project_doc_max_bytes=1000",
+      "skills.include_instructions=false",
+      "new-thread-after=1h",
+    ]);
+    fc.assert(
+      fc.property(threads, tries, (steps, some) =>
+        replayed(steps, some)
+          .map((request) => request.slice(-2))
+          .every(([input, cached]) => Number.isInteger(input + cached) && cached >= 0 && cached <= input),
+      ),
+      { numRuns: 300 },
+    );
+  });
+});
