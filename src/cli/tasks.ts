@@ -13,6 +13,7 @@ const TASKS: Record<string, () => Promise<Task>> = {
   "turn-details": async () => (await import("./sessions/rollouts.ts")).TURN_DETAILS_TASK,
   explain: async () => (await import("./explain/tasks.ts")).PERIOD_TASK,
   bill: async () => (await import("./explain/tasks.ts")).BILL_TASK,
+  savings: async () => (await import("./savings/task.ts")).SAVINGS_TASK,
 };
 
 const load = TASKS[workerData.taskName];

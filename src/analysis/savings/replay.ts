@@ -187,7 +187,7 @@ class Replay {
   private grow({ context, added, dropped }: SampleStep): void {
     let growth = context - this.recorded - this.cutFrom(added);
     // What the replay had cut or had lost already cannot leave its context again.
-    for (const part of dropped) growth += part.tokens - (part.since < this.emptiedAt ? 0 : this.keeps(part));
+    for (const { part, since } of dropped) growth += part.tokens - (since < this.emptiedAt ? 0 : this.keeps(part));
     this.context = Math.max(this.context + growth, Math.min(context, this.prefix));
   }
 

@@ -111,7 +111,7 @@ class StepMaker {
       context: usage.input,
       added: arrival.added,
       pauseMs: this.pauseBefore(turn),
-      dropped: dropped.map(({ part, enteredIn }) => ({ ...part, since: places.get(enteredIn) ?? 0 })),
+      dropped: dropped.map(({ part, enteredIn }) => ({ part, since: places.get(enteredIn) ?? 0 })),
       base: beginsContext ? Math.min(this.base, usage.input) : null,
       isInFirstTurn: turn.index === 1,
     };

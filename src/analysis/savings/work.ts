@@ -23,7 +23,8 @@ export interface Part {
 }
 
 /** A part that left the context without a compaction, as reasoning does at the next prompt. */
-export interface DroppedPart extends Part {
+export interface DroppedPart {
+  part: Part;
   /** The place of the step in which it had entered. */
   since: number;
 }

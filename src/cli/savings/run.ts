@@ -1,11 +1,9 @@
 import { createPricer } from "../../analysis/cost/prices.ts";
 import { type Change, parseChange } from "../../analysis/savings/changes/changes.ts";
 import { savingsOf } from "../../analysis/savings/savings.ts";
-import { SAVINGS_NEEDS, workOf } from "../../analysis/savings/steps.ts";
-import type { FamilyWork } from "../../analysis/savings/work.ts";
-import { familiesOf } from "../../model/family.ts";
-import { findingsOf } from "../../model/totals.ts";
-import type { Selector } from "../../session/selector.ts";
+import { configOf } from "../../codex/config.ts";
+import { codexHome } from "../../session/find.ts";
+import type { Selector } from "../../session/select.ts";
 import { InspectError } from "../../support/errors.ts";
 import { savingsDocument } from "../../views/savings/document.ts";
 import { savingsMarkdown, savingsReport, savingsSheet } from "../../views/savings/table.ts";
@@ -15,6 +13,7 @@ import { pricerOf } from "../prices.ts";
 import { render, warnOf } from "../render.ts";
 import type { SelectorFlags } from "../selector.ts";
 import { openSelection } from "../session.ts";
+import { workIn } from "./task.ts";
 
 interface Flags extends SelectorFlags, FormatFlags, CostFlags {
   try?: string[];
@@ -49,16 +48,13 @@ export async function run(io: Io, names: string[], given: Flags): Promise<Exit> 
   const isDefault = names.length === 0 && given.since === undefined && given.until === undefined;
   const flags = isDefault ? { ...given, since: "7d" } : given;
   const pricer = (await pricerOf(flags)) ?? createPricer(new Map());
-  const selection = openSelection(io, names, { ...flags, captures: false }, SAVINGS_NEEDS);
-  const families: FamilyWork[] = [];
-  const findings = [];
-  for await (const session of selection.sessions()) {
-    findings.push(...findingsOf(session));
-    families.push(...familiesOf(session.threads).map(workOf));
-  }
-  const { selector } = selection;
+  const selection = openSelection(io, names, { ...flags, captures: false });
+  const { families, findings } = await workIn(selection);
+  const { selector, folders } = selection;
+  const configured = configOf(folders?.[0] ?? codexHome(io.env));
+  const savings = savingsOf(families, { period: selector.period, pricer, tries, configured });
 
-  const document = savingsDocument(savingsOf(families, { period: selector.period, pricer, tries }), findings);
+  const document = savingsDocument(savings, findings);
   const format = formatOf(flags);
   const limit = (flags.limit ?? (format === "table" && tries.length === 0 ? TABLE_ENTRIES : 0)) || Infinity;
   const view = { document, period: periodInWords(selector), isTrying: tries.length > 0, limit };

@@ -135,7 +135,7 @@ test("a miss that ended at an earlier request ends at that request in the replay
 });
 
 test("a new thread does not lose again the reasoning that the old one dropped", () => {
-  const dropped = [{ ...part("other", 5000), since: 1 }];
+  const dropped = [{ part: part("other", 5000), since: 1 }];
   const steps = [
     FIRST,
     sample(15_100, 10_000),
