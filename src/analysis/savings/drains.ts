@@ -65,14 +65,14 @@ const USUAL_SURCHARGE = 0.5;
 function surcharge(step: Step, _: ThreadWork, scale: Scale): number {
   const { settings, usage, at } = step;
   if (!usage || !FAST_TIERS.includes(tierOf(settings) ?? "")) return 0;
-  const standard = usdAt(scale.ratesOf({ settings: { ...settings, serviceTier: null }, at }, usage.input), usage);
-  const paid = scale.weigh(step, usage);
+  const standard = usdAt(scale.ratesOf({ ...settings, serviceTier: null }, usage.input, at), usage);
+  const paid = usdAt(scale.ratesOf(settings, usage.input, at), usage);
   return paid > standard ? 1 - standard / paid : USUAL_SURCHARGE;
 }
 
 function onDearModel({ settings, at }: Step, { relation, parentModel }: ThreadWork, scale: Scale): number {
   if (relation !== "subagent" || parentModel === null) return 0;
-  const rateOf = (model: string | null) => scale.ratesOf({ settings: { ...settings, model }, at }, 0).input;
+  const rateOf = (model: string | null) => scale.ratesOf({ ...settings, model }, 0, at).input;
   return Number(settings.model === parentModel || rateOf(settings.model) > rateOf(parentModel));
 }
 

@@ -1,15 +1,7 @@
 // Goes through a thread's recorded work again under other rules. docs/savings.md has the method and its errors.
-import { sum, type Usage, uncachedInput } from "../../model/usage.ts";
+import { type Usage, uncachedInput } from "../../model/usage.ts";
 import { MINUTE_MS } from "../../support/durations.ts";
-import {
-  BYTES_IN_TOKEN,
-  type CompactionStep,
-  isOutput,
-  type Part,
-  type SampleStep,
-  type Step,
-  type ThreadWork,
-} from "./work.ts";
+import { BYTES_IN_TOKEN, type CompactionStep, isOutput, type Part, type SampleStep, type ThreadWork } from "./work.ts";
 
 /** What a change makes Codex or its user do. With none of these, a replay gives back what was recorded. */
 export interface Rules {
@@ -27,8 +19,8 @@ export interface Assumptions {
   refetchTokens: number;
 }
 
-/** Is told of each request of a replay. One that the replay adds comes with the step that it stands before. */
-export type Bill = (step: Step, usage: Usage | null, isCompaction: boolean) => void;
+/** Is told of each request of a replay, with the place of its step. One that is added has that of the step after it. */
+export type Bill = (place: number, usage: Usage | null, isCompaction: boolean) => void;
 
 /** The most tokens of earlier prompts that a compaction keeps. */
 const KEPT_PROMPTS = { remote: 64_000, local: 20_000, "local-uncached": 20_000 };
@@ -36,16 +28,34 @@ const KEPT_PROMPTS = { remote: 64_000, local: 20_000, "local-uncached": 20_000 }
 /** From here on published rollouts miss the cache more and more often. A miss after less is an accident of one request. */
 const CACHE_FADES_MS = 5 * MINUTE_MS;
 
-const isPrompt = ({ kind }: Part): boolean => kind === "prompt";
-const isKeptPrompt = ({ kind }: Part): boolean => kind === "kept-prompt";
-const isInstructions = ({ kind }: Part): boolean =>
-  kind === "instructions" || kind === "agents-md" || kind === "skills";
+/** What is left under the rules of the parts that a step adds. */
+interface Added {
+  cutTokens: number;
+  prompt: number;
+  keptPrompts: number;
+  instructions: number;
+  outputBytes: number;
+}
+
+function addedUnder({ keeps }: Rules, parts: readonly Part[]): Added {
+  const added = { cutTokens: 0, prompt: 0, keptPrompts: 0, instructions: 0, outputBytes: 0 };
+  for (const part of parts) {
+    const { kind, tokens, bytes } = part;
+    const kept = keeps ? keeps(part) : tokens;
+    added.cutTokens += tokens - kept;
+    if (isOutput(part)) added.outputBytes += kept === tokens ? bytes : Math.round((bytes * kept) / tokens);
+    else if (kind === "prompt") added.prompt += kept;
+    else if (kind === "kept-prompt") added.keptPrompts += kept;
+    else if (kind !== "other") added.instructions += kept;
+  }
+  return added;
+}
 
 /** A recorded usage with another input. Of what is not cached, as large a share is written to the cache as was. */
 function withInput(usage: Usage, input: number, cachedInput: number): Usage {
-  const { output, reasoningOutput } = usage;
-  const [was, now] = [uncachedInput(usage), input - cachedInput];
-  const cacheWriteInput = was > 0 ? Math.round((usage.cacheWriteInput * now) / was) : usage.cacheWriteInput;
+  const { output, reasoningOutput, cacheWriteInput: written } = usage;
+  const wasUncached = uncachedInput(usage);
+  const cacheWriteInput = wasUncached > 0 ? Math.round((written * (input - cachedInput)) / wasUncached) : written;
   return { input, cachedInput, cacheWriteInput, output, reasoningOutput, total: input + output };
 }
 
@@ -64,7 +74,7 @@ class Places {
   }
 
   add(recorded: number, replayed: number): void {
-    while (this.recorded.length > 1 && (this.recorded.at(-1) ?? 0) >= recorded) {
+    while (this.recorded.length > 1 && (this.recorded[this.recorded.length - 1] ?? 0) >= recorded) {
       this.recorded.pop();
       this.replayed.pop();
     }
@@ -75,15 +85,14 @@ class Places {
   replayedAt(place: number): number {
     const { recorded, replayed } = this;
     let at = recorded.length - 1;
-    const [end = 0, replayedEnd = 0] = [recorded[at], replayed[at]];
+    const end = recorded[at] ?? 0;
+    const replayedEnd = replayed[at] ?? 0;
     if (place >= end) return replayedEnd + place - end;
     while (at > 1 && (recorded[at - 1] ?? 0) >= place) at--;
-    const [from, to] = [recorded[at - 1] ?? 0, recorded[at] ?? 0];
-    const [replayedFrom, replayedTo] = [replayed[at - 1] ?? 0, replayed[at] ?? 0];
-    return Math.min(
-      replayedEnd,
-      Math.round(replayedFrom + ((place - from) * (replayedTo - replayedFrom)) / (to - from)),
-    );
+    const from = recorded[at - 1] ?? 0;
+    const replayedFrom = replayed[at - 1] ?? 0;
+    const stretch = ((replayed[at] ?? 0) - replayedFrom) / ((recorded[at] ?? 0) - from);
+    return Math.min(replayedEnd, Math.round(replayedFrom + (place - from) * stretch));
   }
 }
 
@@ -106,7 +115,6 @@ class Replay {
   /** Codex's own limit matters only once a recorded compaction has been put off. */
   private limit: number;
   private readonly places = new Places();
-  private readonly keeps: (part: Part) => number;
 
   constructor(
     private readonly work: ThreadWork,
@@ -115,37 +123,24 @@ class Replay {
     private readonly bill: Bill,
   ) {
     this.limit = rules.compactsAt ?? Number.POSITIVE_INFINITY;
-    this.keeps = rules.keeps ?? (({ tokens }) => tokens);
   }
 
   run(): void {
     this.work.steps.forEach((step, place) => {
       if (step.kind === "sample") this.sample(step, place);
-      else if (step.kind === "compaction") this.recordedCompaction(step);
-      else this.bill(step, step.usage, false);
+      else if (step.kind === "compaction") this.recordedCompaction(step, place);
+      else this.bill(place, step.usage, false);
     });
-  }
-
-  private keptOf(parts: readonly Part[], test: (part: Part) => boolean): number {
-    let tokens = 0;
-    for (const part of parts) if (test(part)) tokens += this.keeps(part);
-    return tokens;
-  }
-
-  private cutFrom(parts: readonly Part[]): number {
-    let tokens = 0;
-    for (const part of parts) tokens += part.tokens - this.keeps(part);
-    return tokens;
   }
 
   private beginsThread({ pauseMs }: SampleStep | CompactionStep): boolean {
     return pauseMs !== null && pauseMs >= (this.rules.newThreadAfterMs ?? Number.POSITIVE_INFINITY);
   }
 
-  private recordedCompaction(step: CompactionStep): void {
+  private recordedCompaction(step: CompactionStep, place: number): void {
     const { usage, limit } = step;
     const { compactsAt } = this.rules;
-    this.context += step.context - this.recorded - this.cutFrom(step.added);
+    this.context += step.context - this.recorded - addedUnder(this.rules, step.added).cutTokens;
     this.recorded = step.context;
     const dueAt = limit && (compactsAt === undefined ? limit.inForce : Math.min(compactsAt, limit.highest));
     this.sparedCompaction = this.beginsThread(step) || (dueAt !== null && this.context < dueAt);
@@ -154,29 +149,30 @@ class Replay {
       return;
     }
     if (!usage) {
-      this.bill(step, null, true);
+      this.bill(place, null, true);
       return;
     }
     const input = Math.max(0, usage.input + this.context - step.context);
     this.places.add(usage.input, input);
-    this.bill(step, withInput(usage, input, this.places.replayedAt(usage.cachedInput)), true);
+    this.bill(place, withInput(usage, input, this.places.replayedAt(usage.cachedInput)), true);
   }
 
   private sample(step: SampleStep, place: number): void {
     const { usage } = step;
-    const prompt = this.keptOf(step.added, isPrompt);
+    const added = addedUnder(this.rules, step.added);
+    const { prompt } = added;
     const wasSpared = this.sparedCompaction;
-    if (step.base === null) this.grow(step);
-    else this.beginRecordedContext(step, step.base, prompt, place);
+    if (step.base === null) this.grow(step, added);
+    else this.beginRecordedContext(step, step.base, added, place);
 
     let cached: number | null = null;
     if (this.beginsThread(step)) cached = this.beginThread(step, prompt, place);
-    else if (this.isFull(step)) cached = this.addCompaction(step, prompt, place);
+    else if (this.isFull(added)) cached = this.addCompaction(step, prompt, place);
     else if (wasSpared) cached = wentCold(step) ? Math.min(usage.cachedInput, this.base) : this.lastInput;
 
     this.places.add(step.context, this.context);
     cached = cached === null ? this.places.replayedAt(usage.cachedInput) : Math.min(cached, this.context);
-    this.bill(step, withInput(usage, this.context, cached), false);
+    this.bill(place, withInput(usage, this.context, cached), false);
     this.recorded = step.context;
     this.prompts += prompt;
     this.lastInput = this.context;
@@ -184,25 +180,26 @@ class Replay {
     this.sparedCompaction = false;
   }
 
-  private grow({ context, added, dropped }: SampleStep): void {
-    let growth = context - this.recorded - this.cutFrom(added);
+  private grow({ context, dropped }: SampleStep, { cutTokens }: Added): void {
+    let growth = context - this.recorded - cutTokens;
     // What the replay had cut or had lost already cannot leave its context again.
-    for (const { part, since } of dropped) growth += part.tokens - (since < this.emptiedAt ? 0 : this.keeps(part));
+    for (const { part, since } of dropped)
+      growth += part.tokens - (since < this.emptiedAt ? 0 : (this.rules.keeps?.(part) ?? part.tokens));
     this.context = Math.max(this.context + growth, Math.min(context, this.prefix));
   }
 
   /** At a thread's first request, and at the first after a recorded compaction. */
-  private beginRecordedContext(step: SampleStep, base: number, prompt: number, place: number): void {
+  private beginRecordedContext(step: SampleStep, base: number, added: Added, place: number): void {
+    const { cutTokens, prompt, keptPrompts, instructions } = added;
     this.places.restart(base);
     if (this.sparedCompaction) {
       this.context += prompt;
       return;
     }
-    const keptPrompts = this.keptOf(step.added, isKeptPrompt);
     const forgotten = Math.min(keptPrompts, this.forgottenPrompts);
-    this.context = Math.max(0, step.context - this.cutFrom(step.added) - forgotten);
+    this.context = Math.max(0, step.context - cutTokens - forgotten);
     this.base = base;
-    this.prefix = Math.min(this.context, base + this.keptOf(step.added, isInstructions));
+    this.prefix = Math.min(this.context, base + instructions);
     this.prompts = keptPrompts - forgotten;
     this.emptiedAt = place;
     this.lastInput = 0;
@@ -210,10 +207,8 @@ class Replay {
   }
 
   /** Codex compares the last request's total, and its guess at the outputs since, with the limit. */
-  private isFull({ added }: SampleStep): boolean {
-    if (this.limit === Number.POSITIVE_INFINITY || this.lastInput === 0) return false;
-    const bytes = sum(added, (part) => (isOutput(part) ? (part.bytes * this.keeps(part)) / (part.tokens || 1) : 0));
-    return this.lastInput + this.lastOutput + bytes / BYTES_IN_TOKEN >= this.limit;
+  private isFull({ outputBytes }: Added): boolean {
+    return this.lastInput > 0 && this.lastInput + this.lastOutput + outputBytes / BYTES_IN_TOKEN >= this.limit;
   }
 
   private empty(context: number, place: number): void {
@@ -239,7 +234,7 @@ class Replay {
     const input = Math.max(0, this.context - prompt - (isUncached ? this.base : 0));
     const cached = isUncached ? 0 : wentCold(step) ? Math.min(usage.cachedInput, this.base) : this.lastInput;
     const summary = { ...usage, output: summaryTokens, reasoningOutput: 0 };
-    this.bill(step, withInput(summary, input, Math.min(input, cached)), true);
+    this.bill(place, withInput(summary, input, Math.min(input, cached)), true);
 
     this.prompts = Math.min(this.prompts, KEPT_PROMPTS[compactionStyle]);
     this.empty(this.prefix + this.prompts + summaryTokens + refetchTokens + prompt, place);

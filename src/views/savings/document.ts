@@ -1,7 +1,8 @@
 // What `inspect savings` gives to programs. The table, the Markdown and the page are all made from this document.
 import type { Change } from "../../analysis/savings/changes/changes.ts";
 import type { DrainCode } from "../../analysis/savings/drains.ts";
-import type { Drain, Outcome, Savings } from "../../analysis/savings/savings.ts";
+import type { Savings } from "../../analysis/savings/savings.ts";
+import type { Drain, Outcome } from "../../analysis/savings/workload.ts";
 import type { Finding } from "../../model/findings.ts";
 import {
   type CostDocument,

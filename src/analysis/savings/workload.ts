@@ -1,0 +1,140 @@
+// The recorded work of a period, and the ways to measure a change to it.
+import { inPeriod, type Period } from "../../model/period.ts";
+import { NO_USAGE, plus, sum, type Usage } from "../../model/usage.ts";
+import { entryOf } from "../../support/collections.ts";
+import type { Pricer } from "../cost/cost.ts";
+import { type Change, rulesOf } from "./changes/changes.ts";
+import type { DrainKind } from "./drains.ts";
+import { type Assumptions, type Rules, replay } from "./replay.ts";
+import { Scale, WeighedThread } from "./scale.ts";
+import type { FamilyWork, Step } from "./work.ts";
+
+/** The medians of some 30 compactions in published rollouts. */
+const PUBLISHED: Assumptions = { summaryTokens: 2200, refetchTokens: 7000 };
+
+/** The low end of those. What is read again by another command than before does not show in the user's own figure. */
+const LEAST_REFETCH = 3000;
+
+/** From this many compactions on, the user's own are believed. */
+const LEAST_OWN_COMPACTIONS = 5;
+
+const MOST_SESSIONS = 3;
+
+/** A session's part in a saving or a drain, as a share of all the recorded cost. */
+export interface SessionShare {
+  threadId: string;
+  share: number;
+}
+
+/** A saving or a drain as a share of the recorded cost, and the sessions with the largest parts in it. */
+export interface Measured {
+  share: number;
+  sessions: SessionShare[];
+}
+
+/** The same work under some changes together. A negative share is a rise in cost. */
+export interface Outcome extends Measured {
+  changes: readonly Change[];
+  usage: Usage;
+  compactions: number;
+  /** What is left of `share` once the model has fetched again what it lacks. Null where nobody has measured that. */
+  likelyShare: number | null;
+}
+
+export interface Drain extends Measured {
+  kind: DrainKind;
+}
+
+function ownMedian(values: number[]): number | null {
+  return values.length < LEAST_OWN_COMPACTIONS ? null : (values.sort((a, b) => a - b)[values.length >> 1] ?? null);
+}
+
+type Replayed = Measured & Pick<Outcome, "usage" | "compactions">;
+
+export class Workload {
+  /** The families with a request in the period. */
+  readonly families: readonly { id: string; threads: WeighedThread[]; weight: number }[];
+  /** Those in the period. */
+  readonly steps: Step[] = [];
+  readonly assumed: Assumptions;
+  readonly ownCompactions: number;
+  private readonly scale: Scale;
+  /** A value that is recommended has been replayed already. */
+  private readonly replays = new Map<string, Replayed>();
+
+  constructor(all: readonly FamilyWork[], period: Period, pricer: Pricer) {
+    const covers = ({ at }: Step) => inPeriod(period, at);
+    const families = all.filter(({ threads }) => threads.some(({ steps }) => steps.some(covers)));
+    const threads = families.flatMap((family) => family.threads);
+    for (const { steps } of threads) for (const step of steps) if (covers(step)) this.steps.push(step);
+    this.scale = new Scale(pricer, this.steps);
+    this.families = families.map((family) => {
+      const weighed = family.threads.map((thread) => new WeighedThread(thread, this.scale, period));
+      return { id: family.id, threads: weighed, weight: sum(weighed, ({ recorded }) => sum(recorded, Number)) };
+    });
+
+    const refetches = threads.flatMap((thread) => thread.refetches);
+    const compactions = this.steps.filter(({ kind }) => kind === "compaction");
+    const refetched = ownMedian(refetches);
+    this.ownCompactions = refetched === null ? 0 : refetches.length;
+    this.assumed = {
+      summaryTokens: ownMedian(compactions.flatMap(({ usage }) => usage?.output ?? [])) ?? PUBLISHED.summaryTokens,
+      refetchTokens: Math.max(LEAST_REFETCH, refetched ?? PUBLISHED.refetchTokens),
+    };
+  }
+
+  outcome(changes: readonly Change[]): Outcome {
+    return { ...this.under(changes, 0), changes, likelyShare: this.likelyShare(changes) };
+  }
+
+  /** The likely saving where it is known, and else the most that it can be. */
+  bestGuess(changes: readonly Change[]): number {
+    return this.likelyShare(changes) ?? this.under(changes, 0).share;
+  }
+
+  drain(kind: DrainKind): Drain {
+    const { measure } = kind;
+    if (typeof measure !== "function") return { kind, ...this.replayed(measure, 0) };
+    const weightOf = ({ work, recorded }: WeighedThread) =>
+      work.steps.reduce((weight, step, place) => weight + (recorded[place] ?? 0) * measure(step, work, this.scale), 0);
+    return { kind, ...this.measured(this.families.map(({ threads }) => sum(threads, weightOf))) };
+  }
+
+  private likelyShare(changes: readonly Change[]): number | null {
+    const isMeasured = changes.length > 0 && changes.every(({ kind }) => kind.refetchIsMeasured);
+    return isMeasured ? this.under(changes, this.assumed.refetchTokens).share : null;
+  }
+
+  private under(changes: readonly Change[], refetchTokens: number): Replayed {
+    const key = [refetchTokens, ...changes.map(({ kind, value }) => `${kind.key}=${value}`)].join();
+    return entryOf(this.replays, key, () => this.replayed(rulesOf(changes), refetchTokens));
+  }
+
+  /** A thread is replayed from its start, and only its requests in the period count. */
+  private replayed(rules: Rules, refetchTokens: number): Replayed {
+    const assumed = { ...this.assumed, refetchTokens };
+    let total = NO_USAGE;
+    let compactions = 0;
+    function savedIn(thread: WeighedThread): number {
+      let weight = 0;
+      replay(thread.work, rules, assumed, (place, usage, isCompaction) => {
+        if (!thread.covers(place)) return;
+        if (isCompaction) compactions++;
+        if (!usage) return;
+        weight += thread.weigh(place, usage);
+        total = plus(total, usage);
+      });
+      return sum(thread.recorded, Number) - weight;
+    }
+    return { ...this.measured(this.families.map(({ threads }) => sum(threads, savedIn))), usage: total, compactions };
+  }
+
+  private measured(weights: readonly number[]): Measured {
+    const whole = sum(this.families, ({ weight }) => weight) || 1;
+    const sessions = this.families
+      .map(({ id }, index) => ({ threadId: id, share: (weights[index] ?? 0) / whole }))
+      .filter(({ share }) => share > 0)
+      .sort((a, b) => b.share - a.share || a.threadId.localeCompare(b.threadId));
+    return { share: sum(weights, Number) / whole, sessions: sessions.slice(0, MOST_SESSIONS) };
+  }
+}
