@@ -1,10 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { packedLike } from "../../codex/redact/archives.ts";
 import { Redactor } from "../../codex/redact/copy.ts";
 import { statOf } from "../../files/disk.ts";
 import type { Session } from "../../model/session.ts";
-import { findingsOf } from "../../model/totals.ts";
+import { findingsOf, requestsOf } from "../../model/totals.ts";
+import type { Turn } from "../../model/turn.ts";
 import { sum } from "../../model/usage.ts";
 import { redactionSummary } from "../../views/redact/summary.ts";
 import { writeOutput } from "../files.ts";
@@ -12,9 +14,27 @@ import { Exit, type Io, print, screenOf, UsageError } from "../io.ts";
 import { withProgress } from "../progress.ts";
 import { warnOf } from "../render.ts";
 import { openSession } from "../session.ts";
-import { differences } from "./compare.ts";
-import { makeEmptyFolder } from "./folder.ts";
-import { originalsOf } from "./originals.ts";
+import { makeEmptyFolder, originalsOf } from "./originals.ts";
+
+const turnsOf = ({ threads }: Session): Turn[] => threads.flatMap((thread) => thread.turns);
+
+/** What a copy is sent for. None of it holds a name, since names differ in the copy. */
+const ASPECTS: Record<string, (session: Session) => unknown> = {
+  usage: (session) => requestsOf(turnsOf(session)).map(({ phase, usage, source }) => [phase, usage, source.line]),
+  turns: (session) =>
+    turnsOf(session).map(({ kind, status, requests, origin }) => [kind, status, requests.length, origin?.turn.index]),
+  "running totals": ({ threads }) =>
+    threads.map(({ counter }) => [counter?.finalTotal, counter?.steps.map(({ cause, inTotal }) => [cause, inTotal])]),
+  findings: (session) =>
+    findingsOf(session)
+      .map(({ code, source }) => `${code} ${source.line}`)
+      .sort(),
+};
+
+/** The aspects in which the copy tells another story than the original. */
+export function differences(original: Session, copy: Session): string[] {
+  return Object.entries(ASPECTS).flatMap(([name, of]) => (isDeepStrictEqual(of(original), of(copy)) ? [] : name));
+}
 
 const open = (io: Io, name: string | undefined): Promise<Session> => openSession(io, name, { captures: false }, []);
 

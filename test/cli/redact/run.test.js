@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { differences } from "../../../src/cli/redact/compare.ts";
+import { differences } from "../../../src/cli/redact/run.ts";
 import { loadSession } from "../../../src/session/session.ts";
 import { inspect, json, output, unwrapped } from "../../support/cli.js";
 import { EXAMPLE, example, fileWith, folderWith, RECORDINGS, readText, rolloutsIn } from "../../support/files.js";
