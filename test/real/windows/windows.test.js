@@ -3,8 +3,8 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { eventually } from "../../support/cli.js";
-import { example, readText } from "../../support/files.js";
+import { eventually, output as outputHere } from "../../support/cli.js";
+import { example, ROOT, readText } from "../../support/files.js";
 import { spansOfLines, tokensOf } from "../../support/otlp.js";
 import { Rollout, START } from "../../support/rollout.js";
 import { startWindows } from "./wine.js";
@@ -49,6 +49,25 @@ test("the report, explain, context and trace read a session", async () => {
   expect(await output("explain", SESSION)).toMatch(/rollout-.*\.jsonl/);
   expect(await output("context", SESSION)).toContain("198,291 input tokens");
   expect(await output("trace", SESSION)).toContain("exec git");
+});
+
+test("explain joins a session with a bill", async () => {
+  fs.copyFileSync(example("bill.json"), windows.onLinux("C:\\bill.json"));
+  const here = await outputHere("explain", example("session"), "--bill", example("bill.json"));
+  const numbersIn = (text) => text.match(/\d{1,3}(?:,\d{3})+/g);
+  expect(numbersIn(here)).toContain("217,348");
+  expect(numbersIn(await output("explain", SESSION, "--bill", "C:\\bill.json"))).toEqual(numbersIn(here));
+});
+
+test("savings replays a session, and reads a config.toml as Notepad saves it", async () => {
+  const twin = path.join(ROOT, "test/fixtures/twins/output-direct");
+  fs.cpSync(twin, windows.onLinux("C:\\twin\\sessions"), {
+    recursive: true,
+    filter: (file) => !file.endsWith(".json"),
+  });
+  expect(await output("savings", "C:\\twin")).toContain("Cut tool outputs");
+  fs.writeFileSync(windows.onLinux("C:\\twin\\config.toml"), "\ufefftool_output_token_limit = 4000\r\n");
+  expect((await json("savings", "C:\\twin")).alreadySet).toEqual(["tool_output_token_limit"]);
 });
 
 test("show takes a path with a drive and a line, and the page prints such a command as Windows needs it", async () => {
