@@ -9,8 +9,11 @@ import { type Assumptions, type Rules, replay } from "./replay.ts";
 import { Scale, WeighedThread } from "./scale.ts";
 import type { FamilyWork, Step } from "./work.ts";
 
-/** The medians of some 30 compactions in published rollouts. */
-const PUBLISHED: Assumptions = { summaryTokens: 2200, refetchTokens: 7000 };
+/**
+ * From some 30 compactions in published rollouts. Half of their summaries had 1,400 to 3,200 tokens. A figure a little
+ * above the median, 2,200, errs towards a smaller saving.
+ */
+const PUBLISHED: Assumptions = { summaryTokens: 2500, refetchTokens: 7000 };
 
 /** The low end of those. What is read again by another command than before does not show in the user's own figure. */
 const LEAST_REFETCH = 3000;
