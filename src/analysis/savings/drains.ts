@@ -118,7 +118,7 @@ export const DRAIN_KINDS: readonly DrainKind[] = [
   },
   {
     code: "subagent-model",
-    title: "Subagents on a model as dear as their parent's",
+    title: "Subagents on their parent's model or a dearer one",
     remedy: null,
     note: "You can ask for fewer, or for a cheaper model.",
     measure: onDearModel,

@@ -54,7 +54,7 @@ export function adviceOf(document: SavingsDocument): Advice[] {
     ({ title, share, remedy, note, sessions }): Advice => ({
       title,
       share,
-      effect: `took ${cost.complete ? "" : "about "}${inPercent(share)}`,
+      effect: `took ${cost.complete && cost.tieredAtStandardRates === 0 ? "" : "about "}${inPercent(share)}`,
       config: null,
       note: remedy ? `Remedy: ${remedy}.` : `No remedy is confirmed.${note ? ` ${note}` : ""}`,
       where: where(share, sessions),

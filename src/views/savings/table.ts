@@ -22,7 +22,7 @@ function opening({ document: { sessions, recorded, cost }, period }: SavingsView
   if (sessions === 0)
     return `No request was made${during}.${period ? " --since takes an earlier day, such as 30d." : ""}`;
   const worth = cost.usd > 0 ? `, worth ${costCell(cost)} at API prices` : "";
-  return `${plural(sessions, "session")} used ${plural(recorded.total, "token")}${during}${worth}.`;
+  return `${plural(sessions, "session")} recorded ${plural(recorded.total, "token")}${during}${worth}.`;
 }
 
 interface Comparison {
