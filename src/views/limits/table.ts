@@ -51,16 +51,18 @@ function periodOf(window: WindowUse, all: readonly WindowUse[]): Period {
 
 function nextSteps(screen: Screen, { all, inFull, selecting }: LimitsView): string[] {
   const [lead] = inFull;
-  const step = (purpose: string, command: string, window: WindowUse) => [
+  const step = (purpose: string, commands: string[], window: WindowUse) => [
     ...wrap(screen, purpose),
-    safe(`  inspect ${command} ${selecting(periodOf(window, all))}`),
+    ...commands.map((command) => safe(`  inspect ${command} ${selecting(periodOf(window, all))}`)),
   ];
   const ranOut = lastToRunOut(all);
   return [
     ...(ranOut && !inFull.includes(ranOut) && lead?.ranOutAt === null
-      ? step(`To see the last window that ran out, of the ${limitName(ranOut)}:`, "limits", ranOut)
+      ? step(`To see the last window that ran out, of the ${limitName(ranOut)}:`, ["limits"], ranOut)
       : []),
-    ...(lead?.sessions.length ? step("To see what filled the context in this window's time:", "context", lead) : []),
+    ...(lead?.sessions.length
+      ? step("To see what filled the context in this window's time, and what to change:", ["context", "savings"], lead)
+      : []),
   ];
 }
 

@@ -13,9 +13,12 @@ test("the commands that it names cover the window, in the user's time zone", asy
   const rollout = new Metered().ask(1, 7, limits(50)).ask(210, 4000, limits(5, { resets: 510 }));
   rollout.ask(211, 321, limits(100, { resets: 510 })).ask(520, 9, limits(1, { resets: 820 }));
   const env = { CODEX_HOME: homeOf(rollout) };
-  const [, command] = /^ {2}inspect (context .*)$/m.exec(await output("limits", "--timezone", "Asia/Tokyo", { env }));
-  expect((await json("sessions", ...command.split(" ").slice(1), { env })).usage.total).toBe(4321);
-  expect((await inspect(...command.split(" "), { env })).status).toBe(0);
+  const text = await output("limits", "--timezone", "Asia/Tokyo", { env });
+  for (const command of ["context", "savings"]) {
+    const selection = new RegExp(`^  inspect ${command} (.*)$`, "m").exec(text)[1].split(" ");
+    expect((await json("sessions", ...selection, { env })).usage.total).toBe(4321);
+    expect((await inspect(command, ...selection, { env })).status).toBe(0);
+  }
 });
 
 test.each([
