@@ -12,7 +12,20 @@ export function element<Tag extends keyof HTMLElementTagNameMap>(
   return node;
 }
 
-export const link = (href: string, text: string): HTMLElement => element("a", { href }, [text]);
+/** A link to the screen that is shown would do nothing, so it stays plain text. */
+export const link = (href: string | null, content: Child): HTMLElement =>
+  element("a", { href: href === null || href === location.hash ? "" : href }, [content]);
+
+/** Makes a click anywhere in a row a click on its link. With the focus on that link, the way back finds the row. */
+export function leadingRow(row: HTMLElement): void {
+  const anchor = row.querySelector<HTMLElement>("a[href]");
+  if (!anchor) return;
+  row.classList.add("leads");
+  row.addEventListener("click", ({ target }) => {
+    anchor.focus({ preventScroll: true });
+    if (!anchor.contains(target as Node) && getSelection()?.isCollapsed !== false) anchor.click();
+  });
+}
 
 export function button(children: readonly Child[], onClick: () => void, attributes = {}): HTMLElement {
   const node = element("button", { type: "button", ...attributes }, children);

@@ -1,26 +1,31 @@
 // The frame around every screen, and the way from one screen to the next.
 import { Chart } from "./chart/chart.ts";
 import { type Child, element, link } from "./dom.ts";
-import { screenAt, TABS } from "./routes.ts";
+import { clock, TIME_ZONE } from "./parts.ts";
+import { routeOf, TABS } from "./routes.ts";
 import type { PageScreen } from "./screens/screen.ts";
 import { data } from "./session.ts";
-import { drawTables } from "./table/table.ts";
+import { arrangeTables, drawTables, focusTables, tableStates } from "./table/table.ts";
+import { type ScreenState, screenStates, storeScreenStates, type Visit, visitOf } from "./visits.ts";
 
-const KEYS =
-  "Click a bar or a row to open it, and drag in the chart to zoom. Arrow keys move in the chart and in tables, [ and ] go to the previous and next turn or request, and Escape goes up.";
+const HELP = matchMedia("(hover: none)").matches
+  ? "Tap a bar or a row to open it. Drag across the chart, or pinch it, to zoom."
+  : "Click a bar or a row to open it, and drag in the chart to zoom. Arrow keys move in the chart and in tables, [ and ] go to the previous and next turn or request, and Escape returns to where you opened a screen.";
 
-const tabs = TABS.map(({ name, href }) => link(href, name));
+const subtitle = [data.subtitle, clock(data.startedAt), `times in ${TIME_ZONE}`].filter(Boolean).join(" · ");
+const tabs = TABS.map(({ name, href }) => element("a", { href }, [name]));
 const lead = element("div", { class: "lead", tabindex: "-1" });
 const body = element("div", { class: "body" });
 const chart = new Chart();
+const main = element("main", {}, [lead, chart.node, body]);
 
 document.body.append(
   element("header", {}, [
-    element("h1", {}, [data.title, element("small", {}, [data.subtitle])]),
+    element("h1", {}, [data.title, element("small", {}, [subtitle])]),
     element("nav", { "aria-label": "Screens" }, tabs),
   ]),
-  element("main", {}, [lead, chart.node, body]),
-  element("footer", { class: "note" }, [KEYS]),
+  main,
+  element("footer", { class: "note" }, [HELP]),
 );
 
 function heading({ title, trail, previous, next }: PageScreen): Child {
@@ -36,36 +41,40 @@ function heading({ title, trail, previous, next }: PageScreen): Child {
   ]);
 }
 
-/** Where the user was on a screen. The browser cannot restore this itself, since the screen is drawn anew. */
-interface Place {
-  scrollY: number;
-  /** The address of the link that had the focus. */
-  focused: string | null;
+let shown: Visit | undefined;
+
+const linksOutsideRows = (): HTMLElement[] => [...main.querySelectorAll<HTMLElement>("a:not(.rows a)")];
+
+function leave({ href }: Visit): ScreenState {
+  const link = linksOutsideRows().indexOf(document.activeElement as HTMLElement);
+  const state = { scrollY, tables: tableStates(), chart: chart.state(), link };
+  screenStates.set(href, state);
+  return state;
 }
 
-/** By a number that each entry of the browser's history is given when it is first shown. */
-const places = new Map<number, Place>();
-let shown: { entry: number; screen: PageScreen } | undefined;
-
 function show(): void {
-  if (shown) places.set(shown.entry, { scrollY, focused: document.activeElement?.getAttribute("href") ?? null });
-  if (history.state === null) history.replaceState(Math.random(), "");
-  const { screen, tab } = screenAt(location.hash);
-  const hadFocus = document.activeElement;
-  shown = { entry: history.state, screen };
+  const left = shown && leave(shown);
+  shown = visitOf(routeOf(location.hash), shown);
+  const { href, screen, isReturn } = shown;
+  const before = screenStates.get(href);
+  const state = isReturn ? before : undefined;
 
   document.title = [screen.title, data.title].filter(Boolean).join(" · ");
+  const tab = screen.trail[0]?.href ?? href;
   for (const one of tabs) one.ariaCurrent = one.getAttribute("href") === tab ? "page" : null;
   lead.replaceChildren(...[heading(screen), ...screen.lead].filter((child) => child !== null));
   body.replaceChildren(...screen.body.filter((child) => child !== null));
-  chart.show(screen.chart);
+  if (left && document.activeElement === document.body) lead.focus({ preventScroll: true });
+  chart.show(screen.chart, state?.chart);
+  // From one request to the next, a table keeps its order.
+  arrangeTables({ ...left?.tables, ...before?.tables });
   // The tables must have their height before the page can scroll, and then they draw the rows at that place.
   drawTables();
-  const place = places.get(shown.entry);
-  scrollTo(0, place?.scrollY ?? 0);
+  scrollTo(0, state?.scrollY ?? 0);
   drawTables();
-  const left = place?.focused && body.querySelector<HTMLElement>(`a[href="${place.focused}"]`);
-  if (left || !hadFocus?.isConnected) (left || lead).focus({ preventScroll: true });
+  if (!state) return;
+  linksOutsideRows()[state.link]?.focus({ preventScroll: true });
+  focusTables(state.tables);
 }
 
 addEventListener("keydown", ({ key, target, ctrlKey, metaKey, altKey }) => {
@@ -76,11 +85,15 @@ addEventListener("keydown", ({ key, target, ctrlKey, metaKey, altKey }) => {
   const href = new Map([
     ["[", previous],
     ["]", next],
-    ["Escape", trail.at(-1)?.href],
+    ["Escape", shown.openers.at(-1) ?? trail.at(-1)?.href],
   ]).get(key);
   if (href) location.assign(href);
 });
 
 history.scrollRestoration = "manual";
 addEventListener("hashchange", show);
+addEventListener("pagehide", () => {
+  if (shown) leave(shown);
+  storeScreenStates();
+});
 show();

@@ -1,11 +1,15 @@
 // The pieces that several screens are made of.
 import { grouped } from "../support/words.ts";
-import { dollars, duration, percent } from "../views/kit/formats.ts";
+import { duration, percent } from "../views/kit/formats.ts";
 import type { Counts, PageLine, Slice, TimeParts } from "../views/page/data.ts";
-import { button, type Child, element, portion, swatch } from "./dom.ts";
-import { at, data } from "./session.ts";
+import { button, type Child, element, leadingRow, link, portion, swatch } from "./dom.ts";
+import { at, categoryHref, data, type PageSpan, turnOf } from "./session.ts";
 
-export const note = (text: string): Child => (text ? element("p", { class: "note" }, [text]) : null);
+/** What stands between backticks is a command. */
+export function note(text: string): Child {
+  const pieces = text.split("`").map((piece, index) => (index % 2 === 1 ? element("code", {}, [piece]) : piece));
+  return text ? element("p", { class: "note" }, pieces) : null;
+}
 
 export function section(title: string, children: readonly Child[], more?: { name: string; href: string }): HTMLElement {
   const heading = element("h2", {}, [
@@ -39,14 +43,38 @@ export const known = (amount: number | null): string => (amount === null ? "unkn
 export const timeText = (ms: number | null, inferred = false): string =>
   ms === null ? "unknown" : (inferred ? "~" : "") + duration(ms);
 
-export function usageFacts({ total, input, cached, uncached, cacheWrite, output, reasoning, cost }: Counts): Fact[] {
+// Sweden writes dates as ISO does.
+const CLOCK = new Intl.DateTimeFormat("sv-SE", { dateStyle: "short", timeStyle: "medium" });
+
+/** Every time on the page is in the reader's time zone, which the heading names. */
+export const TIME_ZONE = CLOCK.resolvedOptions().timeZone;
+
+/** 2026-03-02 14:35:07 */
+export const clock = (time: number | null): string => (time === null ? "" : CLOCK.format(time));
+
+/** When a span began. */
+export const startText = (span: PageSpan): string =>
+  span.startMs === null || span.ms === null
+    ? ""
+    : (span.inferred ? "~" : "") + clock(turnOf(span).originAt + span.startMs);
+
+export function usageFacts({
+  total,
+  input,
+  cached,
+  uncached,
+  cacheWrite,
+  output,
+  reasoning,
+  costText,
+}: Counts): Fact[] {
   if (input === null) return [["Tokens", "not recorded"]];
   return [
     ["Tokens", known(total)],
     ["Input", known(input), input > 0 ? `${percent(cached ?? 0, input)} cached` : ""],
     ["Uncached input", known(uncached), cacheWrite ? `${grouped(cacheWrite)} written to the cache` : ""],
     ["Output", known(output), reasoning ? `${grouped(reasoning)} of reasoning` : ""],
-    ["API-price equivalent", cost === null ? null : dollars(cost)],
+    ["API-price equivalent", costText, costText.endsWith("+") ? "at least: some tokens have no price" : ""],
   ];
 }
 
@@ -62,7 +90,7 @@ export function stack(shares: readonly Slice[], whole: number): HTMLElement {
 
 /** How a whole divides: a line for each share, with its figure and its bar. */
 export function breakdown(
-  shares: readonly Slice[],
+  shares: readonly (Slice & { href?: string })[],
   whole: number | null,
   format: (amount: number) => string = grouped,
 ): HTMLElement {
@@ -71,14 +99,22 @@ export function breakdown(
     .sort((a, b) => b.amount - a.amount)
     .map((share) =>
       element("tr", {}, [
-        element("th", { scope: "row" }, [swatch(share.colour), share.name]),
+        element("th", { scope: "row" }, [swatch(share.colour), link(share.href ?? null, share.name)]),
         element("td", { class: "number" }, [format(share.amount)]),
         element("td", { class: "number note" }, [percent(share.amount, whole ?? 0)]),
         element("td", {}, [stack([share], whole ?? 0)]),
       ]),
     );
+  for (const line of lines) leadingRow(line);
   return element("table", { class: "breakdown" }, [element("tbody", {}, lines)]);
 }
+
+/** What all requests carried. Each category leads to its items. */
+export const categoryBreakdown = (): HTMLElement =>
+  breakdown(
+    data.categories.map((category, index) => ({ ...category, href: categoryHref(index) })),
+    data.totals.input,
+  );
 
 export const timeShares = ({ modelMs, toolsMs, waitingMs, otherMs }: TimeParts): Slice[] => [
   { name: "model", colour: "sample", amount: modelMs ?? 0 },
@@ -89,7 +125,8 @@ export const timeShares = ({ modelMs, toolsMs, waitingMs, otherMs }: TimeParts):
 
 /** The page does not hold the rollout's lines, so it gives the command that prints one. */
 export function lineCommand({ file, line }: PageLine): HTMLElement {
-  const command = `${at(data.files, file)}${line}`;
+  const { name, command: start } = at(data.files, file);
+  const command = `${start}${line}`;
   const code = element("code", { title: command }, [command]);
   const copy = button(["Copy"], () => {
     getSelection()?.selectAllChildren(code);
@@ -99,7 +136,7 @@ export function lineCommand({ file, line }: PageLine): HTMLElement {
       () => {},
     );
   });
-  return element("span", { class: "command" }, [`line ${line}`, code, copy]);
+  return element("span", { class: "command" }, [element("span", {}, [`line ${line} of ${name}`]), code, copy]);
 }
 
 /** Text from the conversation. */

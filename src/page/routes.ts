@@ -1,11 +1,11 @@
 import { explainTab } from "./screens/explain.ts";
-import { itemScreen } from "./screens/item.ts";
+import { callScreen, itemScreen, itemsScreen } from "./screens/item.ts";
 import { overview } from "./screens/overview.ts";
 import { requestScreen } from "./screens/request.ts";
 import type { PageLink, PageScreen } from "./screens/screen.ts";
 import { cacheTab, contextTab, requestsTab, timeTab, turnsTab } from "./screens/tabs.ts";
 import { turnScreen } from "./screens/turn.ts";
-import { itemHref, items, requestHref, requests, turnHref, turns } from "./session.ts";
+import { data, items, requestHref, requests, spans, turnHref, turns } from "./session.ts";
 
 const OVERVIEW = { name: "Overview", href: "#overview", screen: overview };
 
@@ -20,18 +20,46 @@ export const TABS: (PageLink & { screen: () => PageScreen })[] = [
 ];
 
 function detailAt(hash: string): PageScreen | undefined {
-  const turn = hash.startsWith("#turn/") && turns().find((one) => turnHref(one) === hash);
-  if (turn) return turnScreen(turn);
-  const request = hash.startsWith("#request/") && requests().find((one) => requestHref(one) === hash);
-  if (request) return requestScreen(request);
-  const item = hash.startsWith("#item/") && items().find((one) => itemHref(one) === hash);
-  return item ? itemScreen(item) : undefined;
+  const [, kind, place] = /^#(\w+)\/(.+)/.exec(hash) ?? [];
+  const index = Number(place);
+  const shown = <Row>(row: Row | undefined, screen: (row: Row) => PageScreen) =>
+    row === undefined ? undefined : screen(row);
+  switch (kind) {
+    case "turn":
+      return shown(
+        turns().find((one) => turnHref(one) === hash),
+        turnScreen,
+      );
+    case "request":
+      return shown(
+        requests().find((one) => requestHref(one) === hash),
+        requestScreen,
+      );
+    case "item":
+      return shown(items()[index], itemScreen);
+    case "call":
+      return spans()[index]?.kind === "tool" ? shown(spans()[index], callScreen) : undefined;
+    case "category":
+      return shown(data.categories[index], ({ name, amount }) =>
+        itemsScreen(name, amount, ({ category }) => category === index),
+      );
+    case "tool":
+      return shown(data.tools[index], ({ label, carried }) =>
+        itemsScreen(`outputs of ${label}`, carried, ({ tool }) => tool === index),
+      );
+  }
+  return undefined;
+}
+
+export interface Route {
+  href: string;
+  screen: PageScreen;
 }
 
 /** An address that names nothing shows the overview. */
-export function screenAt(hash: string): { screen: PageScreen; tab: string | undefined } {
+export function routeOf(hash: string): Route {
   const detail = detailAt(hash);
-  if (detail) return { screen: detail, tab: detail.trail[0]?.href };
-  const tab = TABS.find(({ href }) => href === hash) ?? OVERVIEW;
-  return { screen: tab.screen(), tab: tab.href };
+  if (detail) return { href: hash, screen: detail };
+  const { href, screen } = TABS.find((tab) => tab.href === hash) ?? OVERVIEW;
+  return { href, screen: screen() };
 }

@@ -3,6 +3,7 @@ import {
   type ItemRow,
   type Lists,
   type PageData,
+  type PageLine,
   type RequestRow,
   type SpanRow,
   type Stretch,
@@ -51,10 +52,19 @@ const suffixOf = ({ thread }: PageTurn): string => at(data.threads, thread).suff
 export const fullTurnNumber = (turn: PageTurn): string => `${turn.number}${suffixOf(turn)}`;
 export const fullRequestNumber = (request: PageRequest): string => request.number + suffixOf(turnOf(request));
 
+/** `12`, or `12 of subagent 2`. */
+export function lineNumber({ file, line }: PageLine): string {
+  const { name, isMain } = at(data.files, file);
+  return isMain ? String(line) : `${line} of ${name}`;
+}
+
 const threadPart = ({ thread }: PageTurn): string => (thread === 0 ? "" : `${thread}:`);
 
 export const turnHref = (turn: PageTurn): string => `#turn/${threadPart(turn)}${turn.number}`;
 export const requestHref = (request: PageRequest): string => `#request/${threadPart(turnOf(request))}${request.number}`;
+export const callHref = ({ index }: PageSpan): string => `#call/${index}`;
+export const categoryHref = (index: number): string => `#category/${index}`;
+export const toolHref = (index: number): string => `#tool/${index}`;
 export const itemHref = ({ index }: { index: number }): string => `#item/${index}`;
 
 /** Null for a turn or a thread that made no request. */

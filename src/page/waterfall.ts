@@ -3,17 +3,17 @@ import { grouped } from "../support/words.ts";
 import { duration } from "../views/kit/formats.ts";
 import { type Child, element, portion, swatch } from "./dom.ts";
 import { timeText } from "./parts.ts";
-import { data, itemHref, type PageSpan } from "./session.ts";
+import { callHref, data, type PageSpan, turnOf } from "./session.ts";
 import { amount, type ColumnFor } from "./table/columns.ts";
 import { sortableTable } from "./table/table.ts";
-import { aboutPlace } from "./tables.ts";
+import { aboutPlace, lineColumn } from "./tables.ts";
 
 const noticesByRequest = groupBy(data.notices, ({ request }) => request);
 
 const labelOf = ({ label, error }: PageSpan): string => (error ? `${label} (${error})` : label);
 
 export const spanLinks = {
-  href: (span: PageSpan) => (span.item === null ? aboutPlace.href(span) : itemHref({ index: span.item })),
+  href: (span: PageSpan) => (span.kind === "tool" ? callHref(span) : aboutPlace.href(span)),
   stretch: aboutPlace.stretch,
   look: ({ kind, error }: PageSpan) => `of-${kind}${error ? " failed" : ""}`,
 };
@@ -25,21 +25,19 @@ export const spanName =
     width: 16,
     grow: 1,
     value: labelOf,
+    text: labelOf,
     cell: (span) => element("span", { style: `padding-left:${indentOf(span) * 0.9}em` }, [labelOf(span)]),
   });
 
 export const spanTime = (bar?: string): ColumnFor<PageSpan> =>
   amount("Time", ({ ms }) => ms, {
     bar,
-    format: duration,
-    unknown: "unknown",
-    cell: ({ ms, inferred }) => timeText(ms, inferred),
+    text: ({ ms, inferred }) => timeText(ms, inferred),
   });
 
 const spanWait = amount<PageSpan>("Waited", ({ waitedMs }) => waitedMs, {
   rank: 2,
-  format: duration,
-  cell: ({ waitedMs }) => (waitedMs ? duration(waitedMs) : ""),
+  text: ({ waitedMs }) => (waitedMs ? duration(waitedMs) : ""),
 });
 
 const track: ColumnFor<PageSpan> = (rows) => {
@@ -57,17 +55,17 @@ const track: ColumnFor<PageSpan> = (rows) => {
       children,
     );
 
-  function cell({ kind, request, startMs, ms, waitedMs, personMs }: PageSpan): Child {
+  function cell({ kind, turn, request, startMs, ms, waitedMs, personMs }: PageSpan): Child {
     if (startMs === null) return null;
     const notices = (kind === "sample" && noticesByRequest.get(request)) || [];
     return element("div", { class: "track" }, [
       waitedMs ? piece("queued", startMs - waitedMs, waitedMs) : null,
       personMs ? piece("waiting", startMs - personMs, personMs) : null,
       ms === null ? null : piece(kind, startMs, ms),
-      ...notices.map(({ atMs }) => piece("notice", atMs ?? startMs, 0, ["◆"])),
+      ...notices.map(({ at }) => piece("notice", at === null ? startMs : at - turnOf({ turn }).originAt, 0, ["◆"])),
     ]);
   }
-  return { title: "When", width: 8, grow: 2, value: ({ startMs }) => startMs, cell };
+  return { title: "When", width: 8, grow: 2, value: ({ startMs }) => startMs, text: () => "", cell };
 };
 
 const KEY: [colour: string, name: string, applies: (span: PageSpan) => unknown][] = [
@@ -84,10 +82,11 @@ export function spanWaterfall(name: string, rows: readonly PageSpan[]): Child[] 
   const depth = rows[0]?.depth ?? 0;
   const columns: ColumnFor<PageSpan>[] = [
     spanName("Span", (span) => span.depth - depth + Number(span.kind === "tool" || span.kind === "install")),
-    amount("Line", ({ line }) => line, { rank: 3, format: String }),
+    lineColumn(3),
     amount("Tokens", ({ tokens }) => tokens, {
       rank: 1,
-      cell: ({ kind, tokens }) =>
+      below: "tokens ",
+      text: ({ kind, tokens }) =>
         tokens !== null ? grouped(tokens) : kind === "tool" || kind === "install" ? "" : "?",
     }),
     spanWait,

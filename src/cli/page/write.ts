@@ -16,7 +16,7 @@ import { sessionArgument } from "../report/argument.ts";
 const END_OF_NAME = /^rollout-.*([0-9a-f]{8}\.jsonl(?:\.zst|\.gz)?)$/;
 
 /** For each file, the command that shows one of its lines, but for the line's number. A path needs `--content`. */
-function showCommands(io: Io, { threads }: Session, content: boolean): (file: string) => string {
+function showCommands(io: Io, { threads, captures }: Session, content: boolean): (file: string) => string {
   const byFile = new Map(threads.map((thread) => [thread.source.file, thread]));
   return (file) => {
     const thread = byFile.get(file);
@@ -24,6 +24,7 @@ function showCommands(io: Io, { threads }: Session, content: boolean): (file: st
     if (thread && end && sessionArgument(io, thread) === shortId(thread.id))
       return `inspect show ${shortId(thread.id)} `;
     if (content) return `inspect show ${shellWord(file)}:`;
+    if (captures.some((capture) => capture.file === file)) return "inspect show CAPTURE:";
     // Neither of the shells of Windows expands a `*`.
     return end && process.platform !== "win32" ? `inspect show rollout-*${end} ` : "inspect show FILE:";
   };

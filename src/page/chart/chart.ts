@@ -26,6 +26,17 @@ export interface ChartView {
   chosen?: Stretch;
 }
 
+/** How the user left the chart. */
+export interface ChartState {
+  stacking: StackingName;
+  picked: number;
+  thread: number;
+  zoom: Stretch | null;
+  closeUp: Stretch | null;
+  hasFocus: boolean;
+  pointed: number | null;
+}
+
 /** Around what is chosen, about this many requests are shown, so that each bar is wide enough to be clicked. */
 const REQUESTS_AROUND = 60;
 
@@ -69,11 +80,25 @@ export class Chart {
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.draw());
   }
 
-  show(view: ChartView | undefined): void {
+  state(): ChartState {
+    const { stacking, picked, thread, zoom, closeUp, pointed } = this;
+    return { stacking, picked, thread, zoom, closeUp, hasFocus: document.activeElement === this.holder, pointed };
+  }
+
+  /** With a state, the chart is as it was then, whatever the screen asks. */
+  show(view: ChartView | undefined, state?: ChartState): void {
     this.node.hidden = !view || this.picked === -1;
+    this.chosen = view?.chosen ?? null;
+    if (state) {
+      const { hasFocus, pointed, ...settings } = state;
+      Object.assign(this, settings);
+      this.draw();
+      if (hasFocus) this.holder.focus({ preventScroll: true });
+      if (hasFocus && pointed !== null) point(only(pointed));
+      return;
+    }
     this.thread = this.picked;
     this.stacking = view?.stacking ?? this.stacking;
-    this.chosen = view?.chosen ?? null;
     if (this.chosen) this.bringIntoView(this.chosen);
     else this.closeUp = null;
     this.draw();
@@ -106,7 +131,7 @@ export class Chart {
     this.plot = new Plot(this.holder, STACKINGS[this.stacking], this.shown, {
       onPoint: (request) => point(request === null ? null : only(request)),
       onOpen: (request) => location.assign(requestHref(at(requests(), request))),
-      onZoom: (stretch) => this.zoomTo(stretch),
+      onZoom: ([first, last]) => this.zoomTo([clamp(first, ...this.whole), clamp(last, ...this.whole)]),
     });
     this.plot.band("chosen", this.chosen);
     const inThread = requests().slice(this.whole[0], this.whole[1] + 1);

@@ -28,6 +28,10 @@ export const CHART_MARKS = [
   },
 ];
 
+const marked = new Set(CHART_MARKS.flatMap((mark) => mark.requests));
+
+export const isMarked = ({ index }: { index: number }): boolean => marked.has(index);
+
 /** Signs of one kind that would stand closer than this are drawn once. */
 const SIGN_PIXELS = 6;
 

@@ -1,18 +1,28 @@
 import uPlot from "uplot";
 import type { Stretch } from "../../views/page/data.ts";
 import { clamp, element, portion } from "../dom.ts";
-import { requests } from "../session.ts";
-import { points, type Stacking } from "./layers.ts";
-import { colour, drawMarks } from "./marks.ts";
+import { at, requests } from "../session.ts";
+import { listenForGestures } from "./gestures.ts";
+import { type Bars, barsOf, mostProminent, pointsOf, type Stacking } from "./layers.ts";
+import { colour, drawMarks, isMarked } from "./marks.ts";
 
 export interface PlotEvents {
   onPoint(request: number | null): void;
   onOpen(request: number): void;
+  /** It can reach beyond the thread. */
   onZoom(stretch: Stretch): void;
 }
 
-/** A shorter drag is a click. */
-const DRAG_PIXELS = 6;
+/** No bar is narrower than this. */
+const BAR_PIXELS = 2;
+
+/** A bar that stands out can be hit over this width, however narrow it is. */
+const TARGET_PIXELS = { mouse: 6, finger: 20 };
+
+/** A bar stands out if it has a sign, or is this many times as heavy as the one that was hit. */
+const SPIKE = 2;
+
+const AXIS_PIXELS = 46;
 
 const LABEL_PIXELS = 70;
 
@@ -55,12 +65,12 @@ function options(holder: HTMLElement, { layers }: Stacking, shown: Stretch): uPl
       },
       {
         ...axis,
-        size: 46,
+        size: AXIS_PIXELS,
         grid: { stroke: colour("rule"), width: 1 },
         values: (_plot, amounts) => amounts.map(short),
       },
     ],
-    cursor: { x: false, y: false, points: { show: false }, drag: { setScale: false, dist: DRAG_PIXELS } },
+    cursor: { x: false, y: false, points: { show: false }, drag: { x: false, y: false } },
     series: [{}, ...series],
     hooks: { draw: [(plot) => drawMarks(plot, shown)] },
   };
@@ -69,25 +79,23 @@ function options(holder: HTMLElement, { layers }: Stacking, shown: Stretch): uPl
 /** The bars of some requests of one thread. To show others, make a new one. */
 export class Plot {
   private readonly plot: uPlot;
+  private readonly bars: Bars;
 
   constructor(
     holder: HTMLElement,
-    stacking: Stacking,
+    private readonly stacking: Stacking,
     private readonly shown: Stretch,
     events: PlotEvents,
   ) {
-    this.plot = new uPlot(options(holder, stacking, shown), points(stacking, shown, holder.clientWidth / 2), holder);
-    const { over, hooks } = this.plot;
-    const under = ({ clientX }: MouseEvent) => this.requestAt(clientX - over.getBoundingClientRect().left);
-    over.addEventListener("pointermove", (event) => events.onPoint(under(event)));
-    over.addEventListener("pointerleave", () => events.onPoint(null));
-    over.addEventListener("click", (event) => events.onOpen(under(event)));
-    hooks.setSelect = [
-      ({ select: { left, width } }) => {
-        // The click that ends the drag is still to come, and this plot must be there to swallow it.
-        if (width > 0) setTimeout(() => events.onZoom([this.requestAt(left), this.requestAt(left + width)]));
-      },
-    ];
+    this.bars = barsOf(stacking, shown, (holder.clientWidth - AXIS_PIXELS) / BAR_PIXELS);
+    this.plot = new uPlot(options(holder, stacking, shown), pointsOf(stacking, shown, this.bars), holder);
+    const stretchOf = ([from, to]: [number, number]): Stretch => [this.placeAt(from), this.placeAt(to)];
+    listenForGestures(this.plot.over, {
+      onPoint: (x, isFinger) => events.onPoint(x === null ? null : this.requestAt(x, isFinger)),
+      onOpen: (x, isFinger) => events.onOpen(this.requestAt(x, isFinger)),
+      onChoose: (part) => this.band("choosing", part && stretchOf(part)),
+      onZoom: (part) => events.onZoom(stretchOf(part)),
+    });
   }
 
   /** Lays a band of the given class over some requests, in place of the earlier one. */
@@ -105,7 +113,19 @@ export class Plot {
     this.plot.destroy();
   }
 
-  private requestAt(pixel: number): number {
-    return clamp(Math.floor(this.plot.posToVal(pixel, "x")), ...this.shown);
+  private placeAt(pixel: number): number {
+    return Math.floor(this.plot.posToVal(pixel, "x"));
+  }
+
+  /** The request that is drawn at a pixel, or one so near that stands out that it must be meant. */
+  private requestAt(pixel: number, isFinger: boolean): number {
+    const { stacking, shown, bars } = this;
+    const barAt = (x: number) => Math.floor((clamp(this.placeAt(x), ...shown) - shown[0]) / bars.step);
+    const target = TARGET_PIXELS[isFinger ? "finger" : "mouse"];
+    const reach = Math.max(0, target - this.plot.over.clientWidth / bars.drawn.length) / 2;
+    const hit = at(bars.drawn, barAt(pixel));
+    const near = mostProminent(bars.drawn.slice(barAt(pixel - reach), barAt(pixel + reach) + 1), stacking);
+    const standsOut = (isMarked(near) && !isMarked(hit)) || stacking.weight(near) > SPIKE * stacking.weight(hit);
+    return (standsOut ? near : hit).index;
   }
 }

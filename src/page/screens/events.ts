@@ -1,10 +1,10 @@
 // What happened to a request besides its usage. A turn's screen shows these too, for all of its requests.
 import { groupBy } from "../../support/collections.ts";
 import { grouped, plural } from "../../support/words.ts";
-import { dollars, percent } from "../../views/kit/formats.ts";
+import { percent } from "../../views/kit/formats.ts";
 import type { CompactionRow, MissRow, NoticeRow } from "../../views/page/data.ts";
 import { type Child, element, link } from "../dom.ts";
-import { breakdown, byline, columns, type Fact, facts, known, lineCommand, note, timeText } from "../parts.ts";
+import { breakdown, byline, clock, columns, type Fact, facts, known, lineCommand, note, timeText } from "../parts.ts";
 import { at, requestHref, requestNamedBy, requests, spans } from "../session.ts";
 
 const card = (look: string, title: Child[], children: Child[]): HTMLElement =>
@@ -17,11 +17,9 @@ function requestLink(index: number): HTMLElement {
 
 function costFacts(request: number | null): Fact[] {
   if (request === null) return [["Tokens it used", "none"]];
-  const { total, cost, span } = at(requests(), request);
+  const { total, costText, span } = at(requests(), request);
   const { ms, inferred } = at(spans(), span);
-  const remark = [cost !== null && dollars(cost), ms !== null && `in ${timeText(ms, inferred)}`]
-    .filter(Boolean)
-    .join(", ");
+  const remark = [costText, ms !== null && `in ${timeText(ms, inferred)}`].filter(Boolean).join(", ");
   return [["Tokens it used", total === null ? "not recorded" : grouped(total), remark]];
 }
 
@@ -59,10 +57,17 @@ export function missCard(miss: MissRow): HTMLElement {
   return card("miss", ["× Cache miss"], [figures]);
 }
 
-function noticeLine({ useCases, reasons, offer }: NoticeRow): HTMLElement {
+function noticeLine(notice: NoticeRow): HTMLElement {
+  const { at, useCases, reasons, offer } = notice;
   const named = (name: string, value: string) =>
     element("span", {}, [`${name}: `, element("b", {}, [value || "none given"])]);
-  return byline(named("Use cases", useCases), named("Reasons", reasons), offer && named("Faster model offered", offer));
+  return byline(
+    element("b", {}, [clock(at) || "time unknown"]),
+    named("Use cases", useCases),
+    named("Reasons", reasons),
+    named("Offered model", offer),
+    lineCommand(notice),
+  );
 }
 
 /** One card for the notices of each request. */

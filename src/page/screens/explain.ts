@@ -18,7 +18,7 @@ export function findingList(findings: readonly FindingRow[]): HTMLElement {
   return element("ul", { class: "findings" }, entries);
 }
 
-function account({ title, name, value, steps }: FigureAccount): HTMLElement {
+function account({ title, code, value, steps }: FigureAccount): HTMLElement {
   const line = (look: string, amount: string, words: string, where: string) =>
     element("tr", { class: look }, [
       element("td", { class: "number" }, [amount]),
@@ -27,7 +27,10 @@ function account({ title, name, value, steps }: FigureAccount): HTMLElement {
   const lines = steps.map(({ amount, text, where, unexplained }) =>
     line(unexplained ? "failed" : "", amount, text, where),
   );
-  const body = element("tbody", {}, [...lines, line("total", grouped(value), name, "")]);
+  const body = element("tbody", {}, [
+    ...lines,
+    line("total", grouped(value), "this figure", `${code} in inspect explain`),
+  ]);
   return element("div", {}, [element("h3", {}, [title]), element("table", { class: "account" }, [body])]);
 }
 
@@ -35,8 +38,8 @@ function account({ title, name, value, steps }: FigureAccount): HTMLElement {
 export function explainTab(): PageScreen {
   const { explanations, findings } = data;
   const body = [
-    ...explanations.map(({ title, accounts, notes }) =>
-      section(title, [columns(...accounts.map(account)), ...notes.map(note)]),
+    ...explanations.map(({ title, summary, accounts, notes }) =>
+      section(title, [note(summary), columns(...accounts.map(account)), ...notes.map(note)]),
     ),
     findings.length > 0 ? section("Findings", [findingList(findings)]) : null,
   ];

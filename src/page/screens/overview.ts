@@ -3,7 +3,7 @@ import { duration } from "../../views/kit/formats.ts";
 import type { HighlightRow, ThreadRow } from "../../views/page/data.ts";
 import { type Child, element, link } from "../dom.ts";
 import { limitCharts } from "../limits.ts";
-import { breakdown, columns, facts, note, section, timeShares, usageFacts } from "../parts.ts";
+import { breakdown, categoryBreakdown, columns, facts, note, section, timeShares, usageFacts } from "../parts.ts";
 import { at, data, fullTurnNumber, stretchOf, turnHref, turns } from "../session.ts";
 import { amount, text } from "../table/columns.ts";
 import { sortableTable } from "../table/table.ts";
@@ -30,6 +30,7 @@ function threadTable(): HTMLElement {
       amount("Turns", (thread) => thread.turns, { rank: 3 }),
       amount("Requests", ({ requests }) => requests, { rank: 4 }),
       ...countColumns<ThreadRow>(),
+      amount("Codex shows", ({ codexShows }) => codexShows, { rank: 1.5, below: "Codex shows ", unknown: "" }),
     ],
     href: ({ firstTurn }) => (firstTurn === null ? null : turnHref(at(turns(), firstTurn))),
     stretch: stretchOf,
@@ -37,10 +38,10 @@ function threadTable(): HTMLElement {
 }
 
 function breakdowns(): Child {
-  const { totals, time, categories, uncached } = data;
+  const { totals, time, uncached } = data;
   const more = (href: string) => ({ name: "More ›", href });
   return columns(
-    totals.input ? section("What filled the context", [breakdown(categories, totals.input)], more("#context")) : null,
+    totals.input ? section("What filled the context", [categoryBreakdown()], more("#context")) : null,
     element("div", {}, [
       totals.uncached
         ? section("Why input was not cached", [breakdown(uncached, totals.uncached)], more("#cache"))
@@ -53,13 +54,18 @@ function breakdowns(): Child {
 export function overview(): PageScreen {
   const { totals, time, highlights, limits, threads } = data;
   const warnings = data.findings.filter(({ isWarning }) => isWarning);
+  const { codexShows } = totals;
+  const usage = usageFacts(totals);
+  const [tokens, parts] = [usage.slice(0, 1), usage.slice(1)];
   const lacking = totals.unrecordedRequests > 0 ? `, ${grouped(totals.unrecordedRequests)} without usage` : "";
   return {
     title: "",
     trail: [],
     lead: [
       facts([
-        ...usageFacts(totals),
+        ...tokens,
+        ["Codex shows", codexShows === null ? null : link("#explain", grouped(codexShows)), "as “tokens used”"],
+        ...parts,
         ["Requests", grouped(totals.requests), `in ${plural(totals.turns, "turn")}${lacking}`],
         ["Time in turns", time.ms ? duration(time.ms) : null],
       ]),
@@ -81,7 +87,7 @@ export function overview(): PageScreen {
           ])
         : null,
       threads.length > 1 ? section("Threads", [threadTable()]) : null,
-      ...data.footnotes.map(note),
+      element("section", {}, [data.noticeNote, ...data.footnotes].map(note)),
     ],
   };
 }

@@ -1,5 +1,16 @@
 import type { Child } from "../dom.ts";
-import { breakdown, byline, columns, facts, lineCommand, note, section, timeText, usageFacts } from "../parts.ts";
+import {
+  breakdown,
+  byline,
+  columns,
+  facts,
+  lineCommand,
+  note,
+  section,
+  startText,
+  timeText,
+  usageFacts,
+} from "../parts.ts";
 import {
   at,
   data,
@@ -35,13 +46,14 @@ function neighbour(request: PageRequest, step: number): string | undefined {
   return other && turnOf(other).thread === turnOf(request).thread ? requestHref(other) : undefined;
 }
 
+/** What a request carried, each item with the size that it had then. */
 function itemsIn({ sample, onlyItems }: PageRequest): PageItem[] {
   if (sample === null) return [];
+  if (onlyItems) return onlyItems.map(([item, tokens]) => ({ ...at(items(), item), tokens }));
   const sampleOf = (request: number) => at(requests(), request).sample ?? 0;
-  return (
-    onlyItems?.map((item) => at(items(), item)) ??
-    items().filter(({ first, last }) => sampleOf(first) <= sample && sample <= sampleOf(last))
-  );
+  return items()
+    .filter(({ first, last }) => sampleOf(first) <= sample && sample <= sampleOf(last))
+    .map((item) => ({ ...item, tokens: item.resizes?.findLast(([from]) => from <= sample)?.[1] ?? item.tokens }));
 }
 
 function inputSections(request: PageRequest): Child[] {
@@ -61,7 +73,7 @@ function inputSections(request: PageRequest): Child[] {
         : null,
     ),
     section("Everything in its input", [
-      note("The input is recorded; how it divides among its items is estimated."),
+      note("The sizes add up to the input, which is recorded. How it divides among the items is estimated."),
       tableOfItems({ name: "Items of a request", rows: carried, sortBy: "Size" }),
     ]),
   ];
@@ -69,7 +81,7 @@ function inputSections(request: PageRequest): Child[] {
 
 export function requestScreen(request: PageRequest): PageScreen {
   const { index, number, settings, missing } = request;
-  const { ms, inferred } = at(spans(), request.span);
+  const span = at(spans(), request.span);
   const ofRequest = <Row extends { request: number | null }>(rows: Row[]) =>
     rows.filter((row) => row.request === index);
   return {
@@ -78,8 +90,8 @@ export function requestScreen(request: PageRequest): PageScreen {
     previous: neighbour(request, -1),
     next: neighbour(request, 1),
     lead: [
-      byline(settings, lineCommand(request)),
-      facts([...usageFacts(request), ["Time", timeText(ms, inferred)]]),
+      byline(startText(span), settings, request.notes, lineCommand(request)),
+      facts([...usageFacts(request), ["Time", timeText(span.ms, span.inferred)]]),
       note(missing),
     ],
     chart: { chosen: only(index) },

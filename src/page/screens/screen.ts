@@ -1,6 +1,7 @@
 import type { ChartView } from "../chart/chart.ts";
 import type { Child } from "../dom.ts";
-import { at, fullTurnNumber, type PageTurn, turnHref, turns } from "../session.ts";
+import { at, fullTurnNumber, type PageTurn, requestHref, requests, turnHref, turnOf, turns } from "../session.ts";
+import type { Placed } from "../tables.ts";
 
 export interface PageLink {
   name: string;
@@ -10,7 +11,7 @@ export interface PageLink {
 /** What one address shows. */
 export interface PageScreen {
   title: string;
-  /** The way to it from a tab, which is the first step. The last step is where Escape leads. */
+  /** The way to it from a tab, which is the first step. */
   trail: PageLink[];
   previous?: string;
   next?: string;
@@ -25,4 +26,13 @@ export interface PageScreen {
 export function trailTo(turn: PageTurn): PageLink[] {
   const above = turn.parent === null ? [{ name: "Turns", href: "#turns" }] : trailTo(at(turns(), turn.parent));
   return [...above, { name: `Turn ${fullTurnNumber(turn)}`, href: turnHref(turn) }];
+}
+
+/** The same, and on down to a request of the turn if there is one. */
+export function trailToPlace(place: Placed): PageLink[] {
+  const request = place.request === null ? [] : [at(requests(), place.request)];
+  return [
+    ...trailTo(turnOf(place)),
+    ...request.map((one) => ({ name: `Request ${one.number}`, href: requestHref(one) })),
+  ];
 }

@@ -4,24 +4,15 @@ import { duration } from "../../views/kit/formats.ts";
 import type { CompactionRow, NoticeRow, PollRow, Stretch, ToolRow } from "../../views/page/data.ts";
 import type { ChartView } from "../chart/chart.ts";
 import type { Child } from "../dom.ts";
-import { breakdown, columns, note, section, stack, timeShares } from "../parts.ts";
-import {
-  at,
-  data,
-  fullTurnNumber,
-  items,
-  type PageSpan,
-  type PageTurn,
-  requests,
-  spans,
-  turnOf,
-  turns,
-} from "../session.ts";
+import { breakdown, categoryBreakdown, clock, columns, note, section, stack, timeShares } from "../parts.ts";
+import { at, data, items, type PageSpan, type PageTurn, requests, spans, toolHref, turns } from "../session.ts";
 import { amount, type ColumnFor, text } from "../table/columns.ts";
 import { sortableTable } from "../table/table.ts";
 import {
   aboutPlace,
+  lineColumn,
   placeColumn,
+  placeName,
   tableOfItems,
   tableOfMisses,
   tableOfRequests,
@@ -30,6 +21,7 @@ import {
   turnName,
 } from "../tables.ts";
 import { spanLinks, spanName, spanTime } from "../waterfall.ts";
+import { ITEMS_NOTE } from "./item.ts";
 import type { PageScreen } from "./screen.ts";
 
 const TOP_ROWS = 8;
@@ -57,7 +49,7 @@ function compactionTable(): HTMLElement {
       text(
         "Outcome",
         ({ request, install }) => (request === null ? "new window" : install ? "installed" : "not installed"),
-        { rank: 1 },
+        { rank: 1, below: "" },
       ),
       amount("Before", ({ before }) => before, { bar: "compaction", full }),
       amount("After", ({ after }) => after, { bar: "compaction", full }),
@@ -70,7 +62,7 @@ function compactionTable(): HTMLElement {
 function pollTable(): HTMLElement {
   const columns: ColumnFor<PollRow>[] = [
     placeColumn,
-    text("Polled with", ({ label }) => label, { grow: 1, rank: 1 }),
+    text("Polled with", ({ label }) => label, { grow: 1, rank: 1, below: "" }),
     amount("Requests", (run) => run.requests),
     amount("Input", ({ input }) => input, { bar: "accent" }),
   ];
@@ -87,30 +79,26 @@ function pollTable(): HTMLElement {
 }
 
 function toolTable(): HTMLElement {
+  const href = (tool: ToolRow) => toolHref(data.tools.indexOf(tool));
   const columns: ColumnFor<ToolRow>[] = [
     text("Tool", ({ label }) => label, { grow: 1 }),
     amount("Outputs", ({ outputs }) => outputs, { rank: 1 }),
     amount("Size", ({ tokens }) => tokens, { rank: 2 }),
     amount("Carried", ({ carried }) => carried, { bar: "tool-output" }),
   ];
-  return sortableTable({ name: "Tools", rows: data.tools, columns, sortBy: "Carried", most: TOP_ROWS });
+  return sortableTable({ name: "Tools", rows: data.tools, columns, sortBy: "Carried", most: TOP_ROWS, href });
 }
 
 export function contextTab(): PageScreen {
   if (!data.totals.input) return list(undefined, [note("No request recorded its input.")]);
   return list({ stacking: "context" }, [
     columns(
-      section("What all requests carried", [breakdown(data.categories, data.totals.input)]),
+      section("What all requests carried", [categoryBreakdown()]),
       data.tools.length > 0 ? section("Costliest tools", [toolTable()]) : null,
       data.compactions.length > 0 ? section("Compactions", [compactionTable()]) : null,
       data.polls.length > 0 ? section("Requests that only polled", [pollTable()]) : null,
     ),
-    section("Items", [
-      note(
-        "An item is paid for again in every request that carries it. Each request's input is recorded; how it divides among its items is estimated.",
-      ),
-      tableOfItems({ name: "Items", rows: items(), sortBy: "Carried" }),
-    ]),
+    section("Items", [note(ITEMS_NOTE), tableOfItems({ name: "Items", rows: items(), sortBy: "Carried" })]),
   ]);
 }
 
@@ -135,7 +123,14 @@ export function cacheTab(): PageScreen {
 
 const split: ColumnFor<PageTurn> = (rows) => {
   const longest = largest(rows, ({ ms }) => ms ?? 0);
-  return { title: "Split", width: 8, grow: 1, value: ({ ms }) => ms, cell: (turn) => stack(timeShares(turn), longest) };
+  return {
+    title: "Split",
+    width: 8,
+    grow: 1,
+    value: ({ ms }) => ms,
+    text: () => "",
+    cell: (turn) => stack(timeShares(turn), longest),
+  };
 };
 
 function turnTimes(): HTMLElement {
@@ -153,10 +148,15 @@ function turnTimes(): HTMLElement {
   return sortableTable({ name: "Time by turn", rows: turns(), columns, sortBy: "Time", ...turnLinks });
 }
 
-const spanTurn = text<PageSpan>("Turn", (span) => fullTurnNumber(turnOf(span)), { rank: 3 });
+const spanRequest = text<PageSpan>("Request", placeName, { rank: 3, below: "request " });
 
 function slowestSpans(): HTMLElement {
-  const columns: ColumnFor<PageSpan>[] = [spanName("Request or tool", () => 0), spanTurn, spanTime("other")];
+  const columns: ColumnFor<PageSpan>[] = [
+    spanName("Request or tool", () => 0),
+    spanRequest,
+    lineColumn(4),
+    spanTime("other"),
+  ];
   const rows = spans().filter(({ kind }) => kind !== "turn");
   return sortableTable({ name: "Slowest", rows, columns, sortBy: "Time", most: TOP_ROWS, ...spanLinks });
 }
@@ -164,7 +164,8 @@ function slowestSpans(): HTMLElement {
 function longestWaits(): Child {
   const columns: ColumnFor<PageSpan>[] = [
     spanName("Tool", () => 0),
-    spanTurn,
+    spanRequest,
+    lineColumn(4),
     amount("Waited for you", ({ personMs }) => personMs, { bar: "waiting", format: duration }),
   ];
   const rows = spans().filter(({ personMs }) => personMs);
@@ -175,9 +176,12 @@ function longestWaits(): Child {
 function noticeTable(): HTMLElement {
   const columns: ColumnFor<NoticeRow>[] = [
     placeColumn,
-    text("Use cases", ({ useCases }) => useCases, { grow: 1 }),
-    text("Reasons", ({ reasons }) => reasons, { grow: 1 }),
-    text("Wait", ({ wait }) => wait, { rank: 1, grow: 1 }),
+    text("Time", ({ at }) => clock(at)),
+    lineColumn(2),
+    text("Use cases", ({ useCases }) => useCases, { rank: 4, below: "", grow: 0.5 }),
+    text("Reasons", ({ reasons }) => reasons, { rank: 3, below: "", grow: 0.5 }),
+    text("Offered model", ({ offer }) => offer, { rank: 1, below: "offers " }),
+    text("Wait", ({ wait }) => wait, { rank: 5, grow: 1 }),
   ];
   return sortableTable({
     name: "Notices",
@@ -190,7 +194,11 @@ function noticeTable(): HTMLElement {
 
 export function timeTab(): PageScreen {
   const { time, notices } = data;
-  if (!time.ms) return list(undefined, [note("The rollout has no times.")]);
+  const ofNotices = section("SafetyBuffering notices", [
+    note(data.noticeNote),
+    notices.length > 0 ? noticeTable() : null,
+  ]);
+  if (!time.ms) return list(undefined, [note("The rollout has no times."), ofNotices]);
   return list(undefined, [
     columns(
       section("Where the time went", [
@@ -201,7 +209,7 @@ export function timeTab(): PageScreen {
       ]),
     ),
     columns(section("Slowest requests and tools", [slowestSpans()]), longestWaits()),
-    notices.length > 0 ? section("SafetyBuffering notices", [noticeTable()]) : null,
+    ofNotices,
     section("Turns", [turnTimes()]),
   ]);
 }

@@ -1,7 +1,18 @@
 import { grouped } from "../../support/words.ts";
 import { duration } from "../../views/kit/formats.ts";
 import { element, link, swatch } from "../dom.ts";
-import { byline, facts, lineCommand, quote, section, stack, timeShares, timeText, usageFacts } from "../parts.ts";
+import {
+  byline,
+  clock,
+  facts,
+  lineCommand,
+  quote,
+  section,
+  stack,
+  timeShares,
+  timeText,
+  usageFacts,
+} from "../parts.ts";
 import { data, fullTurnNumber, type PageTurn, requests, spans, stretchOf, turnHref, turns } from "../session.ts";
 import { tableOfMisses, tableOfRequests } from "../tables.ts";
 import { spanWaterfall } from "../waterfall.ts";
@@ -41,12 +52,7 @@ export function turnScreen(turn: PageTurn): PageScreen {
     previous: neighbour(turn, -1),
     next: neighbour(turn, 1),
     lead: [
-      byline(
-        startedAt === null ? null : new Date(startedAt).toLocaleString(),
-        turn.models,
-        turn.notes,
-        lineCommand(turn),
-      ),
+      byline(clock(startedAt), turn.models, turn.notes, lineCommand(turn)),
       quote(turn.label),
       facts([
         ...(own.length > 0 ? usageFacts(turn) : []),

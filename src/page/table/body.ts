@@ -1,7 +1,8 @@
 import type { Stretch } from "../../views/page/data.ts";
-import { clamp, element, moved } from "../dom.ts";
+import { clamp, element, leadingRow, link, moved } from "../dom.ts";
 import { holds, point } from "../session.ts";
-import type { PageColumn } from "./columns.ts";
+import type { Layout } from "./columns.ts";
+import { markMatch } from "./order.ts";
 
 /** What a table does with its rows. */
 export interface RowOptions<Row> {
@@ -14,8 +15,9 @@ export interface RowOptions<Row> {
   look?: (row: Row) => string;
 }
 
-/** As in `table.css`. */
+/** The height of a row, and of one that has a second line. */
 const ROW_PIXELS = 30;
+const TALL_ROW_PIXELS = 46;
 
 /** Rows are drawn this far above and below the screen, so that a short table is always whole. */
 const SPARE_ROWS = 30;
@@ -24,7 +26,9 @@ const SPARE_ROWS = 30;
 export class TableBody<Row> {
   readonly node = element("tbody");
   private rows: readonly Row[] = [];
-  private columns: readonly PageColumn<Row>[] = [];
+  private layout: Layout<Row> = { fitted: [], below: null, room: 0 };
+  /** The text that the filter looks for. */
+  private wanted = "";
   private drawn = new Map<number, HTMLTableRowElement>();
   /** The one row that the Tab key stops at. */
   private current = 0;
@@ -34,20 +38,30 @@ export class TableBody<Row> {
       const next = moved(event.key, this.current, this.rows.length, ["ArrowUp", "ArrowDown"]);
       if (next === null) return;
       event.preventDefault();
-      this.focus(next);
+      this.moveTo(next);
     });
     this.node.addEventListener("pointerleave", () => point(null));
   }
 
-  show(rows: readonly Row[], columns: readonly PageColumn<Row>[]): void {
-    [this.rows, this.columns, this.drawn] = [rows, columns, new Map()];
+  private get rowPixels(): number {
+    return this.layout.below ? TALL_ROW_PIXELS : ROW_PIXELS;
+  }
+
+  /** The row that has the keyboard's focus, if one has. */
+  get focused(): number | null {
+    return this.node.contains(document.activeElement) ? this.current : null;
+  }
+
+  show(rows: readonly Row[], layout: Layout<Row>, wanted: string): void {
+    [this.rows, this.layout, this.wanted, this.drawn] = [rows, layout, wanted, new Map()];
+    this.node.style.setProperty("--row", `${this.rowPixels}px`);
     this.node.replaceChildren();
     this.draw();
   }
 
   draw(): void {
-    const top = Math.floor(-this.node.getBoundingClientRect().top / ROW_PIXELS);
-    const count = Math.ceil(innerHeight / ROW_PIXELS) + 2 * SPARE_ROWS;
+    const top = Math.floor(-this.node.getBoundingClientRect().top / this.rowPixels);
+    const count = Math.ceil(innerHeight / this.rowPixels) + 2 * SPARE_ROWS;
     const first = clamp(top - SPARE_ROWS, 0, this.rows.length - count);
     const visible = this.rows.slice(first, first + count);
     const drawn = new Map(
@@ -61,8 +75,8 @@ export class TableBody<Row> {
       previous = node;
     }
     this.drawn = drawn;
-    this.node.style.setProperty("--above", `${first * ROW_PIXELS}px`);
-    this.node.style.setProperty("--below", `${(this.rows.length - first - visible.length) * ROW_PIXELS}px`);
+    this.node.style.setProperty("--above", `${first * this.rowPixels}px`);
+    this.node.style.setProperty("--below", `${(this.rows.length - first - visible.length) * this.rowPixels}px`);
     this.makeCurrent(drawn.has(this.current) ? this.current : clamp(top, first, first + visible.length - 1));
   }
 
@@ -75,14 +89,18 @@ export class TableBody<Row> {
     }
   }
 
-  private focus(index: number): void {
+  /** Gives a row that is drawn the focus, and scrolls nothing. */
+  focus(index: number): void {
+    this.drawn.get(index)?.querySelector("a")?.focus({ preventScroll: true });
+  }
+
+  private moveTo(index: number): void {
     if (!this.drawn.has(index)) {
-      scrollBy(0, this.node.getBoundingClientRect().top + index * ROW_PIXELS - innerHeight / 2);
+      scrollBy(0, this.node.getBoundingClientRect().top + index * this.rowPixels - innerHeight / 2);
       this.draw();
     }
-    const node = this.drawn.get(index);
-    node?.querySelector("a")?.focus({ preventScroll: true });
-    node?.scrollIntoView({ block: "nearest" });
+    this.focus(index);
+    this.drawn.get(index)?.scrollIntoView({ block: "nearest" });
   }
 
   private makeCurrent(current: number): void {
@@ -91,30 +109,32 @@ export class TableBody<Row> {
       node.querySelector("a")?.setAttribute("tabindex", index === current ? "0" : "-1");
   }
 
-  private row(row: Row, index: number): HTMLTableRowElement {
-    const href = this.options.href?.(row);
-    const cells = this.columns.map(({ cell, value, isNumber }, place) => {
-      const content = place === 0 && href ? element("a", { href }, [cell(row)]) : cell(row);
-      const words = value(row);
-      return element("td", { class: isNumber ? "number" : "", title: typeof words === "string" ? words : "" }, [
-        content,
-      ]);
+  private cells(row: Row): HTMLElement[] {
+    const { fitted, below, room } = this.layout;
+    const cells = fitted.map(({ column: { cell, text, isNumber }, width }, place) => {
+      const content = place === 0 ? link(this.options.href?.(row) ?? null, cell(row)) : cell(row);
+      const node = element("td", isNumber ? { class: "number" } : { title: text(row) }, [content]);
+      if (this.wanted) markMatch(node, this.wanted, width);
+      return node;
     });
-    const look = `${href ? "leads" : ""} ${this.options.look?.(row) ?? ""}`.trim();
-    const node = element("tr", { class: look, "aria-rowindex": String(index + 2) }, cells);
+    if (below) {
+      const line = element("small", { class: "below" }, [below(row)]);
+      if (this.wanted) markMatch(line, this.wanted, room);
+      cells[0]?.append(line);
+    }
+    return cells;
+  }
+
+  private row(row: Row, index: number): HTMLTableRowElement {
+    const attributes = { class: this.options.look?.(row) ?? "", "aria-rowindex": String(index + 2) };
+    const node = element("tr", attributes, this.cells(row));
     const pointAtRow = () => point(this.options.stretch?.(row) ?? null);
     node.addEventListener("pointerenter", pointAtRow);
     node.addEventListener("focusin", () => {
       this.makeCurrent(index);
       pointAtRow();
     });
-    node.addEventListener("click", ({ target }) => {
-      const isOnLink = target instanceof Element && target.closest("a");
-      if (isOnLink || getSelection()?.isCollapsed === false) return;
-      // With the focus on the row, Back brings the keyboard to it again.
-      node.querySelector("a")?.focus({ preventScroll: true });
-      node.querySelector("a")?.click();
-    });
+    leadingRow(node);
     return node;
   }
 }

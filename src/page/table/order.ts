@@ -1,4 +1,5 @@
-import type { PageColumn } from "./columns.ts";
+import { element } from "../dom.ts";
+import type { Layout, PageColumn } from "./columns.ts";
 
 /** How the user has arranged a table. */
 export interface Arrangement {
@@ -16,27 +17,53 @@ export function afterClick<Row>(now: Arrangement, { title, isNumber = false }: P
   return now.descending === isNumber ? { ...now, descending: !isNumber } : { ...now, by: null };
 }
 
-export function arranged<Row>(
+export const wantedBy = ({ filter }: Arrangement): string => filter.trim().toLowerCase();
+
+/** Gives a function that finds the rows which show some text. It works out what each row reads only once. */
+export function rowFinder<Row>(
+  rows: readonly Row[],
+  { fitted, below }: Layout<Row>,
+): (wanted: string) => readonly Row[] {
+  const textOf = (row: Row) => [...fitted.map(({ column }) => column.text(row)), below?.(row)].join("\n").toLowerCase();
+  let texts: string[] | undefined;
+  return (wanted) => {
+    if (!wanted) return rows;
+    texts ??= rows.map(textOf);
+    return rows.filter((_, index) => texts?.[index]?.includes(wanted));
+  };
+}
+
+/** So many characters stay before a match that would else lie beyond the end of its cell. */
+const LEAD_IN = 6;
+
+/** Marks the wanted text in a cell that has room for so many characters, and brings it into view. */
+export function markMatch(cell: HTMLElement, wanted: string, room: number): void {
+  const texts = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT);
+  let before = 0;
+  for (let node = texts.nextNode(); node instanceof Text; node = texts.nextNode()) {
+    const start = node.data.toLowerCase().indexOf(wanted);
+    if (start === -1) {
+      before += node.length;
+      continue;
+    }
+    const end = start + wanted.length;
+    const isHidden = before + end + LEAD_IN > room && start > 2 * LEAD_IN;
+    const lead = isHidden ? ` …${node.data.slice(start - LEAD_IN, start)}` : node.data.slice(0, start);
+    node.replaceWith(lead, element("mark", {}, [node.data.slice(start, end)]), node.data.slice(end));
+    return;
+  }
+}
+
+export function inOrder<Row>(
   rows: readonly Row[],
   columns: readonly PageColumn<Row>[],
-  { by, descending, filter }: Arrangement,
+  { by, descending }: Arrangement,
 ): readonly Row[] {
-  const wanted = filter.trim().toLowerCase();
-  const words = columns.filter(({ isNumber }) => !isNumber);
-  const matching = wanted
-    ? rows.filter((row) =>
-        words.some(({ value }) =>
-          String(value(row) ?? "")
-            .toLowerCase()
-            .includes(wanted),
-        ),
-      )
-    : rows;
   const column = columns.find(({ title }) => title === by);
-  if (!column) return matching;
+  if (!column) return rows;
   const { compare } = new Intl.Collator("en", { numeric: true });
   const sign = descending ? -1 : 1;
-  return matching
+  return rows
     .map((row) => ({ row, value: column.value(row) }))
     .sort(({ value: a }, { value: b }) => {
       // What is unknown comes last in either direction.

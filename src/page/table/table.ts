@@ -1,12 +1,12 @@
 import { grouped } from "../../support/words.ts";
-import { button, element } from "../dom.ts";
+import { button, element, portion } from "../dom.ts";
 import { onPoint } from "../session.ts";
 import { type RowOptions, TableBody } from "./body.ts";
-import { type ColumnFor, fittedColumns, type PageColumn } from "./columns.ts";
-import { type Arrangement, afterClick, arranged } from "./order.ts";
+import { type ColumnFor, type Layout, layoutOf, type PageColumn } from "./columns.ts";
+import { type Arrangement, afterClick, inOrder, rowFinder, wantedBy } from "./order.ts";
 
 export interface TableOptions<Row> extends RowOptions<Row> {
-  /** Says what the rows are. A table of that name keeps its order and filter while the user is elsewhere. */
+  /** Says what the rows are. No two tables of a screen have the same name. */
   name: string;
   rows: readonly Row[];
   columns: readonly ColumnFor<Row>[];
@@ -29,7 +29,8 @@ function measureDigit(parent: HTMLElement): number {
   return pixels;
 }
 
-const arrangements = new Map<string, Arrangement>();
+/** How the user left the tables of a screen, by their names. */
+export type TableStates = Record<string, { arrangement: Arrangement; focused: number | null }>;
 
 /** A table that can be sorted and filtered, that drops columns to fit, and that draws only what is on the screen. */
 class Table<Row> {
@@ -39,18 +40,24 @@ class Table<Row> {
   private readonly head = element("tr");
   private readonly grid: HTMLElement;
   private readonly count = element("output", { class: "note" });
-  private readonly filter: HTMLElement;
+  private readonly input = element("input", { type: "search", placeholder: "Filter" });
+  private readonly filter = element("div", { class: "filter" }, [this.input, this.count]);
   private readonly opener: HTMLElement;
-  private arrangement: Arrangement;
+  readonly name: string;
+  arrangement: Arrangement;
   private width = 0;
+  private layout: Layout<Row> = { fitted: [], below: null, room: 0 };
+  private find: (wanted: string) => readonly Row[] = () => [];
 
   constructor(private readonly options: TableOptions<Row>) {
     const { name, rows, columns, sortBy = null } = options;
+    this.name = name;
     this.columns = columns.flatMap((columnFor) => columnFor(rows) ?? []);
-    this.arrangement = arrangements.get(name) ?? { by: sortBy, descending: true, filter: "", isOpened: false };
+    this.arrangement = { by: sortBy, descending: true, filter: "", isOpened: false };
     this.body = new TableBody(options);
     this.grid = element("table", { "aria-label": name }, [element("thead", {}, [this.head]), this.body.node]);
-    this.filter = this.filterBox();
+    this.input.ariaLabel = `Filter: ${name}`;
+    this.input.addEventListener("input", () => this.arrange({ ...this.arrangement, filter: this.input.value }));
     this.opener = button([], () => this.arrange({ ...this.arrangement, isOpened: !this.arrangement.isOpened }), {
       class: "opener",
     });
@@ -58,32 +65,32 @@ class Table<Row> {
   }
 
   draw(): void {
-    if (this.node.clientWidth === this.width) this.body.draw();
-    else this.arrange(this.arrangement);
+    if (this.node.clientWidth === this.width) {
+      this.body.draw();
+      return;
+    }
+    this.width = this.node.clientWidth;
+    digitPixels ??= measureDigit(this.node);
+    this.layout = layoutOf(this.columns, this.width / digitPixels);
+    this.find = rowFinder(this.options.rows, this.layout);
+    this.input.value = this.arrangement.filter;
+    this.arrange(this.arrangement);
   }
 
   private arrange(arrangement: Arrangement): void {
-    const { name, rows: all, most = all.length } = this.options;
+    const { rows: all, most = all.length } = this.options;
     const count = arrangement.isOpened ? all.length : most;
     this.filter.hidden = count <= ROWS_WITHOUT_FILTER;
     this.opener.hidden = all.length <= most;
     this.opener.textContent = arrangement.isOpened ? "Show fewer" : `Show all ${grouped(all.length)}`;
     this.arrangement = arrangement;
-    arrangements.set(name, arrangement);
-    this.width = this.node.clientWidth;
-    digitPixels ??= measureDigit(this.node);
-    const fitted = fittedColumns(this.columns, this.width / digitPixels);
-    const rows = arranged(all, this.columns, this.filter.hidden ? { ...arrangement, filter: "" } : arrangement).slice(
-      0,
-      count,
-    );
-    this.head.replaceChildren(...fitted.map(({ column, share }) => this.heading(column, share)));
+    const { fitted, room } = this.layout;
+    const wanted = this.filter.hidden ? "" : wantedBy(arrangement);
+    const rows = inOrder(this.find(wanted), this.columns, arrangement).slice(0, count);
+    this.head.replaceChildren(...fitted.map(({ column, width }) => this.heading(column, portion(width, room))));
     this.grid.setAttribute("aria-rowcount", String(rows.length + 1));
     this.count.textContent = `${rows.length < all.length ? `${grouped(rows.length)} of ` : ""}${grouped(all.length)} rows`;
-    this.body.show(
-      rows,
-      fitted.map(({ column }) => column),
-    );
+    this.body.show(rows, this.layout, wanted);
   }
 
   private heading(column: PageColumn<Row>, share: string): HTMLElement {
@@ -96,17 +103,11 @@ class Table<Row> {
     const attributes = { scope: "col", class: column.isNumber ? "number" : "", style: `width:${share}` };
     return element("th", { ...attributes, "aria-sort": sorted }, [button([column.title], sort)]);
   }
-
-  private filterBox(): HTMLElement {
-    const label = `Filter: ${this.options.name}`;
-    const input = element("input", { type: "search", placeholder: "Filter", "aria-label": label });
-    input.value = this.arrangement.filter;
-    input.addEventListener("input", () => this.arrange({ ...this.arrangement, filter: input.value }));
-    return element("div", { class: "filter" }, [input, this.count]);
-  }
 }
 
-let tables: { node: HTMLElement; draw(): void; body: Pick<TableBody<unknown>, "light"> }[] = [];
+let tables: (Pick<Table<unknown>, "node" | "name" | "arrangement" | "draw"> & {
+  body: Pick<TableBody<unknown>, "light" | "focus" | "focused">;
+})[] = [];
 
 /** A table is empty until it stands in the document and `drawTables` is called. */
 export function sortableTable<Row>(options: TableOptions<Row>): HTMLElement {
@@ -118,6 +119,21 @@ export function sortableTable<Row>(options: TableOptions<Row>): HTMLElement {
 export function drawTables(): void {
   tables = tables.filter(({ node }) => node.isConnected);
   for (const one of tables) one.draw();
+}
+
+export const tableStates = (): TableStates =>
+  Object.fromEntries(tables.map(({ name, arrangement, body }) => [name, { arrangement, focused: body.focused }]));
+
+/** Comes before the tables are first drawn. */
+export function arrangeTables(states: TableStates): void {
+  for (const one of tables) one.arrangement = states[one.name]?.arrangement ?? one.arrangement;
+}
+
+export function focusTables(states: TableStates): void {
+  for (const { name, body } of tables) {
+    const row = states[name]?.focused;
+    if (typeof row === "number") body.focus(row);
+  }
 }
 
 addEventListener("scroll", drawTables);

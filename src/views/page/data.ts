@@ -13,8 +13,9 @@ export interface Counts {
   output: number | null;
   reasoning: number | null;
   total: number | null;
-  /** In dollars, with `--cost`. */
+  /** With `--cost`: the dollars that have a price, and how to show them. A `+` marks a lower bound. */
   cost: number | null;
+  costText: string;
 }
 
 export interface PageLine {
@@ -23,11 +24,22 @@ export interface PageLine {
   line: number;
 }
 
+export interface PageFile {
+  /** Follows "line 12 of": "the rollout", "subagent 2", "the capture". */
+  name: string;
+  /** Whether it is the rollout of a lone session, which a bare line number means. */
+  isMain: boolean;
+  /** The command that shows one of its lines, but for the line's number. */
+  command: string;
+}
+
 export interface ThreadRow extends Counts {
   name: string;
   /** What follows the number of one of its turns or requests: " of subagent 2". Empty for a lone session's own. */
   suffix: string;
   window: number | null;
+  /** What Codex itself shows as "tokens used". */
+  codexShows: number | null;
   turns: number;
   firstTurn: number | null;
   firstRequest: number;
@@ -51,6 +63,8 @@ export interface TurnRow extends Counts, TimeParts, PageLine {
   notes: string;
   models: string;
   startedAt: number | null;
+  /** When its outermost turn began. The times of its spans count from there. */
+  originAt: number;
   contextLeft: number | null;
   firstRequest: number;
   firstSpan: number;
@@ -74,7 +88,7 @@ export interface RequestRow extends Counts, PageLine {
   /** Its place among the requests with usage, as they were sent. Turns overlap where two processes wrote at once. */
   sample: number | null;
   /** If it was sent without most of the conversation, the only items that it carried. */
-  onlyItems: number[] | null;
+  onlyItems: [item: number, tokens: number][] | null;
   /** Its input, in the order of `PageData.categories`. */
   parts: number[];
 }
@@ -85,8 +99,6 @@ export interface SpanRow extends PageLine {
   depth: number;
   turn: number;
   request: number | null;
-  /** For a tool call, the item that holds its output. */
-  item: number | null;
   /** From the start of the outermost turn. */
   startMs: number | null;
   ms: number | null;
@@ -96,22 +108,36 @@ export interface SpanRow extends PageLine {
   personMs: number | null;
   tokens: number | null;
   error: string;
+  /** For a tool call, with `--content`: the start of its arguments and of its output. */
+  arguments: string | null;
+  result: string | null;
 }
 
 export interface ItemRow {
   category: number;
   label: string;
+  /** Its size when it entered the context, and each later size with the `sample` from which that holds. */
   tokens: number;
+  resizes: [sample: number, tokens: number][] | null;
   carried: number;
   requests: number;
+  /** Where it comes from: the request that wrote it or called its tool, or else the first of its turn to carry it. */
+  turn: number;
+  request: number | null;
+  /** The span of the call that it makes or answers. */
+  call: number | null;
+  /** For a tool's output, an index into `PageData.tools`. */
+  tool: number | null;
   /** The first and the last request that carried it. */
   first: number;
   last: number;
   /** Null for what no line holds. */
   file: number | null;
   line: number | null;
-  /** With `--content`, the start of a call's arguments or output. */
+  /** With `--content`, the start of its text, unless its call's span has that. */
   text: string;
+  /** Why no page could have its text. Empty for an item that has some. */
+  whyNoText: string;
 }
 
 export interface MissRow {
@@ -148,11 +174,11 @@ export interface CompactionRow {
   kept: Slice[];
 }
 
-export interface NoticeRow {
+/** Its line is in the capture. */
+export interface NoticeRow extends PageLine {
   turn: number;
   request: number | null;
-  /** From the start of the outermost turn. */
-  atMs: number | null;
+  at: number | null;
   useCases: string;
   reasons: string;
   offer: string;
@@ -188,7 +214,7 @@ export interface LimitRow {
 export interface FigureAccount {
   title: string;
   /** Its name in `inspect explain`. */
-  name: string;
+  code: string;
   value: number;
   steps: { amount: string; text: string; where: string; unexplained: boolean }[];
 }
@@ -196,6 +222,8 @@ export interface FigureAccount {
 /** Why other figures for one thread differ from its recorded usage. */
 export interface ExplanationRow {
   title: string;
+  /** What Codex shows, and in a few words why. */
+  summary: string;
   accounts: FigureAccount[];
   notes: string[];
 }
@@ -220,9 +248,10 @@ export type PackedLists = { [Name in keyof Lists]: Packed<Lists[Name]> };
 export interface PageData {
   title: string;
   subtitle: string;
-  /** For each file, the command that shows one of its lines, but for the line's number. */
-  files: string[];
-  totals: Counts & { turns: number; unrecordedRequests: number };
+  startedAt: number | null;
+  hasContent: boolean;
+  files: PageFile[];
+  totals: Counts & Pick<ThreadRow, "turns" | "codexShows"> & { unrecordedRequests: number };
   time: TimeParts;
   /** What all requests carried, in the order in which the chart stacks it. */
   categories: Slice[];
@@ -234,6 +263,7 @@ export interface PageData {
   polls: PollRow[];
   compactions: CompactionRow[];
   notices: NoticeRow[];
+  noticeNote: string;
   highlights: HighlightRow[];
   limits: LimitRow[];
   explanations: ExplanationRow[];

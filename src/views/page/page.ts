@@ -9,14 +9,13 @@ import { modelsOf, totalsOf } from "../../model/totals.ts";
 import { plural } from "../../support/words.ts";
 import { costNote } from "../kit/columns.ts";
 import type { ReportOptions } from "../kit/document.ts";
-import { noticeSummary, straySummary } from "../kit/notices.ts";
 import { forPosting } from "../kit/posting.ts";
 import { contextRows } from "./context.ts";
 import { type PackedLists, type PageData, pack } from "./data.ts";
-import { PageNames } from "./names.ts";
+import { fileNamer, MAIN_FILE, PageNames, threadName } from "./names.ts";
 import { Places } from "./places.ts";
-import { explanations, findingRows, highlightRows, limitRows, noticeRows } from "./remarks.ts";
-import { countsOf, pageRequests, pageSpans, pageThreads, pageTurns, threadName, timePartsOf } from "./rows.ts";
+import { explanations, findingRows, highlightRows, limitRows, noticeNote, noticeRows } from "./remarks.ts";
+import { countsOf, pageRequests, pageSpans, pageThreads, pageTurns, timePartsOf } from "./rows.ts";
 
 export interface PageOptions extends ReportOptions {
   /** The command that shows a line of a file, but for the line's number. */
@@ -25,13 +24,16 @@ export interface PageOptions extends ReportOptions {
   codexTools: ReadonlySet<string>;
 }
 
-function headings(roots: readonly Thread<Need>[], requests: readonly Request[]): Pick<PageData, "title" | "subtitle"> {
+function headings(
+  roots: readonly Thread[],
+  requests: readonly Request[],
+): Pick<PageData, "title" | "subtitle" | "startedAt"> {
   const models = modelsOf(requests).join(", ");
   const [root] = roots;
-  if (!root || roots.length > 1) return { title: plural(roots.length, "Codex session"), subtitle: models };
-  const started = root.createdAt && `${new Date(root.createdAt).toISOString().slice(0, 16).replace("T", " ")} UTC`;
-  const facts = [models, root.codexVersion && `Codex ${root.codexVersion}`, started];
-  return { title: `Codex session ${threadName(root)}`, subtitle: facts.filter(Boolean).join(" · ") };
+  if (!root || roots.length > 1)
+    return { title: plural(roots.length, "Codex session"), subtitle: models, startedAt: null };
+  const subtitle = [models, root.codexVersion && `Codex ${root.codexVersion}`].filter(Boolean).join(" · ");
+  return { title: `Codex session ${threadName(root)}`, subtitle, startedAt: root.createdAt };
 }
 
 export function pageData(
@@ -51,32 +53,40 @@ export function pageData(
     spans: pack(pageSpans(sources)),
     items: pack(context.items),
   };
-  const findings = findingRows(session, places);
+  const nameOf = fileNamer(session);
+  const threads = pageThreads(sources);
   return {
     ...headings(roots, places.requests),
-    files: [...places.files.keys()].map(showCommand),
+    hasContent: content,
     totals: {
       ...countsOf(places.requests, price),
       turns: turns.length,
+      codexShows: roots.length === 1 ? (threads[0]?.codexShows ?? null) : null,
       unrecordedRequests: totalsOf(places.requests).unrecordedRequests,
     },
     time: timePartsOf(placedTurns(roots)),
     categories: context.categories,
     uncached: context.uncached,
     cacheNote: context.cacheNote,
-    threads: pageThreads(sources),
+    threads,
     ...lists,
     tools: context.tools,
     misses: context.misses,
     polls: context.polls,
     compactions: context.compactions,
     notices: noticeRows(places),
+    noticeNote: noticeNote(session),
     highlights: highlightRows(places),
     limits: limitRows(session.threads),
-    explanations: explanations(session),
-    findings,
+    explanations: explanations(session, nameOf),
+    findings: findingRows(session, places),
+    // Only now has every line been asked for.
+    files: [...places.files.keys()].map((file) => ({
+      name: nameOf(file),
+      isMain: nameOf(file) === MAIN_FILE,
+      command: showCommand(file),
+    })),
     footnotes: [
-      `${noticeSummary(turns)} ${straySummary(session)}`.trim(),
       price ? costNote(costOf(places.requests, price)) : "",
       content
         ? ""

@@ -3,6 +3,7 @@ import type { Need, TimelineNeeds } from "../../model/needs.ts";
 import type { Request } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
+import type { ToolCall } from "../../model/tool-call.ts";
 import { requestsOf } from "../../model/totals.ts";
 import type { Turn } from "../../model/turn.ts";
 import { entryOf } from "../../support/collections.ts";
@@ -28,6 +29,7 @@ export class Places {
   private readonly ofThreads: Map<Thread, number>;
   private readonly ofTurns: Map<Turn, number>;
   private readonly ofRequests: Map<Request, number>;
+  private readonly ofCalls: Map<ToolCall | null, number>;
 
   constructor(readonly threads: readonly Thread<Need>[]) {
     for (const timeline of timelinesOf(threads)) this.add(timeline);
@@ -35,11 +37,16 @@ export class Places {
     this.ofThreads = placesOf(threads);
     this.ofTurns = placesOf(this.turns.map(({ turn }) => turn));
     this.ofRequests = placesOf(this.requests);
+    this.ofCalls = placesOf(this.spans.map(({ row }) => row.call));
   }
 
   thread = (thread: Thread): number => this.ofThreads.get(thread) ?? 0;
   turn = (turn: Turn): number => this.ofTurns.get(turn) ?? 0;
   request = (request: Request | undefined): number => (request && this.ofRequests.get(request)) ?? 0;
+  span = (call: ToolCall): number => this.ofCalls.get(call) ?? 0;
+  /** False for what a thread inherited. */
+  hasTurn = (turn: Turn): boolean => this.ofTurns.has(turn);
+  hasRequest = (request: Request): boolean => this.ofRequests.has(request);
   line = ({ file, line }: Source): PageLine => ({ file: entryOf(this.files, file, () => this.files.size), line });
 
   private add({ rows, startMs: originMs }: Timeline): void {

@@ -5,19 +5,21 @@ import { limitMoves } from "../../analysis/limits/moves.ts";
 import { familiesOf } from "../../model/family.ts";
 import { FINDING_KINDS, severityOf } from "../../model/findings.ts";
 import type { Session } from "../../model/session.ts";
+import type { Source } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
 import { findingsOf, treeTotals } from "../../model/totals.ts";
 import { groupBy } from "../../support/collections.ts";
-import { shortId } from "../../support/words.ts";
+import { plural, shortId } from "../../support/words.ts";
 import { accountLines, agrees, unrecordedSentences, WAYS } from "../explain/words.ts";
 import { fold, othersNote } from "../kit/diagnostics.ts";
-import { describeWait } from "../kit/notices.ts";
+import { describeWait, noticeSummary, straySummary } from "../kit/notices.ts";
 import { lineList } from "../kit/text.ts";
 import { limitName, moveWords } from "../limits/words.ts";
+import { codexFigures } from "../report/codex-figures.ts";
 import { highlightClaim } from "../report/highlights.ts";
 import type { ExplanationRow, FindingRow, HighlightRow, LimitRow, NoticeRow } from "./data.ts";
+import { threadName } from "./names.ts";
 import type { Places } from "./places.ts";
-import { threadName } from "./rows.ts";
 
 const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
@@ -63,19 +65,28 @@ export function limitRows(threads: readonly Thread[]): LimitRow[] {
 }
 
 export function noticeRows(places: Places): NoticeRow[] {
-  return places.turns.flatMap(({ turn, originMs }) =>
+  return places.turns.flatMap(({ turn }) =>
     [...groupBy(turn.notices, ({ request }) => request).values()].flatMap((notices) =>
-      notices.map(({ request, at, useCases, reasons, fasterModel }, position) => ({
+      notices.map(({ request, at, useCases, reasons, fasterModel, source }, position) => ({
         turn: places.turn(turn),
         request: request && places.request(request),
-        atMs: at === null ? null : at - originMs,
+        at,
         useCases: useCases.join(", "),
         reasons: reasons.join(", "),
         offer: fasterModel ?? "",
         wait: position === 0 ? sentence(describeWait(notices)) : "",
+        ...places.line(source),
       })),
     ),
   );
+}
+
+const HOW_TO_CAPTURE = "Codex does not write them to rollouts. `inspect watch --attach` captures them while it runs.";
+
+export function noticeNote(session: Session): string {
+  const turns = session.threads.flatMap((thread) => thread.turns);
+  const isCaptured = turns.some(({ noticeCoverage }) => noticeCoverage !== "none");
+  return [noticeSummary(turns), straySummary(session), !isCaptured && HOW_TO_CAPTURE].filter(Boolean).join(" ");
 }
 
 export function findingRows(session: Session, places: Places): FindingRow[] {
@@ -91,39 +102,54 @@ export function findingRows(session: Session, places: Places): FindingRow[] {
   });
 }
 
-const FIGURES_SHOWN = ["final-total", "sum-of-last", "tokens-used", "tree-total", "app-server-sum"];
+/** The figure that Codex shows comes first. */
+const FIGURES_SHOWN = ["tokens-used", "final-total", "sum-of-last", "tree-total", "app-server-sum"];
 const LINES_LISTED = 3;
 
 /** Beyond this many threads, the rest are for `inspect explain`. */
 const THREADS_EXPLAINED = 20;
 
-function explanationOf({ totals, figures, unrecorded }: ThreadExplanation, title: string): ExplanationRow {
-  const shown = figures.filter(({ name }) => FIGURES_SHOWN.includes(name));
+/** "lines 12, 16 of the capture" */
+function linesIn(sources: readonly Source[], nameOf: (file: string) => string): string {
+  const files = [...groupBy(sources, ({ file }) => file)];
+  const words = files.slice(0, LINES_LISTED).map(([file, its]) => `${lineList(its, LINES_LISTED)} of ${nameOf(file)}`);
+  const more = files.length - words.length;
+  return [...words, ...(more > 0 ? [plural(more, "more file")] : [])].join("; ");
+}
+
+function accountsOf({ totals, figures, unrecorded }: ThreadExplanation, nameOf: (file: string) => string) {
+  const shown = FIGURES_SHOWN.flatMap((wanted) => figures.filter(({ name }) => name === wanted));
   const accounts = shown
     .filter((figure) => !agrees(figure))
     .map((figure) => ({
       title: sentence(WAYS[figure.name]),
-      name: figure.name,
+      code: figure.name,
       value: figure.value,
       steps: accountLines(figure, totals.usage.total).map(({ amount, code, text, sources }) => ({
         amount,
         text,
-        where: sources.length > 0 ? lineList(sources, LINES_LISTED) : "",
+        where: linesIn(sources, nameOf),
         unexplained: code === "unexplained",
       })),
     }));
   const notes = [
-    ...shown.filter(agrees).map(({ name }) => `Equal to the recorded usage: ${WAYS[name]} (${name}).`),
+    ...shown.filter(agrees).map(({ name }) => `Equal to the recorded usage: ${WAYS[name]}.`),
     ...unrecordedSentences(unrecorded, LINES_LISTED).map((text) => `In no figure: ${text}.`),
   ];
-  return { title, accounts, notes };
+  return { accounts, notes };
 }
 
-export function explanations(session: Session<"counts" | "goals">): ExplanationRow[] {
+export function explanations(session: Session<"counts" | "goals">, nameOf: (file: string) => string): ExplanationRow[] {
   const { threads } = explain(session);
-  const titleOf = (thread: Thread) =>
-    `Why other figures differ${threads.length > 1 ? ` for ${threadName(thread)}` : ""}`;
-  const shown = threads.slice(0, THREADS_EXPLAINED).map((one) => explanationOf(one, titleOf(one.thread)));
-  const rest = { title: "The other threads", accounts: [], notes: ["Run `inspect explain` for these."] };
+  const families = new Map(familiesOf(session.threads).map((family) => [family[0], family]));
+  const shown = threads.slice(0, THREADS_EXPLAINED).map((one) => {
+    const family = families.get(one.thread);
+    return {
+      title: `Why other figures differ${threads.length > 1 ? ` for ${threadName(one.thread)}` : ""}`,
+      summary: family ? codexFigures(family, treeTotals(family)) : "",
+      ...accountsOf(one, nameOf),
+    };
+  });
+  const rest = { title: "The other threads", summary: "Run `inspect explain` for these.", accounts: [], notes: [] };
   return threads.length > shown.length ? [...shown, rest] : shown;
 }

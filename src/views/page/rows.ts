@@ -1,18 +1,18 @@
 // The rows of threads, turns, requests and spans.
 
-import { costOf, type Pricer, wholeCost } from "../../analysis/cost/cost.ts";
+import { costOf, type Pricer } from "../../analysis/cost/cost.ts";
 import { totalTime } from "../../analysis/time.ts";
 import { contextLeft } from "../../model/context-window.ts";
-import { agentLabel, isChild, type PlacedTurn } from "../../model/family.ts";
+import type { PlacedTurn } from "../../model/family.ts";
 import type { Request } from "../../model/request.ts";
-import type { Thread } from "../../model/thread.ts";
 import { personWaitMs, type ToolCall } from "../../model/tool-call.ts";
 import { durationMs, modelsOf, requestsOf, totalsOf } from "../../model/totals.ts";
 import type { Turn } from "../../model/turn.ts";
-import { sum, uncachedInput } from "../../model/usage.ts";
+import { sum, tokensUsed, uncachedInput } from "../../model/usage.ts";
 import { groupBy } from "../../support/collections.ts";
-import { grouped, plural, shortId } from "../../support/words.ts";
+import { grouped, plural } from "../../support/words.ts";
 import { MISSING } from "../explain/words.ts";
+import { costCell } from "../kit/columns.ts";
 import type { ReportOptions } from "../kit/document.ts";
 import { isUnknown, requestCount, usageNote } from "../kit/requests.ts";
 import { outcomeInWords } from "../kit/time.ts";
@@ -20,7 +20,7 @@ import { MARKS, marksOf } from "../report/rows.ts";
 import { rowLabel } from "../trace/rows.ts";
 import type { ContextRows } from "./context.ts";
 import type { Counts, RequestRow, SpanRow, ThreadRow, TimeParts, TurnRow } from "./data.ts";
-import type { PageNames } from "./names.ts";
+import { type PageNames, threadLabels, threadName } from "./names.ts";
 import type { Places } from "./places.ts";
 
 export interface RowSources extends ReportOptions {
@@ -29,20 +29,18 @@ export interface RowSources extends ReportOptions {
   names: PageNames;
 }
 
-export const threadName = (thread: Thread): string =>
-  `${shortId(thread.id)}${thread.relation === "root" ? "" : ` (${agentLabel(thread)})`}`;
-
 const joined = (...words: (string | false | null | undefined)[]): string => words.filter(Boolean).join(", ");
 
 export function pageThreads({ places, price }: RowSources): ThreadRow[] {
-  const isOneFamily = places.threads.slice(1).every(isChild);
+  const labels = threadLabels(places.threads);
   return places.threads.map((thread, index) => {
     const requests = requestsOf(thread.turns);
     const [firstTurn] = thread.turns;
     return {
       name: threadName(thread),
-      suffix: index === 0 && isOneFamily ? "" : ` of ${isChild(thread) ? agentLabel(thread) : shortId(thread.id)}`,
+      suffix: labels[index] ? ` of ${labels[index]}` : "",
       window: thread.counter?.window ?? null,
+      codexShows: thread.counter && tokensUsed(thread.counter.finalTotal),
       turns: thread.turns.length,
       firstTurn: firstTurn ? places.turn(firstTurn) : null,
       firstRequest: places.request(requests[0]),
@@ -66,7 +64,7 @@ function turnNotes(turn: Turn, missed: ReadonlySet<Request>): string {
 }
 
 export function pageTurns({ places, context, content, price }: RowSources): TurnRow[] {
-  return places.turns.map(({ thread, turn, firstSpan, lastSpan }) => ({
+  return places.turns.map(({ thread, turn, firstSpan, lastSpan, originMs }) => ({
     thread: places.thread(thread),
     number: turn.index,
     parent: turn.origin && places.turn(turn.origin.turn),
@@ -74,6 +72,7 @@ export function pageTurns({ places, context, content, price }: RowSources): Turn
     notes: turnNotes(turn, context.missed),
     models: modelsOf(turn.requests).join(", "),
     startedAt: turn.startedAt,
+    originAt: originMs,
     contextLeft: contextLeft(turn.context),
     firstRequest: places.request(turn.requests[0]),
     firstSpan,
@@ -128,7 +127,13 @@ export function pageRequests({ places, context, names, price }: RowSources): Req
   return rows;
 }
 
-export function pageSpans({ places, context, names }: RowSources): SpanRow[] {
+/** Enough to tell what a call did. All of it would make the page as large as the rollout. */
+const TEXT_CHARACTERS = 600;
+
+const startOf = (text: string | null = null): string | null =>
+  text && text.length > TEXT_CHARACTERS ? `${text.slice(0, TEXT_CHARACTERS)}…` : text;
+
+export function pageSpans({ places, names, content }: RowSources): SpanRow[] {
   return places.spans.map(({ turn, row, originMs }) => {
     const { kind, depth, request, call, startedAt, timing, tokens } = row;
     return {
@@ -137,7 +142,6 @@ export function pageSpans({ places, context, names }: RowSources): SpanRow[] {
       depth,
       turn: places.turn(turn),
       request: request && places.request(request),
-      item: (call && context.outputs.get(call)) ?? null,
       startMs: startedAt === null ? null : startedAt - originMs,
       ms: timing === "unknown" ? null : durationMs(row),
       inferred: timing === "inferred",
@@ -145,17 +149,17 @@ export function pageSpans({ places, context, names }: RowSources): SpanRow[] {
       personMs: call && personWaitMs(call),
       tokens,
       error: call ? outcomeInWords(call) : (row.error ?? ""),
+      arguments: content ? startOf(call?.arguments) : null,
+      result: content ? startOf(call?.result) : null,
       ...places.line(row.source),
     };
   });
 }
 
-/** A millionth of a dollar is exact enough to sort by, and is a third of the digits. */
-const rounded = (usd: number | null): number | null => (usd === null ? null : Number(usd.toFixed(6)));
-
 export function countsOf(requests: readonly Request[], price: Pricer | null): Counts {
   const totals = totalsOf(requests);
   const usage = isUnknown(totals) ? null : totals.usage;
+  const cost = usage && price && costOf(requests, price);
   return {
     requests: requestCount(totals),
     input: usage?.input ?? null,
@@ -165,7 +169,9 @@ export function countsOf(requests: readonly Request[], price: Pricer | null): Co
     output: usage?.output ?? null,
     reasoning: usage?.reasoningOutput ?? null,
     total: usage?.total ?? null,
-    cost: usage && price && rounded(wholeCost(costOf(requests, price))),
+    // A millionth of a dollar is exact enough to sort by, and is a third of the digits.
+    cost: cost?.pricedTokens ? Number(cost.usd.toFixed(6)) : null,
+    costText: costCell(cost),
   };
 }
 

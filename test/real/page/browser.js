@@ -45,7 +45,12 @@ export const goTo = (page, hash) =>
     hash,
   );
 
-export const eventually = (read) => expect.poll(read, { timeout: 20_000 });
+/** A phone, as `open` takes it. */
+export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
+
+export const numbers = (cells) => cells.map((cell) => Number(cell.replace(/[~,]/g, "")));
+
+export const eventually = (read, message) => expect.poll(read, { timeout: 20_000, message });
 
 export const heading = (page) => page.locator(".heading h2").innerText();
 
@@ -70,6 +75,18 @@ export const factsIn = (locator) =>
 export async function barAt(page, place, bars) {
   const { x, y, width, height } = await page.locator(".u-over").boundingBox();
   return [x + (width * (place + 0.5)) / bars, y + height - 5];
+}
+
+/** Each turn has one request of 30,000 tokens or a few more. All are cached, but for the first and those in `misses`. */
+export function cachedSession(turns, misses) {
+  const rollout = new Rollout();
+  let total = [0, 0, 0];
+  for (let turn = 1; turn <= turns; turn++) {
+    const last = [30_000 + 5 * turn, 1, turn === 1 || misses.includes(turn) ? 0 : 29_995 + 5 * turn];
+    total = total.map((tokens, part) => tokens + last[part]);
+    rollout.chat(total, last);
+  }
+  return fileWith(rollout);
 }
 
 /** Turn `n` has one request, with an input of 1,000 + `n` tokens. Turn 1,234 alone has a large output. */

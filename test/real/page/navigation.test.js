@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { EXAMPLE } from "../../support/files.js";
-import { barAt, columnOf, eventually, factsIn, heading, open, rowsOf } from "./browser.js";
+import { add, EXAMPLE, fileWith } from "../../support/files.js";
+import { Rollout } from "../../support/rollout.js";
+import { barAt, columnOf, eventually, factsIn, goTo, heading, numbers, open, rowsOf } from "./browser.js";
 
 /** The example's first thread has 17 requests, and its compaction is the tenth: 4.2. */
 const BARS = 17;
@@ -67,7 +68,7 @@ test("a column sorts from the largest, then from the smallest, then not at all",
   }
 });
 
-test("the keyboard alone reads the chart, moves through a table, steps between requests and goes up", async () => {
+test("the keyboard alone reads the chart, moves through a table, steps between requests and returns", async () => {
   const page = await open([EXAMPLE], { hash: "#turns" });
   const press = async (...keys) => {
     for (const key of keys) await page.keyboard.press(key);
@@ -85,8 +86,8 @@ test("the keyboard alone reads the chart, moves through a table, steps between r
   for (const [key, title] of [
     ["Enter", "Request 3.1"],
     ["[", "Request 2.3"],
-    ["Escape", "Turn 2"],
-    ["]", "Turn 3"],
+    ["Escape", "Turn 3"],
+    ["[", "Turn 2"],
   ]) {
     await press(key);
     await eventually(() => heading(page)).toBe(title);
@@ -99,4 +100,65 @@ test("a subagent's turn is reached from its parent's, and the chart follows", as
   await eventually(() => heading(page)).toBe("Turn 1 of subagent 1");
   expect(await page.getByLabel("Thread").inputValue()).toBe("1");
   expect(await page.locator(".heading a").allInnerTexts()).toContain("Turn 5");
+});
+
+/** Turn 1 calls a tool and is interrupted, so only turn 2 carries the output. Nothing carries that of turn 2's call. */
+function lateOutputs() {
+  const rollout = new Rollout()
+    .turn()
+    .call("c1")
+    .count([1000, 20], [1000, 20])
+    .result("c1", "word ".repeat(400))
+    .abort();
+  rollout.turn().answer().call("c2").count([2500, 40], [1500, 20]).result("c2");
+  return fileWith(rollout.abort());
+}
+
+const trailOf = (page) => page.locator(".heading li a").allInnerTexts();
+
+test("up from a tool's call, and from its output, is the request that called it", async () => {
+  const page = await open([lateOutputs()]);
+  for (const turn of [1, 2]) {
+    await goTo(page, `#turn/${turn}`);
+    await page.getByRole("link", { name: "exec_command" }).click();
+    await eventually(() => trailOf(page)).toEqual(["Turns", `Turn ${turn}`, `Request ${turn}.1`]);
+  }
+  await goTo(page, "#context");
+  await page.getByRole("link", { name: "exec_command output" }).click();
+  await eventually(() => trailOf(page)).toEqual(["Turns", "Turn 1", "Request 1.1"]);
+  expect((await factsIn(page))["First request"]).toBe("2.1");
+
+  const sent = await open([lateOutputs()], { hash: new URL(page.url()).hash });
+  await sent.keyboard.press("Escape");
+  await eventually(() => heading(sent)).toBe("Request 1.1");
+});
+
+test("no screen links to itself", async () => {
+  const page = await open([EXAMPLE]);
+  for (const hash of ["#turn/4", "#turn/5", "#request/4.2", "#request/1.1", "#call/2", "#item/3", "#tool/0"]) {
+    await goTo(page, hash);
+    expect(await page.locator(".heading").count(), hash).toBe(1);
+    expect(await page.locator(`main a[href="${hash}"]`).count(), hash).toBe(0);
+  }
+});
+
+test("each category and each tool leads to its items, which add up to it", async () => {
+  const page = await open([EXAMPLE, "--content"], { hash: "#context" });
+  const [categories, tools] = [page.locator(".breakdown tr"), rowsOf(page, "Tools")];
+  for (const [rows, figure] of [
+    [categories, "td:nth-child(2)"],
+    [tools, "td:last-child"],
+  ]) {
+    const count = await rows.count();
+    expect(count).toBeGreaterThan(2);
+    for (let place = 0; place < count; place++) {
+      const cell = rows.nth(place).locator(figure);
+      const [carried] = numbers([await cell.innerText()]);
+      await cell.click();
+      const cells = await columnOf(page, `Items of ${await heading(page)}`, "Carried");
+      expect(add(numbers(cells))).toBe(carried);
+      await page.keyboard.press("Escape");
+      await tools.first().waitFor();
+    }
+  }
 });

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { json } from "../../support/cli.js";
-import { EXAMPLE, fileWith, recording } from "../../support/files.js";
+import { EXAMPLE, example, fileWith, readText, recording } from "../../support/files.js";
 import { Rollout } from "../../support/rollout.js";
-import { columnOf, eventually, factsIn, goTo, open, rowsOf, WITH_NOTICES } from "./browser.js";
+import { columnOf, eventually, factsIn, goTo, numbers, open, PHONE, rowsOf, WITH_NOTICES } from "./browser.js";
 
 const TABS = ["#turns", "#requests", "#context", "#cache", "#time", "#explain", "#overview"];
-const DETAILS = ["#turn/1", "#request/1.1", "#item/0"];
+const DETAILS = ["#turn/1", "#request/1.1", "#item/0", "#call/2", "#category/0", "#tool/0"];
 
 const ODD_RECORDINGS = [
   "0.29.0-resume",
@@ -15,7 +15,6 @@ const ODD_RECORDINGS = [
   "0.177.3-review",
 ];
 
-const numbers = (cells) => cells.map((cell) => Number(cell.replaceAll(",", "")));
 const sumOf = async (cells) => numbers(await cells.allInnerTexts()).reduce((a, b) => a + b, 0);
 
 /** How many pixels of the chart have one of the style sheet's colours. */
@@ -73,10 +72,116 @@ test("a new context window is shown like a compaction that used nothing", async 
   });
 });
 
-test("a notice shows its use cases and reasons, and its place in the waterfall", async () => {
-  const page = await open(WITH_NOTICES, { hash: "#turn/4" });
-  expect(await page.locator(".card.notice").innerText()).toMatch(/Use cases: cyber\s+Reasons: user_risk/);
+test("a notice shows its time, its line in the capture, the offered model and its place in the waterfall", async () => {
+  const notices = readText(example("app-server.jsonl"))
+    .split("\n")
+    .flatMap((text, index) => (text.includes("safetyBuffering") ? { ...JSON.parse(text), line: index + 1 } : []))
+    .map(({ emittedAtMs, line }) => ({
+      time: new Date(emittedAtMs).toISOString().slice(0, 19).replace("T", " "),
+      line,
+    }));
+  const page = await open(WITH_NOTICES, { hash: "#turn/4", timezoneId: "UTC" });
+  const lines = await page.locator(".card.notice .byline").allTextContents();
+  expect(lines).toEqual(
+    notices.map(({ time, line }) =>
+      expect.stringMatching(`^${time}.*cyber.*user_risk.*Offered model: gpt-5.6-luna.*line ${line} of the capture`),
+    ),
+  );
   expect(await page.locator(".track .notice").count()).toBe(2);
+
+  await goTo(page, "#time");
+  expect(await columnOf(page, "Notices", "Time")).toEqual(notices.map(({ time }) => time));
+  expect(await columnOf(page, "Notices", "Line")).toEqual(notices.map(({ line }) => `${line} of the capture`));
+  expect(await columnOf(page, "Notices", "Offered model")).toEqual(["gpt-5.6-luna", "gpt-5.6-luna"]);
+});
+
+test("without a capture, the page says that notices were not captured", async () => {
+  const page = await open([EXAMPLE]);
+  for (const hash of ["#time", "#overview"]) {
+    await goTo(page, hash);
+    expect(await page.locator("main").innerText()).toContain("SafetyBuffering notices: not captured.");
+  }
+});
+
+test("the overview has Codex's own figure, which leads to its account", async () => {
+  // Codex shows uncached input plus output: 3,000 - 900 + 30.
+  const page = await open([
+    fileWith(new Rollout().chat([1000, 10], [1000, 10]).chat([3000, 30, 900], [2000, 20, 900])),
+  ]);
+  expect(await factsIn(page)).toMatchObject({ Tokens: "3,030", "Codex shows": "2,130" });
+  await page.getByRole("link", { name: "2,130" }).click();
+  expect(await page.locator(".account .total .number").first().innerText()).toBe("2,130");
+  expect(await page.locator("h3").first().innerText()).toBe("What /status and the exit line show");
+});
+
+test("an item without text says why, and speaks of no command that is not there", async () => {
+  const rollout = new Rollout()
+    .turn()
+    .reasoning()
+    .call("c1")
+    .count([9000, 100, 0, 80], [9000, 100, 0, 80])
+    .result("c1", "");
+  const file = fileWith(rollout.answer().count([18_105, 110, 0, 80], [9105, 10]).end());
+  const reasons = {
+    "base instructions and tool definitions": "beyond the items in the rollout",
+    reasoning: "keeps the model's reasoning to itself",
+  };
+  for (const flags of [["--content"], []]) {
+    const page = await open([file, ...flags], { hash: "#context" });
+    for (const [name, reason] of Object.entries(reasons)) {
+      await rowsOf(page, "Items").getByRole("link", { name, exact: true }).click();
+      await page.locator(".heading").waitFor();
+      expect(await page.locator(".body").innerText()).toContain(reason);
+      expect(await page.locator(".body").innerText()).not.toMatch(/--content|above/);
+      await page.goBack();
+    }
+    await rowsOf(page, "Items")
+      .getByRole("link", { name: /output/ })
+      .click();
+    await eventually(() => page.locator(".body").innerText()).toContain(
+      flags.length > 0 ? "it is empty" : "only with --content",
+    );
+  }
+});
+
+test("every time is in the reader's zone, which the heading names", async () => {
+  const page = await open([withLimits()], { timezoneId: "Asia/Tokyo" });
+  expect(await page.locator("h1").innerText()).toContain("2026-03-02 19:00:00 · times in Asia/Tokyo");
+  for (const hash of ["#turn/1", "#request/2.1", "#overview"]) {
+    await goTo(page, hash);
+    const hours = (await page.locator("main").innerText()).match(/\d\d(?=:\d\d:)/g);
+    expect(new Set(hours), hash).toEqual(new Set(["19"]));
+  }
+});
+
+test("a line that is not in the session's own rollout comes with its file", async () => {
+  const page = await open(WITH_NOTICES, { hash: "#turn/5" });
+  expect(await page.locator(".lead .command").innerText()).toMatch(/^line \d+ of the rollout/);
+  const [spans, lines] = [
+    await columnOf(page, "Spans of Turn 5", "Span"),
+    await columnOf(page, "Spans of Turn 5", "Line"),
+  ];
+  expect(lines[spans.indexOf("turn 5")]).toMatch(/^\d+$/);
+  expect(lines[spans.indexOf("subagent 1")]).toMatch(/^\d+ of subagent 1$/);
+  await goTo(page, "#explain");
+  const ofUpdates = page.locator("h3:has-text('usage update in the capture') + .account").first();
+  expect(await ofUpdates.innerText()).toMatch(/lines? [\d, ]+ of the capture/);
+});
+
+test("at 390 px, no two rows of a table read the same apart from their figures", async () => {
+  const page = await open(WITH_NOTICES, PHONE);
+  for (const [hash, table] of [
+    ["#context", "Items"],
+    ["#time", "Slowest"],
+    ["#time", "Notices"],
+    ["#request/3.1", "Items of a request"],
+    ["#turn/2", "Spans of Turn 2"],
+  ]) {
+    if (!page.url().endsWith(hash)) await goTo(page, hash);
+    const rows = await rowsOf(page, table).locator("td:first-child").allInnerTexts();
+    expect(rows.length, table).toBeGreaterThan(1);
+    expect([...new Set(rows)], table).toEqual(rows);
+  }
 });
 
 test("a cache miss stands out, and leads to its turn and its cause", async () => {
@@ -94,13 +199,29 @@ test("a cache miss stands out, and leads to its turn and its cause", async () =>
   });
 });
 
-test("the overview says how far each limit moved", async () => {
+function withLimits() {
   const limits = (used_percent) => ({
     rate_limits: { primary: { used_percent, window_minutes: 300, resets_at: 1_772_460_000 } },
   });
   const rollout = new Rollout().turn().answer().count([100, 10], [100, 10], limits(40)).end();
-  const page = await open([fileWith(rollout.turn().answer().count([300, 20], [200, 10], limits(55)).end())]);
+  return fileWith(rollout.turn().answer().count([300, 20], [200, 10], limits(55)).end());
+}
+
+test("the overview says how far each limit moved, on a scale and with the percentage at either end", async () => {
+  const page = await open([withLimits()], PHONE);
   expect(await page.locator("figcaption").allInnerTexts()).toEqual(["5-hour limit 40% → 55%"]);
+  expect(await page.locator(".limit li").allInnerTexts()).toEqual(["100%", "50%", "0%"]);
+  expect(await page.locator(".ends b").allInnerTexts()).toEqual(["40% used", "55% used"]);
+});
+
+test("a cost that leaves out an unpriced model is shown as a lower bound", async () => {
+  const rollout = new Rollout()
+    .chat([100_000, 0], [100_000, 0])
+    .chat([200_000, 0], [100_000, 0], { model: "homemade" });
+  const page = await open([fileWith(rollout), "--cost"]);
+  // gpt-5.4 costs $2.50 for a million tokens of input.
+  expect((await factsIn(page))["API-price equivalent"]).toBe("$0.25+");
+  expect(await columnOf(page, "Costliest turns", "Cost")).toEqual(["$0.25", "unpriced"]);
 });
 
 test("a turn's time is split as in the JSON report", async () => {
@@ -121,7 +242,7 @@ test("markup in a prompt, a command or an output is shown as text", async () => 
   const markup = '</script><img src="http://127.0.0.1:9/x" onerror="document.title=1"><u>$& secret</u>';
   const rollout = new Rollout().turn(markup).call("c1", markup).count([100, 10], [100, 10]).result("c1", markup);
   const page = await open([fileWith(rollout.answer(markup).count([300, 30], [200, 20]).end()), "--content"]);
-  for (const hash of [...TABS, "#item/1", "#request/1.2", "#turn/1"]) {
+  for (const hash of [...TABS, "#item/1", "#call/2", "#tool/0", "#request/1.2", "#turn/1"]) {
     await goTo(page, hash);
     expect(await page.locator("main :is(img, u, script)").count()).toBe(0);
   }
@@ -129,10 +250,7 @@ test("markup in a prompt, a command or an output is shown as text", async () => 
 });
 
 test("at 390 px no screen scrolls sideways or cuts a figure, and a tap opens a row", async () => {
-  const page = await open([...WITH_NOTICES, "--content", "--cost"], {
-    viewport: { width: 390, height: 844 },
-    hasTouch: true,
-  });
+  const page = await open([...WITH_NOTICES, "--content", "--cost"], { ...PHONE, isMobile: false });
   for (const hash of [...DETAILS, "#turn/4", "#request/4.2", ...TABS]) {
     await goTo(page, hash);
     const tooWide = await page.evaluate(() =>

@@ -37,7 +37,7 @@ test.each(RECORDINGS)("the page of $name has what was billed, and its parts add 
   for (const item of items) {
     const carriedIt = ({ sample, onlyItems }) =>
       onlyItems
-        ? onlyItems.includes(item.index)
+        ? onlyItems.some(([index]) => index === item.index)
         : sample !== null && requests[item.first].sample <= sample && sample <= requests[item.last].sample;
     expect(requests.filter(carriedIt).length).toBe(item.requests);
   }
@@ -101,7 +101,10 @@ describe("without --content", () => {
     const folder = folderWith({ "acme-merger.jsonl": headerless });
     for (const session of [folder, path.join(folder, "acme-merger.jsonl")]) {
       expect(await html(session)).not.toContain("acme");
-      expect(await dataOf(session)).toMatchObject({ title: "Codex session unnamed-1", files: ["inspect show FILE:"] });
+      expect(await dataOf(session)).toMatchObject({
+        title: "Codex session unnamed-1",
+        files: [{ command: "inspect show FILE:" }],
+      });
     }
   });
 });

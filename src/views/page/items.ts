@@ -1,0 +1,143 @@
+// The items of the context: where each comes from, which tool's output it is, and which requests carried it.
+import type { ContextItem } from "../../analysis/context/attribution.ts";
+import { callFinder } from "../../analysis/context/calls.ts";
+import type { ContextAnalysis } from "../../analysis/context/context.ts";
+import { Shares } from "../../analysis/context/shares.ts";
+import { CATEGORIES, type Category } from "../../model/history.ts";
+import type { Request } from "../../model/request.ts";
+import type { Source } from "../../model/source.ts";
+import type { Thread } from "../../model/thread.ts";
+import { groupBy } from "../../support/collections.ts";
+import type { ItemRow, RequestRow, ToolRow } from "./data.ts";
+import type { PageNames } from "./names.ts";
+import type { Places } from "./places.ts";
+
+export interface CarriedItems {
+  items: ItemRow[];
+  tools: ToolRow[];
+  samples: Map<Request, Pick<RequestRow, "sample" | "parts" | "onlyItems">>;
+}
+
+interface ItemSources {
+  places: Places;
+  names: PageNames;
+  content: boolean;
+  /** Those that the page has, in its order. */
+  categories: readonly Category[];
+}
+
+/** The tool whose output an item is. Null for any other item. */
+function toolOf({ category, call, name }: ContextItem, names: PageNames): string | null {
+  if (category !== "tool-output" && !(category === "image" && call)) return null;
+  return call ? names.call({ ...call, otherCommands: [] }) : (name ?? "unknown");
+}
+
+function toolRows(items: readonly ContextItem[], names: PageNames): ToolRow[] {
+  const tools = new Shares<{ label: string }>();
+  for (const item of items) {
+    const label = toolOf(item, names);
+    if (label !== null) tools.add(label, () => ({ label }), item);
+  }
+  return tools
+    .ranked()
+    .map(({ label, items, tokens, carriedTokens }) => ({ label, outputs: items, tokens, carried: carriedTokens }));
+}
+
+const IN_NO_LINE: Partial<Record<Category, string>> = {
+  instructions: "Its size is what the first request's input had beyond the items in the rollout.",
+  inherited: "It is the history that this thread began with, which is in its parent's rollout.",
+  unattributed: "It is input that no item in the rollout accounts for.",
+};
+
+const UNREADABLE: Partial<Record<Category, string>> = {
+  reasoning: "The provider keeps the model's reasoning to itself, and gave no summary of it.",
+  summary: "The provider keeps this summary to itself, so the rollout has no readable text of it.",
+  image: "It is an image, and the page holds no images.",
+};
+
+function whyNoText({ category, source, label }: ContextItem, isHosted: boolean): string {
+  if (!source) return IN_NO_LINE[category] ?? "";
+  if (isHosted && category === "tool-output") return "The provider ran this tool, and no line holds what it found.";
+  return label && category !== "image" ? "" : (UNREADABLE[category] ?? "");
+}
+
+const keyOf = ({ file, line }: Source): string => `${line} ${file}`;
+
+/** The request that wrote each line's item, or that called the tool whose output it is. */
+function requestsByLine({ items }: Thread<"items">): Map<string, Request> {
+  const requests = new Map<string, Request>();
+  for (let index = 0; index < items.length; index++) {
+    const { source, writtenBy, calledBy } = items.at(index);
+    const request = writtenBy ?? calledBy;
+    if (request) requests.set(keyOf(source), request);
+  }
+  return requests;
+}
+
+/** One line can hold several items of one name, as that of a compaction does. They are told apart by their places. */
+function numberNamesakes(rows: readonly ItemRow[]): void {
+  const inLines = rows.filter(({ line }) => line !== null);
+  for (const alike of groupBy(inLines, ({ file, line, label }) => `${file} ${line} ${label}`).values())
+    if (alike.length > 1) for (const [index, row] of alike.entries()) row.label += ` (${index + 1} of ${alike.length})`;
+}
+
+export function carriedItems(analyses: readonly ContextAnalysis[], sources: ItemSources): CarriedItems {
+  const { places, names, content, categories } = sources;
+  const tools = toolRows(
+    analyses.flatMap(({ items }) => items),
+    names,
+  );
+  const toolIndexes = new Map<string | null, number>(tools.map(({ label }, index) => [label, index]));
+  const positions = categories.map((category) => CATEGORIES.indexOf(category));
+  const callOf = callFinder(places.threads);
+  const turnOf = new Map(places.turns.flatMap(({ turn }, index) => turn.requests.map((one) => [one, index])));
+  const carried: CarriedItems = { items: [], tools, samples: new Map() };
+
+  for (const { thread, items, samples } of analyses) {
+    const byLine = requestsByLine(thread);
+    const indexes = new Map<ContextItem, number>();
+
+    function originOf(
+      { source, turn, firstSample }: ContextItem,
+      caller: Request | null,
+    ): Pick<ItemRow, "turn" | "request"> {
+      const author = caller ?? (source && byLine.get(keyOf(source)));
+      if (author && places.hasRequest(author))
+        return { turn: turnOf.get(author) ?? 0, request: places.request(author) };
+      const first = samples[firstSample];
+      if (turn && turn !== first?.turn && places.hasTurn(turn)) return { turn: places.turn(turn), request: null };
+      return { turn: first ? places.turn(first.turn) : 0, request: places.request(first?.request) };
+    }
+
+    for (const item of items.filter(({ carriedTokens }) => carriedTokens > 0)) {
+      const { category, label, source } = item;
+      const call = callOf(item);
+      const span = call && places.span(call);
+      indexes.set(item, carried.items.length);
+      carried.items.push({
+        category: categories.indexOf(category),
+        label: names.item(item),
+        tokens: item.tokens,
+        resizes: null,
+        carried: item.carriedTokens,
+        requests: item.requests,
+        ...originOf(item, span === null ? null : (places.spans[span]?.row.request ?? null)),
+        call: span,
+        tool: toolIndexes.get(toolOf(item, names)) ?? null,
+        first: places.request(samples[item.firstSample]?.request),
+        last: places.request(samples[item.lastSample]?.request),
+        ...(source ? places.line(source) : { file: null, line: null }),
+        // The label of an output is that of its call, and so is no text of its own.
+        text: (content && !call && !(item.callLine > 0 && item.callLine !== source?.line) && label) || "",
+        whyNoText: whyNoText(item, call?.hosted ?? false),
+      });
+    }
+    for (const { request, tokens, only } of samples) {
+      const onlyItems = only?.map(({ item, tokens }): [number, number] => [indexes.get(item) ?? 0, tokens]) ?? null;
+      const parts = positions.map((position) => tokens[position] ?? 0);
+      carried.samples.set(request, { sample: carried.samples.size, parts, onlyItems });
+    }
+  }
+  numberNamesakes(carried.items);
+  return carried;
+}
