@@ -1,4 +1,5 @@
-import type { HistoryEntry, RequestEntry } from "../../model/history.ts";
+import { isChild } from "../../model/family.ts";
+import type { HistoryEntry, ItemSize, RequestEntry } from "../../model/history.ts";
 import type { Request } from "../../model/request.ts";
 import type { Thread } from "../../model/thread.ts";
 import type { Turn } from "../../model/turn.ts";
@@ -96,11 +97,13 @@ export function attribute(thread: Thread<"history" | "items">, charging: Chargin
     charging.sampled({ request, turn, tokens: window.composition(), only: null });
   }
 
+  // A child thread's prompts come from its parent or from Codex, although they are written as the user's.
+  const bySender = <Size extends ItemSize>(size: Size): Size => (size.category === "user" && isChild(thread) ? { ...size, category: "agent-message" } : size);
   let next = 0;
   for (const entry of thread.history) {
     if (!("itemsBefore" in entry)) continue;
-    for (; next < entry.itemsBefore; next++) sizer.add(thread.items.at(next));
-    if (entry.kind === "install") sizer.install(entry);
+    for (; next < entry.itemsBefore; next++) sizer.add(bySender(thread.items.at(next)));
+    if (entry.kind === "install") sizer.install({ ...entry, items: entry.items.map(bySender) });
     else if (entry.kind === "own-work") sizer.markInherited();
     else if (entry.kind === "rollback") sizer.takeBack(isUndoneBy(entry));
     else if (entry.request.usage) send(entry, entry.request.usage.input);

@@ -3,7 +3,8 @@ import type { Thread } from "../../model/thread.ts";
 import type { Turn } from "../../model/turn.ts";
 
 /** A compaction, or a new context window, which Codex installs without a request for a summary. */
-export type Replacement = Pick<Compaction, "install" | "contextBefore"> & { request?: Request };
+export type Replacement = Pick<Compaction, "install" | "contextBefore"> &
+  Partial<Pick<Compaction, "request" | "method" | "error">>;
 
 export interface PlacedCompaction<Kind extends Replacement = Compaction> {
   turn: Turn;

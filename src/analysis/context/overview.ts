@@ -5,6 +5,7 @@ import { entryOf, groupBy } from "../../support/collections.ts";
 import { addCosts, type Cost, costOf, NO_COST, type Pricer } from "../cost/cost.ts";
 import { requestsIn } from "../sessions/packed.ts";
 import { addAccounts } from "./cache/uncached.ts";
+import { type SetupShare, setupName } from "./setup.ts";
 import { Ranking, Shares } from "./shares.ts";
 import {
   type CauseShare,
@@ -36,6 +37,7 @@ export class ContextOverview {
   familyCount = 0;
   threadCount = 0;
   readonly categories = new Shares<{ category: Category }>();
+  readonly setup = new Shares<SetupShare>();
   /** Tool outputs by tool, by tool and program, and by the file that was read. */
   readonly tools = new Shares<{ tool: string }>();
   readonly commands = new Shares<{ tool: string; command: string | null }>();
@@ -47,7 +49,6 @@ export class ContextOverview {
   readonly compactions: Ranking<OfThread<ListedCompaction>>;
   readonly polling: Ranking<OfThread<ListedPolling>>;
   readonly misses: Ranking<OfThread<ListedMiss>>;
-  idleMissTokens = 0;
   private readonly byCause = new Map<MissCause, CauseShare>();
 
   /** `most` is the number of rows to keep of each list. */
@@ -111,8 +112,10 @@ export class ContextOverview {
     return member;
   }
 
-  private addSums({ categories, commands, files, uncached, causes, idleMissTokens }: ThreadContext): void {
+  private addSums({ categories, commands, files, uncached, causes, setup }: ThreadContext): void {
     for (const share of categories) this.categories.add(share.category, () => ({ category: share.category }), share);
+    for (const share of setup)
+      this.setup.add(setupName(share), () => ({ part: share.part, server: share.server }), share);
     for (const share of files) this.files.add(share.file, () => ({ file: share.file }), share);
     for (const share of commands) {
       const { tool, command } = share;
@@ -120,7 +123,6 @@ export class ContextOverview {
       this.commands.add(commandKey(share), () => ({ tool, command }), share);
     }
     this.uncached = addAccounts([this.uncached, uncached]);
-    this.idleMissTokens += idleMissTokens;
     for (const { cause, requests, missedTokens } of causes) {
       const share = entryOf(this.byCause, cause, () => ({ cause, requests: 0, missedTokens: 0 }));
       share.requests += requests;

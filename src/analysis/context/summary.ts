@@ -7,16 +7,16 @@ import type { Request } from "../../model/request.ts";
 import type { Identity, Thread } from "../../model/thread.ts";
 import { toolName } from "../../model/tool-call.ts";
 import { modelsOf, requestsOf, type Totals } from "../../model/totals.ts";
-import type { Turn } from "../../model/turn.ts";
+import { type CompactionPlace, compactionPlace, type Turn } from "../../model/turn.ts";
 import { sum } from "../../model/usage.ts";
 import { groupBy } from "../../support/collections.ts";
-import { MINUTE_MS } from "../../support/durations.ts";
 import { type PackedRequests, packRequests } from "../sessions/packed.ts";
 import type { ContextItem } from "./attribution.ts";
 import type { UncachedAccount } from "./cache/uncached.ts";
 import type { Replacement } from "./compactions.ts";
 import { analyseContext, type CarriedTurn, type ContextAnalysis, type KeptCompaction, type Scope } from "./context.ts";
 import type { PollingRun } from "./polling.ts";
+import { type SetupShare, setupName, setupOf } from "./setup.ts";
 import { type Ranked, Ranking, ranked, type Share, Shares } from "./shares.ts";
 
 export interface SummaryOptions {
@@ -26,12 +26,17 @@ export interface SummaryOptions {
   texts: boolean;
   /** Whether the requests are kept, so that they can be priced. */
   requests: boolean;
+  /** Whether instructions stay out of the list of items. Every thread has them, and `setup` adds them up. */
+  setupApart?: boolean;
 }
 
 type TurnNumber = Pick<Turn, "index">;
 
 export interface ListedItem
-  extends Pick<ContextItem, "category" | "tokens" | "carriedTokens" | "requests" | "source" | "call" | "name"> {
+  extends Pick<
+    ContextItem,
+    "category" | "tokens" | "carriedTokens" | "requests" | "source" | "call" | "name" | "server"
+  > {
   turn: TurnNumber | null;
   label: Quote | null;
 }
@@ -44,6 +49,7 @@ export interface ListedTurn extends Pick<CarriedTurn, "tokens"> {
 export interface ListedCompaction extends Pick<KeptCompaction, "nextInput" | "kept"> {
   turn: Pick<Turn, "index" | "startedAt">;
   compaction: Replacement;
+  place: CompactionPlace | null;
 }
 
 export interface ListedPolling extends Pick<PollingRun, "source" | "call" | "inputTokens"> {
@@ -81,9 +87,6 @@ export interface CauseShare {
   missedTokens: number;
 }
 
-/** An in-memory cache usually lasts five to ten idle minutes, though it can last longer. */
-export const IDLE_MS = 5 * MINUTE_MS;
-
 export interface ThreadName {
   identity: Identity & Pick<Thread, "source">;
   models: string[];
@@ -95,14 +98,13 @@ export interface ThreadContext extends ThreadName {
   totals: Totals;
   requests: PackedRequests | null;
   categories: ContextAnalysis["categories"];
+  setup: (Share & SetupShare)[];
   /** Tool outputs by tool and program, and by the file that was read. */
   commands: (Share & { tool: string; command: string | null })[];
   files: (Share & { file: string })[];
   lists: { [Name in keyof ContextLists]: Ranked<ContextLists[Name]> };
   uncached: UncachedAccount;
   causes: CauseShare[];
-  /** The missed tokens for which the file shows no change, but a pause of `IDLE_MS` or more. */
-  idleMissTokens: number;
 }
 
 /** `root` names the family, and need not be among the threads that were analysed. */
@@ -121,19 +123,26 @@ export function threadNameOf(thread: Thread, texts: boolean): ThreadName {
   };
 }
 
+const isListed = (item: ContextItem, { setupApart }: SummaryOptions): boolean =>
+  !setupApart || item.call !== null || !setupOf(item);
+
 /** Adds up items as they come, so that they need not all be kept. */
 class ItemSums {
   readonly commands = new Shares<{ tool: string; command: string | null }>();
   readonly files = new Shares<{ file: string }>();
   readonly largest: Ranking<ContextItem>;
 
-  constructor(rows: number) {
-    this.largest = new Ranking(rows);
+  readonly setup = new Shares<SetupShare>();
+
+  constructor(private readonly options: SummaryOptions) {
+    this.largest = new Ranking(options.rows);
   }
 
   add(item: ContextItem): void {
     const { category, call } = item;
-    this.largest.add(item.carriedTokens, () => item);
+    const setup = setupOf(item);
+    if (setup) this.setup.add(setupName(setup), () => setup, item);
+    if (isListed(item, this.options)) this.largest.add(item.carriedTokens, () => item);
     if (category !== "tool-output" && !(category === "image" && call)) return;
     const tool = call ? toolName(call) : (item.name ?? "unknown");
     const { command = null, file = null } = call ?? {};
@@ -148,10 +157,10 @@ export const commandKey = ({ tool, command }: { tool: string; command: string | 
 const numberOf = ({ index }: Turn): TurnNumber => ({ index });
 
 function itemRow(item: ContextItem, texts: boolean): ListedItem {
-  const { category, tokens, carriedTokens, requests, source, call, name, turn, callLine } = item;
+  const { category, tokens, carriedTokens, requests, source, call, name, server, turn, callLine } = item;
   // A tool's output has the label of its call.
   const label = quoteOf(item.label, source && { file: source.file, line: callLine || source.line }, texts);
-  return { category, tokens, carriedTokens, requests, source, call, name, turn: turn && numberOf(turn), label };
+  return { category, tokens, carriedTokens, requests, source, call, name, server, turn: turn && numberOf(turn), label };
 }
 
 function carriedRow({ turn, tokens }: CarriedTurn, texts: boolean): ListedTurn {
@@ -159,8 +168,9 @@ function carriedRow({ turn, tokens }: CarriedTurn, texts: boolean): ListedTurn {
   return { turn: { index, kind, imported, trigger }, prompt: quoteOf(turn.prompt, turn.promptSource, texts), tokens };
 }
 
-function compactionRow({ turn: { index, startedAt }, compaction, nextInput, kept }: KeptCompaction): ListedCompaction {
-  return { turn: { index, startedAt }, compaction, nextInput, kept };
+function compactionRow({ turn, compaction, nextInput, kept }: KeptCompaction): ListedCompaction {
+  const place = compaction.request ? compactionPlace(turn, compaction.request) : null;
+  return { turn: { index: turn.index, startedAt: turn.startedAt }, compaction, place, nextInput, kept };
 }
 
 function pollingRow({ turn, source, call, requests, inputTokens }: PollingRun): ListedPolling {
@@ -191,7 +201,7 @@ function packedRequests({ thread, requests }: ContextAnalysis): PackedRequests {
 export function threadContextOf(
   analysis: ContextAnalysis,
   options: SummaryOptions,
-  sums = new ItemSums(options.rows),
+  sums = new ItemSums(options),
 ): ThreadContext {
   const { rows, texts } = options;
   const { thread, totals, categories, uncached, cacheMisses } = analysis;
@@ -202,16 +212,24 @@ export function threadContextOf(
     rest: list.rest,
   });
   for (const item of analysis.items) sums.add(item);
-  const idle = cacheMisses.filter(({ cause, pauseMs }) => cause === "no-change" && (pauseMs ?? 0) >= IDLE_MS);
   return {
     ...threadNameOf(thread, texts),
     totals,
     requests: options.requests ? packedRequests(analysis) : null,
     categories,
+    setup: sums.setup.ranked(),
     commands: sums.commands.ranked(),
     files: sums.files.ranked(),
     lists: {
-      items: mapped(rows === 0 ? listOf(analysis.items, TOKENS_OF.items) : sums.largest.ranked(), itemRow),
+      items: mapped(
+        rows === 0
+          ? listOf(
+              analysis.items.filter((item) => isListed(item, options)),
+              TOKENS_OF.items,
+            )
+          : sums.largest.ranked(),
+        itemRow,
+      ),
       turns: mapped(listOf(analysis.turns, TOKENS_OF.turns), carriedRow),
       compactions: mapped(listOf(analysis.compactions, TOKENS_OF.compactions), compactionRow),
       polling: mapped(listOf(analysis.polling, TOKENS_OF.polling), pollingRow),
@@ -223,7 +241,6 @@ export function threadContextOf(
       requests: misses.length,
       missedTokens: sum(misses, TOKENS_OF.misses),
     })),
-    idleMissTokens: sum(idle, TOKENS_OF.misses),
   };
 }
 
@@ -233,7 +250,7 @@ export function summariseContext(
   scope: Scope,
   options: SummaryOptions,
 ): ThreadContext {
-  const sums = new ItemSums(options.rows);
+  const sums = new ItemSums(options);
   const keeping = options.rows === 0 ? {} : { keepsItems: false, onItem: (item: ContextItem) => sums.add(item) };
   return threadContextOf(analyseContext(thread, scope, { ...keeping, keepsSamples: false }), options, sums);
 }

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { type Action, examples } from "../command.ts";
 import { addOptions, costOptions, flags, formatOptions, sessionOptions } from "../options.ts";
 import { cacheOption, SESSIONS, selectorOptions } from "../selector.ts";
@@ -7,7 +7,8 @@ export function defineContext(program: Command, action: Action): void {
   addOptions(
     program.command("context"),
     flags.turn(),
-    flags.limit("8"),
+    flags.limit("4, or 8 with --verbose"),
+    new Option("--verbose", "add files, turns, compactions, polling and cache misses"),
     ...selectorOptions(),
     ...formatOptions(),
     ...costOptions(),
@@ -20,7 +21,7 @@ export function defineContext(program: Command, action: Action): void {
     .addHelpText(
       "after",
       examples(
-        "inspect context                      categories, costliest items, cache misses",
+        "inspect context                      categories, skills, tools, costliest items",
         "inspect context --turn 5 --cost      what one turn's requests carried",
         "inspect context --since 7d           this week's costliest commands and files",
       ),

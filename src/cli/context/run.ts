@@ -12,9 +12,9 @@ import { isBounded } from "../../model/period.ts";
 import { findingsOf } from "../../model/totals.ts";
 import { fillQuotes } from "../../session/read/prompts.ts";
 import { wholeSession } from "../../session/session.ts";
-import { ContextDocument } from "../../views/context/document.ts";
+import { ContextWriter } from "../../views/context/document.ts";
 import { categoriesSheet, type ThreadCategories } from "../../views/context/sheet.ts";
-import { contextReport } from "../../views/context/table.ts";
+import { contextMarkdown, contextReport } from "../../views/context/table.ts";
 import { identityHeading } from "../../views/kit/heading.ts";
 import { requestCount } from "../../views/kit/requests.ts";
 import { Exit, type Io, print, screenOf } from "../io.ts";
@@ -28,10 +28,12 @@ import { CONTEXT_TASK } from "./task.ts";
 interface Flags extends SessionFlags, SelectorFlags, FormatFlags, CostFlags {
   turn?: number;
   limit?: number;
+  verbose?: boolean;
   cache: boolean;
 }
 
 const ROWS = 8;
+const FEW_ROWS = 4;
 
 /** The selected families, each read and analysed only when it is asked for. */
 class Families {
@@ -77,28 +79,36 @@ class Families {
   }
 }
 
-async function printTable(io: Io, families: Families, price: Pricer | null, { limit = ROWS, cache }: Flags) {
+async function printReport(io: Io, families: Families, price: Pricer | null, flags: Flags): Promise<void> {
+  const { cache, content = false } = flags;
+  const verbose = flags.verbose || flags.limit !== undefined;
+  const limit = flags.limit ?? (verbose ? ROWS : FEW_ROWS);
   const screen = screenOf(io, io.stdout, families.selection.selector.calendar);
   const most = limit || Number.POSITIVE_INFINITY;
   const overview = new ContextOverview(most, price);
   // Where the cache serves, the few texts that are shown are looked up in the files.
   const texts = !cache || limit === 0 || families.selection.folders === null;
+  // The short and the long report share what the cache holds.
+  const rows = flags.limit ?? ROWS;
   let heading: string[] | null = null;
-  for await (const family of families.each({ rows: limit, texts, requests: price !== null })) {
+  for await (const family of families.each({ rows, texts, requests: price !== null, setupApart: true })) {
     heading ??= identityHeading(screen, family.root.identity, family.root.models);
     overview.addFamily(family);
   }
   await fillQuotes(overview.quotes());
+  const [view, { scope }] = [{ screen, overview, price, limit: most, verbose }, families];
   await print(
     io.stdout,
-    contextReport({ screen, overview, price, limit: most }, { root: heading ?? [], scope: families.scope }),
+    formatOf(flags) === "markdown"
+      ? contextMarkdown(view, scope, content)
+      : contextReport(view, { root: heading ?? [], scope }),
   );
 }
 
 async function printJson(io: Io, families: Families, price: Pricer | null, { content = false, limit = 0 }: Flags) {
   // The document lists every row under its thread, so the overview need keep none.
   const overview = new ContextOverview(1, price);
-  const document = new ContextDocument(content, limit);
+  const document = new ContextWriter(content, limit);
   for await (const family of families.each({ rows: limit, texts: content, requests: price !== null })) {
     const members = overview.addFamily(family);
     for (const [index, thread] of family.threads.entries())
@@ -107,13 +117,12 @@ async function printJson(io: Io, families: Families, price: Pricer | null, { con
   await print(io.stdout, document.end(overview, families.findings));
 }
 
-async function printSheet(io: Io, families: Families, format: "csv" | "markdown", { content }: Flags): Promise<void> {
+async function printCsv(io: Io, families: Families): Promise<void> {
   const threads: ThreadCategories[] = [];
-  for await (const family of families.each({ rows: ROWS, texts: false, requests: false }))
+  for await (const family of families.each({ rows: ROWS, texts: false, requests: false, setupApart: true }))
     for (const { identity, categories } of family.threads) threads.push({ identity, categories });
-  const { toCsv, toMarkdown } = await import("../../views/kit/sheet-formats.ts");
-  const sheet = categoriesSheet(threads, { forPosting: format === "markdown" && !content });
-  await print(io.stdout, (format === "csv" ? toCsv : toMarkdown)(sheet));
+  const { csvLines } = await import("../../views/kit/sheet-formats.ts");
+  await print(io.stdout, csvLines(categoriesSheet(threads)));
 }
 
 export async function run(io: Io, names: string[], flags: Flags): Promise<Exit> {
@@ -121,9 +130,9 @@ export async function run(io: Io, names: string[], flags: Flags): Promise<Exit> 
   const price = await pricerOf(flags);
   // Labels are short, so the longer texts of `--content` need not be read.
   const families = new Families(openSelection(io, names, { ...flags, content: false }), flags.turn);
-  if (format === "table") await printTable(io, families, price, flags);
-  else if (format === "json") await printJson(io, families, price, flags);
-  else await printSheet(io, families, format, flags);
+  if (format === "json") await printJson(io, families, price, flags);
+  else if (format === "csv") await printCsv(io, families);
+  else await printReport(io, families, price, flags);
   await warnOf(io, families.findings, format);
   return Exit.done;
 }

@@ -12,6 +12,7 @@ export function defineReport(program: Command, action: Action): void {
     program,
     flags.turn(),
     flags.limit("what fits two screens"),
+    new Option("--verbose", "show every row, as --limit 0 does").implies({ limit: 0 }),
     ...formatOptions(),
     html,
     ...costOptions(),

@@ -1,12 +1,11 @@
 // The part of `inspect context` that accounts for the uncached input.
 import { isRebuild, SMALLEST_MISS } from "../../analysis/context/cache/misses.ts";
 import type { ContextOverview } from "../../analysis/context/overview.ts";
-import { type CauseShare, IDLE_MS, type ListedMiss } from "../../analysis/context/summary.ts";
+import type { CauseShare, ListedMiss } from "../../analysis/context/summary.ts";
 import type { MissCause } from "../../model/history.ts";
 import { sum } from "../../model/usage.ts";
 import { grouped } from "../../support/words.ts";
-import { table } from "../kit/table.ts";
-import { duration, paragraphs, percent, wrap } from "../kit/text.ts";
+import { duration, percent } from "../kit/text.ts";
 import { type ContextView, lineColumn, list, numberColumn, threadColumn } from "./columns.ts";
 import { CAUSE_NAMES, cachedPartText } from "./misses.ts";
 
@@ -36,19 +35,19 @@ export function accountRows(overview: ContextOverview): AccountRow[] {
     ...misses.map((share): AccountRow => ({ ...rowOf(share), name: CAUSE_NAMES[share.cause], isPart: true })),
     ...causes.filter(isRebuild).map((share) => ({ ...rowOf(share), name: `${CAUSE_NAMES[share.cause]}s` })),
     { code: "small", name: `misses under ${grouped(SMALLEST_MISS)} tokens`, tokens: uncached.smallMissTokens },
-    { code: "unknown", name: "requests not in the file", tokens: uncached.unknownTokens },
+    { code: "unknown", name: "not known to be new or missed", tokens: uncached.unknownTokens },
   ];
   return rows.filter((row) => row.tokens > 0);
 }
 
-function accountTable({ screen, overview }: ContextView): string[] {
+export function accountTable({ draw, overview }: ContextView): string[] {
   const { uncached } = overview;
-  return table<AccountRow>(
-    screen,
+  if (uncached.uncachedTokens === 0) return [];
+  return draw<AccountRow>(
     [
       {
         title: `Uncached input: ${grouped(uncached.uncachedTokens)}`,
-        cell: ({ name, isPart }) => (isPart ? `  ${name}` : name),
+        cell: ({ name, isPart }) => (isPart ? `- ${name}` : name),
       },
       { title: "Req", align: "right", cell: ({ requests }) => (requests ? grouped(requests) : "") },
       numberColumn("Tokens", (row) => row.tokens),
@@ -61,7 +60,7 @@ function accountTable({ screen, overview }: ContextView): string[] {
 /** A shorter pause is only the time that a tool ran, or that the user took to type. */
 const NOTABLE_PAUSE_MS = 60_000;
 
-function missList(view: ContextView): string[] {
+export function missList(view: ContextView): string[] {
   return list<ListedMiss & { threadId: string }>(
     view,
     [
@@ -85,21 +84,11 @@ function missList(view: ContextView): string[] {
 
 /** What a reader should know about the misses, if anything. */
 export function cacheNote(overview: ContextOverview): string | null {
-  if (overview.uncached.missedTokens === 0)
-    return `No request missed the cache by ${grouped(SMALLEST_MISS)} tokens or more${overview.causes().length > 0 ? ", except at a compaction or a fork" : ""}.`;
-  if (overview.totals.usage.cachedInput === 0)
+  const { totals, uncached } = overview;
+  if (totals.usage.cachedInput === 0 && uncached.unknownTokens + uncached.missedTokens > 0)
     return "No request has any cached input. The provider may have no cache, or may not report its use.";
+  if (uncached.missedTokens === 0)
+    return `No request missed the cache by ${grouped(SMALLEST_MISS)} tokens or more${overview.causes().length > 0 ? ", except at a compaction or a fork" : ""}.`;
   if (!overview.causes().some(({ cause }) => cause === "no-change")) return null;
-  const { idleMissTokens } = overview;
-  const idle = ` ${grouped(idleMissTokens)} of these tokens followed ${IDLE_MS / 60_000} idle minutes or more, which can lose a cache sooner.`;
-  return `"${CAUSE_NAMES["no-change"]}": the file shows no change that would lose the cache, and no pause past its documented lifetime. Providers do not promise a hit.${idleMissTokens > 0 ? idle : ""}`;
-}
-
-export function cacheSection(view: ContextView): string[] {
-  const note = cacheNote(view.overview);
-  return paragraphs(
-    view.overview.uncached.uncachedTokens > 0 ? accountTable(view) : [],
-    missList(view),
-    note ? wrap(view.screen, note) : [],
-  );
+  return "A miss is put down to the provider if the file shows no cause for it.";
 }

@@ -1,4 +1,5 @@
 import type { ContextItem } from "../../analysis/context/attribution.ts";
+import { BASE_INSTRUCTIONS } from "../../analysis/context/setup.ts";
 import type { Category } from "../../model/history.ts";
 import { type ToolOutcome, toolLabel, toolName } from "../../model/tool-call.ts";
 import { oneLine } from "../kit/text.ts";
@@ -29,7 +30,7 @@ type NamedItem = Pick<ContextItem, "category" | "call" | "name" | "source" | "la
 
 /** What kind of thing an item is, in words that hold nothing of the conversation. */
 function itemKind({ category, call, name, source }: Omit<NamedItem, "label">): string {
-  if (category === "instructions" && !source) return "base instructions and tool definitions";
+  if (category === "instructions" && !source) return BASE_INSTRUCTIONS;
   if (category === "inherited" || (!call && !name)) return CATEGORY_NAMES[category];
   if (name || !call) return name ?? "";
   return `${toolName(call)} ${category === "tool-call" ? "call" : category === "image" ? "image" : "output"}`;

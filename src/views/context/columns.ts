@@ -3,7 +3,7 @@ import type { ContextOverview } from "../../analysis/context/overview.ts";
 import type { Ranked } from "../../analysis/context/shares.ts";
 import type { Pricer } from "../../analysis/cost/cost.ts";
 import { grouped, shortId } from "../../support/words.ts";
-import { type Column, table } from "../kit/table.ts";
+import type { Column } from "../kit/table.ts";
 import { paint, percent, type Screen } from "../kit/text.ts";
 
 export interface ContextView {
@@ -12,6 +12,10 @@ export interface ContextView {
   price: Pricer | null;
   /** The most rows in any one list. */
   limit: number;
+  /** Whether all lists are shown, each with what it leaves out. */
+  verbose: boolean;
+  /** Lays a table out, for the terminal or in Markdown. */
+  draw<Row>(columns: Column<Row>[], rows: readonly Row[], total?: Row): string[];
 }
 
 export function numberColumn<Row>(title: string, amountOf: (row: Row) => number, rank?: number): Column<Row> {
@@ -40,8 +44,12 @@ export function carriedColumns<Row>(
 }
 
 /** A list that was cut to the limit says what it left out. */
-export function list<Row>({ screen }: ContextView, columns: Column<Row>[], { rows, rest }: Ranked<Row>): string[] {
+export function list<Row>(
+  { screen, draw, verbose }: ContextView,
+  columns: Column<Row>[],
+  { rows, rest }: Ranked<Row>,
+): string[] {
   if (rows.length === 0) return [];
-  const note = `and ${grouped(rest.rows)} more, with ${grouped(rest.tokens)} tokens; --limit N shows more`;
-  return [...table(screen, columns, rows), ...(rest.rows > 0 ? [paint(screen, "dim", note)] : [])];
+  const note = `and ${grouped(rest.rows)} more, with ${grouped(rest.tokens)} tokens`;
+  return [...draw(columns, rows), ...(verbose && rest.rows > 0 ? [paint(screen, "dim", note)] : [])];
 }

@@ -1,6 +1,7 @@
 // The lists that say what the input was made of.
 import { namedTokens } from "../../analysis/context/context.ts";
 import type { Member } from "../../analysis/context/overview.ts";
+import { setupName } from "../../analysis/context/setup.ts";
 import { ranked, type Share } from "../../analysis/context/shares.ts";
 import { agentLabel, isChild } from "../../model/family.ts";
 import { toolLabel } from "../../model/tool-call.ts";
@@ -9,7 +10,7 @@ import { largest, maxBy } from "../../support/collections.ts";
 import { shortId } from "../../support/words.ts";
 import { barColumn, costCell, requestsColumn, tokensCell } from "../kit/columns.ts";
 import { shortFolder, turnLabel } from "../kit/heading.ts";
-import { type Column, table } from "../kit/table.ts";
+import type { Column } from "../kit/table.ts";
 import { oneLine, percent, widthOf } from "../kit/text.ts";
 import { CATEGORY_NAMES, itemLabel } from "./categories.ts";
 import { type ContextView, carriedColumns, lineColumn, list, numberColumn, threadColumn } from "./columns.ts";
@@ -49,14 +50,50 @@ export function memberList(view: ContextView): string[] {
   return list(view, columns, (bySession ? overview.families : overview.threads).ranked());
 }
 
+/** A category with less of the input than this shares a row with the like, unless all lists are shown. */
+const SMALL_SHARE = 0.02;
+
 export function categoryList(view: ContextView): string[] {
-  const rows = view.overview.categories.ranked();
+  const all = view.overview.categories.ranked().map((share) => ({ ...share, name: CATEGORY_NAMES[share.category] }));
+  const together = (name: string, shares: readonly Share[]) => ({
+    name,
+    items: sum(shares, (share) => share.items),
+    tokens: sum(shares, (share) => share.tokens),
+    carriedTokens: sum(shares, carriedOf),
+  });
+  const total = together("Total", all);
+  const small = view.verbose ? [] : all.filter((share) => share.carriedTokens < SMALL_SHARE * total.carriedTokens);
+  const rows = small.length > 1 ? [...all.slice(0, -small.length), together(`${small.length} others`, small)] : all;
   const most = largest(rows, carriedOf);
-  const bar = barColumn<Share>((row) => row.carriedTokens / most, 10);
-  return table<(typeof rows)[number]>(
-    view.screen,
-    [{ title: "Category", cell: (row) => CATEGORY_NAMES[row.category] }, ...shareColumns(view), bar],
+  const bar = barColumn<Share>((row) => (row === total ? 0 : row.carriedTokens / most), 10);
+  return view.draw<typeof total>(
+    [{ title: "Category", cell: ({ name }) => name }, ...shareColumns(view), bar],
     rows,
+    total,
+  );
+}
+
+/** Skills and MCP servers are listed however small they are, since the question is whether to keep them. */
+export function setupList(view: ContextView): string[] {
+  const all = view.overview.setup.ranked();
+  const { rows } = ranked(all, view.limit, carriedOf);
+  const optional = all.filter((share) => !rows.includes(share) && (share.server !== null || share.part === "skills"));
+  const shown = [...rows, ...optional.slice(0, view.limit)];
+  const others = all.filter((share) => !shown.includes(share));
+  return list<(typeof all)[number]>(
+    view,
+    [{ title: "Instructions, skills and MCP servers", least: 20, cell: setupName }, ...shareColumns(view)],
+    { rows: shown, rest: { rows: others.length, tokens: sum(others, carriedOf) } },
+  );
+}
+
+/** The tool outputs without the programs that made them, which are taken from the conversation. */
+export function toolList(view: ContextView): string[] {
+  const rows = view.overview.tools.ranked();
+  return list<(typeof rows)[number]>(
+    view,
+    [{ title: "Tool outputs", cell: ({ tool }) => tool }, ...shareColumns(view)],
+    ranked(rows, view.limit, carriedOf),
   );
 }
 

@@ -14,7 +14,7 @@ export const CAUSE_NAMES: Record<MissCause, string> = {
   "history-shrank": "history shrank",
   resume: "resumed",
   pause: "pause",
-  "no-change": "no change seen",
+  "no-change": "provider (inferred)",
 };
 
 export const causeText = ({ cause, pauseMs }: CacheMiss): string =>

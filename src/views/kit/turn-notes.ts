@@ -1,6 +1,6 @@
 import { turnTime } from "../../analysis/time.ts";
 import type { PlacedTurn } from "../../model/family.ts";
-import type { Compaction } from "../../model/request.ts";
+import type { Compaction, CompactionMethod } from "../../model/request.ts";
 import {
   type CompactionPlace,
   compactionPlace,
@@ -52,7 +52,8 @@ const PLACES: Record<CompactionPlace, string> = {
 };
 
 /** "remote, in the turn", or as much of that as is known. */
-export function compactionInWords(turn: Turn, { method, request }: Pick<Compaction, "method" | "request">): string {
-  const place = compactionPlace(turn, request);
-  return [method, place && PLACES[place]].filter(Boolean).join(", ");
-}
+export const kindOfCompaction = (method: CompactionMethod | null, place: CompactionPlace | null): string =>
+  [method, place && PLACES[place]].filter(Boolean).join(", ");
+
+export const compactionInWords = (turn: Turn, { method, request }: Pick<Compaction, "method" | "request">): string =>
+  kindOfCompaction(method, compactionPlace(turn, request));

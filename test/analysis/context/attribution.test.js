@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { spawnedBy } from "../../support/rollout.js";
 import { json } from "../../support/cli.js";
 import { add, recording } from "../../support/files.js";
 import { Billed, contextOf, sizes, words } from "./support.js";
@@ -247,4 +248,23 @@ test("images that a compaction keeps are as large as before it", async () => {
     .end();
   const context = await contextOf(rollout.ask(10_500, 0));
   expect(sizes(context, "image").map(([tokens]) => tokens)).toEqual([9000, 9000]);
+});
+
+test("skills and each MCP server are added up apart, with what the model read of them", async () => {
+  const tools = ["mcp__shop", "mcp__mail"].map((name) => ({ type: "namespace", name }));
+  const rollout = new Billed().turn().message("developer", "<skills_instructions>").run(1000, 0, { cmd: "cat pdf/SKILL.md" });
+  rollout.item("tool_search_call", { call_id: "s" }).bill(1030).item("tool_search_output", { call_id: "s", tools });
+  rollout.item("custom_tool_call", { name: "exec", call_id: "m", input: "tools.mcp__shop__find({})" }).bill(1080).result("m");
+  const { setup } = await contextOf(rollout.answer().bill(1100).end());
+  expect(Object.fromEntries(setup.map(({ part, server, items }) => [server ?? part, items]))).toEqual({
+    "base instructions and tool definitions": 1,
+    skills: 2,
+    shop: 3,
+    mail: 1,
+  });
+});
+
+test("a child thread's prompt is no message from the user", async () => {
+  const context = await contextOf(new Billed(spawnedBy("parent")).ask(1000, 0));
+  expect([sizes(context, "user").length, sizes(context, "agent-message").length]).toEqual([0, 1]);
 });

@@ -168,8 +168,7 @@ test("all uncached input is accounted for", async () => {
 test.each([
   ["No request missed the cache by 4,096 tokens or more.", warm()],
   ["No request has any cached input.", new Billed().ask(10_000).ask(10_100)],
-  ["30,000 of these tokens followed 5 idle minutes or more", warm().wait(600).ask(30_100, 0).ask(30_200, 0)],
-  ['"no change seen": the file shows no change', warm().ask(30_100, 0)],
+  ["A miss is put down to the provider", warm().ask(30_100, 0)],
 ])("the report says: %s", async (sentence, rollout) => {
   expect(unwrapped(await output("context", fileWith(rollout)))).toContain(sentence);
 });
@@ -195,6 +194,10 @@ describe("what is no fault of the user's", () => {
       one.answer().bill(51_000).end(),
     );
     expect(await Promise.all(rollouts.map(causesOf))).toEqual([["effort-change"], ["no-change"], ["no-change"]]);
+  });
+
+  test("a change after the cache has expired", async () => {
+    expect(await causesOf(new Billed().ask(50_000, 0).wait(7200).ask(51_000, 0, { effort: "high" }))).toEqual(["pause"]);
   });
 
   test("a provider that reports no cached tokens", async () => {

@@ -38,7 +38,7 @@ describe("over a period", () => {
   test("the input is that of `sessions`, and the table names the period", async () => {
     const text = unwrapped(await output("context", home(), ...SECOND_DAY));
     expect(text).toContain(
-      "From 2026-03-03 00:00 to 2026-03-04 00:00, 3 requests in 2 sessions read 36,060 input tokens.",
+      "From 2026-03-03 00:00 to 2026-03-04 00:00, 3 requests in 2 sessions read 36,060 input tokens,",
     );
     expect(text).toContain("/srv/secret-plan.md 2 6,000 6,000 17%");
     expect((await json("sessions", home(), ...SECOND_DAY)).usage.input).toBe(36_060);
@@ -92,5 +92,5 @@ test.each(["json", "csv", "markdown"])(
 test("Markdown does not name a file without a header by its name", async () => {
   const file = fileWith(session("/srv/shop", 0).lines.slice(1).join("\n"), "acme-merger.jsonl");
   const text = await output("context", file, "--format", "markdown");
-  expect([text.includes("acme"), text.includes("unnamed-1")]).toEqual([false, true]);
+  expect([text.includes("acme"), text.includes("**Total**")]).toEqual([false, true]);
 });

@@ -3,4 +3,6 @@ import { testGolden } from "../../support/golden.js";
 
 testGolden({
   context: ["context", EXAMPLE, "--cost"],
+  "context-verbose": ["context", EXAMPLE, "--verbose"],
+  "context-markdown": ["context", EXAMPLE, "--format", "markdown"],
 });

@@ -1,8 +1,8 @@
 import type { CachedPart, MissCause, SetupKind } from "../../../model/history.ts";
 import type { Request } from "../../../model/request.ts";
-import { MINUTE_MS } from "../../../support/durations.ts";
+import { HOUR_MS, MINUTE_MS } from "../../../support/durations.ts";
 
-/** With a ChatGPT sign-in, one in four requests misses the cache after this pause, whatever the model. */
+/** With a ChatGPT sign-in, one in four requests misses the cache after this pause, whatever the model. After an hour nearly all do. */
 export const SIGN_IN_PAUSE_MS = 5 * MINUTE_MS;
 
 const GPT_VERSION = /^(?:openai[/.])?gpt-(\d+)(?:\.(\d+))?/;
@@ -62,16 +62,18 @@ export function causeOf(evidence: Evidence): MissCause {
   if (evidence.installed || request.phase === "compact") return "compaction";
   if (!previous) return "fork";
   const [before, now] = [previous.settings, request.settings];
+  // A cache that held past the instructions had not expired, and had met no change at the start of the request.
+  const heldPastStart = cachedUpTo.part === "turn" || cachedUpTo.part === "compaction";
+  const idleMs = pauseMs ?? 0;
+  const lifetimeMs = evidence.signedIn ? HOUR_MS : (cacheLifetimeMs(now.model) ?? Number.POSITIVE_INFINITY);
+  // Once the cache has expired, no change can lose it.
+  if (!heldPastStart && idleMs > lifetimeMs) return "pause";
   if (differs(before.model, now.model)) return "model-change";
   if (evidence.endsAtReasoning) return "reasoning-dropped";
   // No effort means the model's default, so here a change from none counts.
   const keptEffort = evidence.effortAppended || appendsEffort(now.model);
   if (before.model !== null && now.effort !== before.effort && !keptEffort) return "effort-change";
-
-  // A cache that held past the instructions had not expired, and had met no change at the start of the request.
-  const heldPastStart = cachedUpTo.part === "turn" || cachedUpTo.part === "compaction";
-  if (!heldPastStart && (pauseMs ?? 0) > (cacheLifetimeMs(now.model) ?? Number.POSITIVE_INFINITY)) return "pause";
-  if (evidence.signedIn && (pauseMs ?? 0) >= SIGN_IN_PAUSE_MS) return "pause";
+  if (evidence.signedIn && idleMs >= SIGN_IN_PAUSE_MS) return "pause";
   if (evidence.shrank) return "history-shrank";
   const changed = evidence.changed ?? (differs(before.serviceTier, now.serviceTier) ? "settings" : null);
   if (changed && !heldPastStart) return `${changed}-change`;
