@@ -98,7 +98,8 @@ export function attribute(thread: Thread<"history" | "items">, charging: Chargin
   }
 
   // A child thread's prompts come from its parent or from Codex, although they are written as the user's.
-  const bySender = <Size extends ItemSize>(size: Size): Size => (size.category === "user" && isChild(thread) ? { ...size, category: "agent-message" } : size);
+  const bySender = <Size extends ItemSize>(size: Size): Size =>
+    size.category === "user" && isChild(thread) ? { ...size, category: "agent-message" } : size;
   let next = 0;
   for (const entry of thread.history) {
     if (!("itemsBefore" in entry)) continue;

@@ -84,7 +84,7 @@ export function contextReport(unformatted: Unformatted, { root, scope }: Context
     cacheNote(overview),
     cost && costNote(cost),
     verbose ? "--limit N shows more rows." : "--verbose adds files, turns, compactions, polling and cache misses.",
-    `\`inspect show ${threadCount > 1 ? "THREAD" : "SESSION"} LINE\` prints a line.`,
+    `\`inspect show ${threadCount > 1 ? "THREAD" : "SESSION"} LINE\` prints a line, and \`inspect savings\` says what to change.`,
   ];
   return paragraphs(
     opening,

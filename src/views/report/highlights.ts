@@ -50,7 +50,10 @@ export function highlightText(highlight: Highlight): string {
 function nextCommand({ kind, measure, turns: [turn] }: Highlight, session: string): string {
   const ofTurn = turn ? ` --turn ${turn.index}` : "";
   if (measure === "time") return `inspect trace ${session}${ofTurn}`;
-  return kind === "subagents" && turn ? `inspect ${session}${ofTurn}` : `inspect context ${session}`;
+  if (kind === "subagents" && turn) return `inspect ${session}${ofTurn}`;
+  return kind === "cache-misses" || kind === "compactions"
+    ? `inspect context ${session} --verbose`
+    : `inspect savings ${session}`;
 }
 
 export const highlightLines = (screen: Screen, found: readonly Highlight[], session: string): string[] =>

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { spawnedBy } from "../../support/rollout.js";
 import { json } from "../../support/cli.js";
 import { add, recording } from "../../support/files.js";
+import { spawnedBy } from "../../support/rollout.js";
 import { Billed, contextOf, sizes, words } from "./support.js";
 
 test("the model's items take its output, and a tool's output the rest of the growth", async () => {
@@ -252,9 +252,15 @@ test("images that a compaction keeps are as large as before it", async () => {
 
 test("skills and each MCP server are added up apart, with what the model read of them", async () => {
   const tools = ["mcp__shop", "mcp__mail"].map((name) => ({ type: "namespace", name }));
-  const rollout = new Billed().turn().message("developer", "<skills_instructions>").run(1000, 0, { cmd: "cat pdf/SKILL.md" });
+  const rollout = new Billed()
+    .turn()
+    .message("developer", "<skills_instructions>")
+    .run(1000, 0, { cmd: "cat pdf/SKILL.md" });
   rollout.item("tool_search_call", { call_id: "s" }).bill(1030).item("tool_search_output", { call_id: "s", tools });
-  rollout.item("custom_tool_call", { name: "exec", call_id: "m", input: "tools.mcp__shop__find({})" }).bill(1080).result("m");
+  rollout
+    .item("custom_tool_call", { name: "exec", call_id: "m", input: "tools.mcp__shop__find({})" })
+    .bill(1080)
+    .result("m");
   const { setup } = await contextOf(rollout.answer().bill(1100).end());
   expect(Object.fromEntries(setup.map(({ part, server, items }) => [server ?? part, items]))).toEqual({
     "base instructions and tool definitions": 1,

@@ -197,7 +197,9 @@ describe("what is no fault of the user's", () => {
   });
 
   test("a change after the cache has expired", async () => {
-    expect(await causesOf(new Billed().ask(50_000, 0).wait(7200).ask(51_000, 0, { effort: "high" }))).toEqual(["pause"]);
+    expect(await causesOf(new Billed().ask(50_000, 0).wait(7200).ask(51_000, 0, { effort: "high" }))).toEqual([
+      "pause",
+    ]);
   });
 
   test("a provider that reports no cached tokens", async () => {

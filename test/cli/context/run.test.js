@@ -36,7 +36,7 @@ describe("over a period", () => {
   });
 
   test("the input is that of `sessions`, and the table names the period", async () => {
-    const text = unwrapped(await output("context", home(), ...SECOND_DAY));
+    const text = unwrapped(await output("context", home(), ...SECOND_DAY, "--verbose"));
     expect(text).toContain(
       "From 2026-03-03 00:00 to 2026-03-04 00:00, 3 requests in 2 sessions read 36,060 input tokens,",
     );
