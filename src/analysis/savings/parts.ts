@@ -1,5 +1,5 @@
 // Follows a thread's items into and out of the context, as `inspect context` does, and keeps what a replay needs of them.
-import type { ItemSize } from "../../model/history.ts";
+import { type ItemSize, SKILL_PARTS } from "../../model/history.ts";
 import type { Request } from "../../model/request.ts";
 import type { Thread } from "../../model/thread.ts";
 import { attribute, type ContextItem } from "../context/attribution.ts";
@@ -21,10 +21,11 @@ type Described = Pick<ContextItem, "call" | "label">;
 
 function kindOf({ category, name }: ItemSize, { call }: Described): PartKind {
   if (name === "AGENTS.md") return "agents-md";
-  if (name === "list of skills") return "skills";
+  if (name === SKILL_PARTS.list) return "skills";
   if (category === "instructions" || category === "environment") return "instructions";
   if (category === "user") return "prompt";
-  if (category !== "tool-output" || !call) return "other";
+  // A tool search answers with definitions, which Codex does not cut.
+  if (category !== "tool-output" || !call || call.name === "tool_search") return "other";
   return call.server === null && COMMAND_TOOLS.includes(call.name) ? "command-output" : "tool-output";
 }
 
@@ -40,7 +41,7 @@ export function partOf(size: ItemSize, item: Described, tokens: number): Part {
 export interface Arrival {
   added: Part[];
   dropped: { part: Part; enteredIn: Arrival }[];
-  /** The tokens of the tools and base instructions that entered as items, as they do from Codex 0.150 or so. */
+  /** The tokens of the tools and base instructions that entered as items, as they do on newer models. */
   baseItems: number;
   /** The tokens of outputs of a command or file that the thread had read before. */
   readAgain: number;

@@ -1,6 +1,6 @@
 // Goes through a thread's recorded work again under other rules. docs/savings.md has the method and its errors.
 import { type Usage, uncachedInput } from "../../model/usage.ts";
-import { MINUTE_MS } from "../../support/durations.ts";
+import { SIGN_IN_PAUSE_MS } from "../context/cache/cause.ts";
 import { BYTES_IN_TOKEN, type CompactionStep, isOutput, type Part, type SampleStep, type ThreadWork } from "./work.ts";
 
 /** What a change makes Codex or its user do. With none of these, a replay gives back what was recorded. */
@@ -24,9 +24,6 @@ export type Bill = (place: number, usage: Usage | null, isCompaction: boolean) =
 
 /** The most tokens of earlier prompts that a compaction keeps. */
 const KEPT_PROMPTS = { remote: 64_000, local: 20_000, "local-uncached": 20_000 };
-
-/** From here on published rollouts miss the cache more and more often. A miss after less is an accident of one request. */
-const CACHE_FADES_MS = 5 * MINUTE_MS;
 
 /** What is left under the rules of the parts that a step adds. */
 interface Added {
@@ -243,9 +240,12 @@ class Replay {
   }
 }
 
-/** Whether the cache lost the thread's context during the pause before this request. */
+/**
+ * Whether the cache lost the thread's context during the pause before this request. Any other miss is an accident of
+ * that one request.
+ */
 const wentCold = ({ pauseMs, usage }: SampleStep): boolean =>
-  (pauseMs ?? 0) >= CACHE_FADES_MS && usage.cachedInput < usage.input / 2;
+  (pauseMs ?? 0) >= SIGN_IN_PAUSE_MS && usage.cachedInput < usage.input / 2;
 
 export function replay(work: ThreadWork, rules: Rules, assumed: Assumptions, bill: Bill): void {
   new Replay(work, rules, assumed, bill).run();

@@ -22,7 +22,14 @@ const turnsOf = ({ threads }: Session): Turn[] => threads.flatMap((thread) => th
 const ASPECTS: Record<string, (session: Session) => unknown> = {
   usage: (session) => requestsOf(turnsOf(session)).map(({ phase, usage, source }) => [phase, usage, source.line]),
   turns: (session) =>
-    turnsOf(session).map(({ kind, status, requests, origin }) => [kind, status, requests.length, origin?.turn.index]),
+    turnsOf(session).map(({ kind, trigger, status, error, requests, origin }) => [
+      kind,
+      trigger,
+      status,
+      error,
+      requests.length,
+      origin?.turn.index,
+    ]),
   "running totals": ({ threads }) =>
     threads.map(({ counter }) => [counter?.finalTotal, counter?.steps.map(({ cause, inTotal }) => [cause, inTotal])]),
   findings: (session) =>

@@ -181,9 +181,10 @@ const item = ({ call, output }: ToolPlaces): Place =>
       word: "type role status phase execution",
       tool: "name namespace",
       name: "author recipient encrypted_content",
-      private: "tools result",
+      private: "result",
     },
     {
+      tools: object({ word: "type", tool: "name" }),
       content: PARTS,
       summary: PARTS,
       arguments: call,

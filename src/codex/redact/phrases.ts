@@ -24,7 +24,8 @@ export const IN_MESSAGE = anyOf(
   new RegExp(`</?(?:${TAGS.join("|")}|permissions instructions)[ >]`),
   />$(?<=^<image [^\n]{0,4096})/,
   /^# AGENTS\.md(?: instructions)?/,
-  /^## My request for Codex:/,
+  /^## (?:My request for Codex:|Memory\b)/,
+  /`approvals_reviewer` is `(?:auto_review|guardian_subagent)`/,
   /^Another language model started to solve this problem/,
   /^Compact task completed$/,
   // Codex 0.125 stores a message from another agent as JSON.

@@ -17,7 +17,7 @@ const WHO = `
   user assistant developer system agent cli vscode mcp subagent review guardian guardian_review goal harness client
   codex_cli_rs codex-tui codex_exec codex_vscode unified_exec_startup unified_exec_interaction user_shell
   environment_context user_instructions plain root openai azure oss ollama lmstudio amazon-bedrock codex
-  codex_spark premium`;
+  codex_spark premium base_model_inference`;
 
 const OUTCOMES = `
   started interacted in_progress completed failed declined interrupted replaced active paused blocked complete

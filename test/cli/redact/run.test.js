@@ -6,7 +6,7 @@ import { differences } from "../../../src/cli/redact/run.ts";
 import { loadSession } from "../../../src/session/session.ts";
 import { inspect, json, output, unwrapped } from "../../support/cli.js";
 import { EXAMPLE, example, fileWith, folderWith, RECORDINGS, readText, rolloutsIn } from "../../support/files.js";
-import { Rollout } from "../../support/rollout.js";
+import { idAt, Rollout } from "../../support/rollout.js";
 
 async function redact(session, options = {}) {
   const folder = path.join(folderWith(), "copy");
@@ -48,6 +48,27 @@ test.each(RECORDINGS)(
     expect(await diagnoses(folder)).toEqual(await diagnoses(original));
   },
 );
+
+test("the copy says what started each turn, why it failed, and how many credits were left", async () => {
+  const rollout = new Rollout().turn("<heartbeat><instructions>Check payroll.</instructions></heartbeat>").answer();
+  const rate_limits = (balance) => ({
+    primary: { used_percent: 100, window_minutes: 300, resets_at: 1_772_460_000 },
+    credits: { balance },
+  });
+  rollout.count([90, 10], [90, 10], { rate_limits: rate_limits("50.5") }).end();
+  rollout.turnId = idAt(60);
+  rollout.event("task_started", { turn_id: rollout.turnId, turn_attribution: { turn_trigger: "automation_payroll" } });
+  rollout.answer().count([180, 20], [90, 10], { rate_limits: rate_limits("20") });
+  rollout.end({ error: { message: "You've hit your usage limit, Ada.", codex_error_info: "other" } });
+
+  const { folder, files } = await redact(fileWith(rollout, rollout.name));
+  expect(readText(files[0])).not.toMatch(/payroll|Ada/);
+  expect((await json(folder)).threads[0].turns).toMatchObject([
+    { trigger: "heartbeat" },
+    { trigger: "automation", error: "usage_limit_exceeded" },
+  ]);
+  expect(JSON.stringify(await json("limits", folder))).toContain('"creditsSpent":30.5');
+});
 
 test("a session's subagents are copied with it, and the user is told what is left", async () => {
   const { files, said } = await redact(EXAMPLE);
