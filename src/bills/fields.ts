@@ -26,7 +26,7 @@ export function decimalMarkIn(text: string): DecimalMark {
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)([.,]\d+)? ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?$/i;
 
 /** How exports write that there is no value. */
-const NOTHING = /^(?:|-|null|none|nan|n\/a)$/i;
+const NOTHING = /^(?:|-|null|none)$/i;
 
 /** One JSON object or CSV line of a bill. A value that cannot be read for certain is an error, and never a zero. */
 export class Fields {
@@ -59,8 +59,17 @@ export class Fields {
     const text = this.text(name);
     if (text === null) return null;
     if (/^\d{1,15}$/.test(text)) return Number(text);
-    if (/\de[+-]?\d/i.test(text)) throw this.fault(name, "has lost digits to a spreadsheet; use the file as exported");
+    const [, decimals = "", exponent = 0] = /\d(?:[.,](\d+))?e\+?(\d+)$/i.exec(text) ?? [];
+    if (decimals.length < Number(exponent))
+      throw this.fault(name, "has lost digits to a spreadsheet; use the file as exported");
     return this.number(name, text, Number.isSafeInteger, "is no whole number from 0");
+  }
+
+  /** A row without usage, such as a failure, may leave both empty. Input alone may be given, as for embeddings. */
+  inputAndOutput(inputName: string, outputName: string): { input: number; output: number } {
+    const [input, output] = [this.count(inputName), this.count(outputName)];
+    if (input === null && output) throw this.fault(inputName, "is missing");
+    return { input: input ?? 0, output: output ?? 0 };
   }
 
   /** For a name that is there only if the bill gives that count. An empty cell is then zero. */

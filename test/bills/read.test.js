@@ -122,6 +122,7 @@ describe("a CSV that a spreadsheet has saved", () => {
     Object.entries({
       "semicolons, decimal commas, CRLF and a byte order mark": `\ufeff${german.replaceAll("\n", "\r\n")}`,
       "points between thousands": german.replace(";12000;", ";12.000;").replace(";1234567;", ";1.234.567;"),
+      "an exponent with all its digits": clean.replace(",300,", ",3.00E+02,"),
       "three decimals": german.replace(";300;", ";300,000;"),
       "commas between thousands, and dollar signs": clean.replace(",12000,", ',"12,000",').replace(",0.25,", ",$0.25,"),
       "tabs and no last line break": clean.replaceAll(",", "\t").trimEnd(),
@@ -145,6 +146,8 @@ describe("a CSV that a spreadsheet has saved", () => {
       "line 2: tokens_prompt (12.000) can be 12 or 12000",
     ],
     [clean.replace(",1234567,", ",1.23E+06,"), "line 3: tokens_prompt (1.23E+06) has lost digits"],
+    [clean.replace(",300,", ",,"), "line 4: tokens_prompt is missing"],
+    [clean.replace(",300,", ",n/a,"), "line 4: tokens_prompt is no whole number"],
     [clean.replace(",300,", ",-300,"), "line 4: tokens_prompt (-300) is no whole number"],
     [clean.replace(",300,", ",12.500,"), "line 4: tokens_prompt (12.500) is no whole number"],
     [clean.replace(",300,", `,${PRIVATE},`), "line 4: tokens_prompt is no whole number"],
@@ -182,6 +185,12 @@ describe("OpenAI", () => {
   )("%s", async (_, files) => {
     for (const order of [files, files.toReversed()])
       expect(await read(...order)).toMatchObject({ kind: "openai-usage", totals: MINUTES, codes: [] });
+  });
+
+  test("rows that differ only in a column that was deleted are added up, and a row that stands twice is not", async () => {
+    const rows = [100, 200, 200].map((input) => `1772445600,1772445660,1,${input},5\n`).join("");
+    const bill = await read(`start_time,end_time,num_model_requests,input_tokens,output_tokens\n${rows}`);
+    expect([bill.totals, bill.repeatedRows]).toEqual([[310], 1]);
   });
 
   test("a page that has more needs the next", async () => {

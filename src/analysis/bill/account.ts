@@ -43,6 +43,7 @@ export interface BillAccount {
   usage: Usage;
   requests: number;
   usd: number;
+  rowsWithoutUsd: number;
   /** The parts that the bill does not give. They are zero in `usage` and mean nothing in a step. */
   notGiven: (typeof OPTIONAL_PARTS)[number][];
   steps: BillStep[];
@@ -125,7 +126,7 @@ export function accountForBill(bill: Bill, requests: readonly RolloutRequest[], 
     return step;
   }
 
-  const sums = { usage: NO_USAGE, requests: 0, usd: 0, matchedRows: 0, ambiguousRows: 0 };
+  const sums = { usage: NO_USAGE, requests: 0, usd: 0, rowsWithoutUsd: 0, matchedRows: 0, ambiguousRows: 0 };
   const rows: number[] = [];
   const compared: RolloutRequest[] = [];
   const [given, lacking] = [new Set<string>(), new Set<string>()];
@@ -138,6 +139,7 @@ export function accountForBill(bill: Bill, requests: readonly RolloutRequest[], 
     sums.usage = plus(sums.usage, billed);
     sums.requests += row.requests;
     sums.usd += row.usd ?? 0;
+    sums.rowsWithoutUsd += Number(row.usd === null);
     sums.ambiguousRows += Number(row.ambiguous);
     for (const part of OPTIONAL_PARTS) {
       if (row.usage[part] !== null) given.add(part);

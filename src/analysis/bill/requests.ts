@@ -32,7 +32,7 @@ function inputRange(estimate: number | null, inputBefore: number): [number, numb
   return estimate ? [Math.min(estimate, inputBefore) / 2, 1.25 * estimate + MOST_NEW_INPUT] : null;
 }
 
-function requestsIn(thread: Thread, root: Thread): RolloutRequest[] {
+function requestsOfThread(thread: Thread, root: Thread): RolloutRequest[] {
   const { id, codexVersion } = thread;
   const named = { id, codexVersion, own: fingerprint(id), root: fingerprint(root.id) };
   const requests: RolloutRequest[] = [];
@@ -62,7 +62,7 @@ function requestsIn(thread: Thread, root: Thread): RolloutRequest[] {
 }
 
 export const rolloutRequests = (threads: readonly Thread[]): RolloutRequest[] =>
-  familiesOf(threads).flatMap((family) => family.flatMap((thread) => requestsIn(thread, family[0])));
+  familiesOf(threads).flatMap((family) => family.flatMap((thread) => requestsOfThread(thread, family[0])));
 
 /** A part that the bill does not give is not compared. */
 export const isBilledAs = (billed: BilledUsage, usage: Usage): boolean =>

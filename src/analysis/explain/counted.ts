@@ -70,7 +70,7 @@ export function countedThread(thread: Thread<"counts">): CountedThread {
   };
 }
 
-export function requestsIn(period: Period, threads: readonly CountedThread[]): CountedRequest[] {
+export function requestsOfPeriod(period: Period, threads: readonly CountedThread[]): CountedRequest[] {
   const requests: CountedRequest[] = [];
   for (const thread of threads) for (const one of thread.requests) if (inPeriod(period, one.at)) requests.push(one);
   return requests;

@@ -4,7 +4,7 @@ import type { Session } from "../../model/session.ts";
 import { type Totals, totalsOf } from "../../model/totals.ts";
 import { addDays, type Calendar } from "../sessions/calendar.ts";
 import type { WayName } from "./codes.ts";
-import { ranIn, requestsIn } from "./counted.ts";
+import { ranIn, requestsOfPeriod } from "./counted.ts";
 import { type Expectation, type Expected, search, shortfallOf } from "./expect.ts";
 import {
   type Explanation,
@@ -113,7 +113,7 @@ export function explainPeriod(
 ): PeriodExplanation {
   const threads = explained.map(({ counted }) => counted);
   const inside = explained.filter(({ counted }) => ranIn(period, counted));
-  const totals = totalsOf(requestsIn(period, threads));
+  const totals = totalsOf(requestsOfPeriod(period, threads));
   const count = threads.filter(({ requests }) => requests.some(({ at }) => inPeriod(period, at))).length;
   const daily = ccusage.sum(threads);
   const lineSums = [daily, sumOfLast(threads), ...(expected ? [...scriptSums(threads), ...ccusageColumns(daily)] : [])];

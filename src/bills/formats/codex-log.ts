@@ -22,10 +22,9 @@ function rowOf(event: JsonObject, attributes: Fields): BillRow {
   const at = attributes.time("event.timestamp")?.at ?? asTime(Number(event.observedTimeUnixNano) / 1e6);
   if (!at) throw attributes.fault("event.timestamp", "is no time of the form 2026-03-02T14:30:00Z");
   const usage = billedUsage({
-    input: attributes.count("input_token_count") ?? 0,
+    ...attributes.inputAndOutput("input_token_count", "output_token_count"),
     cachedInput: attributes.countIfGiven("cached_token_count"),
     cacheWriteInput: attributes.countIfGiven("cache_write_token_count"),
-    output: attributes.count("output_token_count") ?? 0,
     reasoningOutput: attributes.countIfGiven("reasoning_token_count"),
   });
   return {

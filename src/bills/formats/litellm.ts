@@ -25,11 +25,10 @@ function rowOf(record: Fields): BillRow {
     source: record.source,
     endedAt: record.time("endTime")?.at ?? null,
     usage: billedUsage({
-      input: record.count("prompt_tokens") ?? 0,
+      ...record.inputAndOutput("prompt_tokens", "completion_tokens"),
       cachedInput,
       cacheWriteInput:
         extra.count("cache_creation_input_tokens") ?? detail("prompt_tokens_details", "cache_write_tokens"),
-      output: record.count("completion_tokens") ?? 0,
       reasoningOutput: detail("completion_tokens_details", "reasoning_tokens"),
     }),
     usd: record.dollars("spend"),

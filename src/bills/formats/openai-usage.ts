@@ -25,17 +25,19 @@ function rowOf(result: Fields, { from, to }: Period): BillRow {
   if (result.has("amount")) throw refusal(file, true);
   if (!result.has("input_tokens") || !result.has("output_tokens"))
     throw refusal(file, false, "is not a bill of completions, but other usage");
+  const tokens = result.inputAndOutput("input_tokens", "output_tokens");
+  const requests = result.count("num_model_requests");
+  if (requests === null && tokens.input > 0) throw result.fault("num_model_requests", "is missing");
   return {
     ...PLAIN_ROW,
     source: result.source,
     at: from,
     endedAt: to,
-    requests: result.count("num_model_requests") ?? 0,
+    requests: requests ?? 0,
     usage: billedUsage({
-      input: result.count("input_tokens") ?? 0,
+      ...tokens,
       cachedInput: result.countIfGiven("input_cached_tokens"),
       cacheWriteInput: result.countIfGiven("input_cache_write_tokens"),
-      output: result.count("output_tokens") ?? 0,
       reasoningOutput: null,
     }),
     model: modelIn(result.text("model")),
@@ -119,21 +121,32 @@ export const openAiUsage: BillFormat = {
     const unfinished: { end: number; source: Source }[] = [];
     let [end, results] = [0, 0];
 
+    /** The results that one export has for the current bucket so far, by their groups. */
+    let run = { bucket: "", lastRow: 0, totals: new Map<string, number[]>() };
+
     function readBucket(record: Fields): void {
       const period = { from: timeOf(record, "start_time"), to: timeOf(record, "end_time") };
       if (period.to <= period.from) throw record.fault("end_time", "is not after start_time");
       into.cover(period);
       starts.add(period.from);
       end = period.to;
+      const { file, row: position } = record.source;
+      const name = `${file} ${period.from} ${period.to}`;
+      if (record.has("results") || name !== run.bucket || position !== run.lastRow + 1)
+        run = { bucket: name, lastRow: 0, totals: new Map() };
+      run.lastRow = position;
       const listed = asArray(record.values.results).map((result) => new Fields(asObject(result), record.source));
       for (const result of record.has("results") ? listed : [record]) {
         const row = rowOf(result, period);
         if (row.usage.total === 0) continue;
         const create = () => ({ ...period, grouping: 0, results: new Map() });
-        const bucket = entryOf(buckets, `${record.source.file} ${period.from} ${period.to}`, create);
+        const bucket = entryOf(buckets, name, create);
         const groups = GROUPS.map((name) => result.text(name)?.toLowerCase());
         for (const group of groups.keys()) if (groups[group]) bucket.grouping |= 1 << (GROUPS.length - group);
-        keepLarger(bucket, fingerprint(groups.join("\n")), row);
+        // Results with the same groups and other counts differ in a column that is gone, or that is not known here.
+        const totals = entryOf(run.totals, groups.join("\n"), () => []);
+        if (!totals.includes(row.usage.total)) totals.push(row.usage.total);
+        keepLarger(bucket, fingerprint([...groups, totals.indexOf(row.usage.total)].join("\n")), row);
         results++;
       }
     }

@@ -20,10 +20,9 @@ export const openRouter: BillFormat = {
     read(record) {
       const responseId = idIn(record.text("generation_id"));
       const usage = billedUsage({
-        input: record.count("tokens_prompt") ?? 0,
+        ...record.inputAndOutput("tokens_prompt", "tokens_completion"),
         cachedInput: record.countIfGiven("tokens_cached"),
         cacheWriteInput: null,
-        output: record.count("tokens_completion") ?? 0,
         reasoningOutput: record.countIfGiven("tokens_reasoning"),
       });
       const model = modelIn(record.text("model_permaslug") ?? record.text("model"));

@@ -144,7 +144,7 @@ export function billedWords({ account: { requests, matchedRows, rows, bill } }: 
     bill.rowIs === "bucket"
       ? `; ${grouped(matchedRows)} of ${plural(rows.length, "bucket")}`
       : `, of which ${grouped(matchedRows)}`;
-  return `on the bill, in ${plural(requests, "request")}${matched} ${matchedRows === 1 ? "matches" : "match"}`;
+  return `on the bill, in ${plural(requests, "request")}${matched} ${matchedRows === 1 || rows.length === 1 ? "matches" : "match"}`;
 }
 
 /** A gateway's dollars for one small request are less than a cent. */
@@ -162,7 +162,7 @@ function dollarSentences({ account, dollars: models }: BillAnswer): string[] {
   );
   const ofSteps = sum(account.steps, ({ usd }) => usd);
   const sentences = [
-    `The bill comes to ${amount(account.usd)}.`,
+    `The bill comes to ${amount(account.usd)}${account.rowsWithoutUsd > 0 ? `, with no dollars for ${plural(account.rowsWithoutUsd, "row")}` : ""}.`,
     ofSteps > 0 && `${amount(ofSteps)} of it is for the rows of the steps above, where tokens differ.`,
     differing.length > 0 && `Prices differ: the matched requests cost ${prices.join(", and ")}.`,
     priced.length > 0 &&
@@ -192,7 +192,7 @@ export function billRemarks(answer: BillAnswer): string[] {
     bill.emptyRows > 0 && `${plural(bill.emptyRows, "row has", "rows have")} no tokens, as failures do.`,
     ambiguousRows > 0 &&
       (isBuckets
-        ? `${plural(ambiguousRows, "bucket")} with a gap share a request at their edge, so the files cannot tell how the gap divides.`
+        ? `A request lies on the edge between buckets with a gap, so the files cannot tell how the gap divides among ${plural(ambiguousRows, "bucket")}.`
         : `For ${plural(ambiguousRows, "row")} another answer fits as well, and the files cannot tell; --verbose marks ${ambiguousRows > 1 ? "them" : "it"}.`),
   ].filter(Boolean);
   return [...dollarSentences(answer), ...(facts.length > 0 ? [facts.join(" ")] : [])];

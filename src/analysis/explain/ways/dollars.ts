@@ -5,7 +5,7 @@ import type { Time } from "../../../model/source.ts";
 import { sum } from "../../../model/usage.ts";
 import { type Pricer, usdOf } from "../../cost/cost.ts";
 import { account, type Figure } from "../account.ts";
-import { requestsIn } from "../counted.ts";
+import { requestsOfPeriod } from "../counted.ts";
 import {
   isAdded,
   type LineSum,
@@ -36,7 +36,7 @@ function asCcusagePrices(settings: Settings, at: Time): Settings {
 export function dollarCandidates(scope: Scope, ccusage: LineSum, period: Period, price: Pricer): Candidate[] {
   const dated: Measure = (usage, settings, endedAt) =>
     Math.round(MICRO_USD * (usdOf({ usage, settings, endedAt }, price) ?? 0));
-  const recorded = sum(requestsIn(period, ccusage.threads), (request) => measured(dated, request));
+  const recorded = sum(requestsOfPeriod(period, ccusage.threads), (request) => measured(dated, request));
   const today: Measure = (usage, settings, at) => dated(usage, asCcusagePrices(settings, at), null);
 
   const entries = lineEntries({ ...ccusage, measure: dated }, period);

@@ -5,7 +5,7 @@ import { totalsOf } from "../../../model/totals.ts";
 import type { Calendar } from "../../sessions/calendar.ts";
 import type { Entry } from "../account.ts";
 import type { StepCode, WayName } from "../codes.ts";
-import { type CountedRequest, type CountedThread, requestsIn } from "../counted.ts";
+import { type CountedRequest, type CountedThread, requestsOfPeriod } from "../counted.ts";
 import type { ThreadFigures } from "../explain.ts";
 import { onTopFigures, partFigures, recordedFigure, withoutCompactions } from "../figures/kinds.ts";
 import type { LineSum } from "../figures/lines.ts";
@@ -48,7 +48,7 @@ function exchange(
 export function byRequestTime(input: PeriodInput, zone?: ZonedPeriod): Candidate[] {
   const period = zone?.period ?? input.period;
   const start = { scope: { ...input.scope, timeZone: zone?.name ?? null }, recorded: input.recorded };
-  const requests = requestsIn(period, input.threads);
+  const requests = requestsOfPeriod(period, input.threads);
   const { usage } = totalsOf(requests);
   const source = requests[0]?.source;
   const lead = () => (zone ? exchange(input, ({ at }) => inPeriod(period, at), "time-zone", "time-zone") : []);
@@ -89,7 +89,7 @@ export function byWholeThread(
   const group = input.explained.filter(({ counted }) => isTheirs(counted));
   const scope = { ...input.scope, count: group.length, dating, timeZone: zone?.name ?? null };
   const lead = () => exchange(input, (_, thread) => isTheirs(thread), "whole-session", "session-elsewhere");
-  const { usage } = totalsOf(requestsIn(ALL_TIME, input.threads.filter(isTheirs)));
+  const { usage } = totalsOf(requestsOfPeriod(ALL_TIME, input.threads.filter(isTheirs)));
   const figures = [recordedFigure(usage), ...names.map((name) => addedUp(name, group))];
   return figures.map((figure) => candidate({ scope, recorded: input.recorded }, figure, lead));
 }

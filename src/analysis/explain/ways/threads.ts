@@ -5,7 +5,7 @@ import { sum } from "../../../model/usage.ts";
 import type { Pricer } from "../../cost/cost.ts";
 import { account, type Figure } from "../account.ts";
 import type { WayName } from "../codes.ts";
-import { requestsIn } from "../counted.ts";
+import { requestsOfPeriod } from "../counted.ts";
 import type { ThreadExplanation, ThreadFigures } from "../explain.ts";
 import { Ccusage, ccusageColumns } from "../figures/ccusage.ts";
 import { partFigures, recordedFigure, withoutCompactions } from "../figures/kinds.ts";
@@ -37,7 +37,7 @@ function groupCandidates(group: readonly ThreadExplanation[], ccusage: Ccusage):
   if (!first) return [];
   const { thread } = first;
   const threads = group.map(({ counted }) => counted);
-  const requests = requestsIn(ALL_TIME, threads);
+  const requests = requestsOfPeriod(ALL_TIME, threads);
   const { usage } = totalsOf(requests);
   const start = {
     scope: { kind: "threads", thread: first.counted, count: group.length },
