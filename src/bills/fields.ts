@@ -80,6 +80,7 @@ export class Fields {
   dollars(name: string): number | null {
     const value = this.values[name];
     if (typeof value === "number") return value;
+    if (typeof value === "string" && /^\d+\.(?:\d\d?|\d{4,})$/.test(value)) return Number(value);
     const text = this.text(name)?.replace(/^(?:US)?\$\s*|\s*(?:\$|USD)$/, "");
     return text === undefined ? null : this.number(name, text, Number.isFinite, "is no amount of dollars");
   }
@@ -123,14 +124,11 @@ export class Fields {
 /** A time that was cut to whole seconds stands for the middle of its second. */
 export const wholeSecond = (at: number) => ({ at: at + 500, roundingMs: 500 });
 
-export const billedUsage = (parts: Omit<BilledUsage, "total">): BilledUsage => ({
-  input: parts.input,
-  cachedInput: parts.cachedInput,
-  cacheWriteInput: parts.cacheWriteInput,
-  output: parts.output,
-  reasoningOutput: parts.reasoningOutput,
-  total: parts.input + parts.output,
-});
+/** A part that is left out is one that the bill does not give. */
+export const billedUsage = (
+  { input, output }: Pick<BilledUsage, "input" | "output">,
+  { cachedInput = null, cacheWriteInput = null, reasoningOutput = null }: Partial<BilledUsage>,
+): BilledUsage => ({ input, cachedInput, cacheWriteInput, output, reasoningOutput, total: input + output });
 
 /** What is kept of an id. */
 export const idIn = (text: string | null): number | null => (text === null ? null : fingerprint(text));

@@ -1,4 +1,4 @@
-import type { Bill, BillRow } from "../model/bill.ts";
+import type { Bill, BilledUsage, BillRow } from "../model/bill.ts";
 import type { Finding } from "../model/findings.ts";
 import type { Period } from "../model/period.ts";
 import { InspectError } from "../support/errors.ts";
@@ -19,16 +19,23 @@ export interface FormatReader {
   finish?(): void;
 }
 
-/** What a format need not say of a row. */
-export const PLAIN_ROW = {
-  endedAt: null,
-  roundingMs: 0,
-  requests: 1,
-  usd: null,
-  responseId: null,
-  thread: null,
-  mark: null,
-} satisfies Partial<BillRow>;
+type RowFacts = Pick<BillRow, "source" | "model"> &
+  Partial<Pick<BillRow, "endedAt" | "requests" | "usd" | "responseId" | "thread" | "mark">>;
+
+/** A row from what a format gives of it. Spreading defaults into each of a million rows would take a third of the time. */
+export const billRow = (time: Pick<BillRow, "at" | "roundingMs">, usage: BilledUsage, facts: RowFacts): BillRow => ({
+  source: facts.source,
+  at: time.at,
+  endedAt: facts.endedAt ?? null,
+  roundingMs: time.roundingMs,
+  requests: facts.requests ?? 1,
+  usage,
+  usd: facts.usd ?? null,
+  model: facts.model,
+  responseId: facts.responseId ?? null,
+  thread: facts.thread ?? null,
+  mark: facts.mark ?? null,
+});
 
 export interface BillSink {
   /** Rows with the same `identity` count once. */

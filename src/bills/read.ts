@@ -29,11 +29,45 @@ const areDailySums = (names: readonly string[]): boolean =>
     names.some((name) => /token|spend|requests|^amount_value$/i.test(name))) ||
   (names.includes("results") && names.includes("metadata"));
 
+/** From a fingerprint to its row. A `Map` of a million would lie on the heap, which then grows to several times its size. */
+class RowIndex {
+  private keys = new Float64Array(1024).fill(Number.NaN);
+  private rows = new Int32Array(1024);
+  private size = 0;
+
+  get(key: number): number | undefined {
+    const place = this.placeOf(key);
+    return this.keys[place] === key ? this.rows[place] : undefined;
+  }
+
+  set(key: number, row: number): void {
+    const place = this.placeOf(key);
+    this.size += Number(this.keys[place] !== key);
+    this.keys[place] = key;
+    this.rows[place] = row;
+    if (this.size < 0.6 * this.keys.length) return;
+    const { keys, rows } = this;
+    [this.keys, this.rows, this.size] = [
+      new Float64Array(2 * keys.length).fill(Number.NaN),
+      new Int32Array(2 * keys.length),
+      0,
+    ];
+    for (let old = 0; old < keys.length; old++) if (!Number.isNaN(keys[old])) this.set(keys[old] ?? 0, rows[old] ?? 0);
+  }
+
+  private placeOf(key: number): number {
+    const { keys } = this;
+    let place = key % keys.length;
+    while (keys[place] !== key && !Number.isNaN(keys[place])) place = (place + 1) % keys.length;
+    return place;
+  }
+}
+
 /** Gathers one bill from its files. */
 class BillReader implements BillSink {
   private opened: { format: BillFormat; reader: FormatReader; file: string } | null = null;
   private readonly rows = new BillRows();
-  private readonly rowWith = new Map<number, number>();
+  private rowWith = new RowIndex();
   private readonly findings: Finding[] = [];
   private span: Period | null = null;
   private repeatedRows = 0;
@@ -103,7 +137,7 @@ class BillReader implements BillSink {
   finish([file = ""]: readonly string[]): Bill {
     if (!this.opened) throw refusal(file, false, "is not a bill, or is one without a row");
     this.opened.reader.finish?.();
-    this.rowWith.clear();
+    this.rowWith = new RowIndex();
     this.rows.sort();
     const { kind, rowIs, namesThreads } = this.opened.format;
     const { rows, span, repeatedRows, emptyRows, findings } = this;

@@ -76,8 +76,21 @@ export function fingerprint(text: string): number {
 /** A bill calls `gpt-5.5` also `openai/gpt-5.5`, `gpt-5.5-2026-07-09` or `openai/gpt-5.5-20260709`. */
 export const modelKey = (model: string): string => model.toLowerCase().replace(/^.*\/|-20\d\d-?\d\d-?\d\d(?=:|$)/g, "");
 
-const ROW_NUMBERS = 17;
+const [WIDE, NARROW] = [10, 7];
 const BLOCK_ROWS = 4096;
+
+/** Times, counts of tokens and fingerprints need 53 bits. Places, and positions in a list, fit into 32. */
+interface Block {
+  wide: Float64Array;
+  narrow: Uint32Array;
+}
+
+const newBlock = (rows: number): Block => ({
+  wide: new Float64Array(rows * WIDE),
+  narrow: new Uint32Array(rows * NARROW),
+});
+
+const NO_BLOCK = newBlock(0);
 
 const orNull = (value: number | undefined): number | null =>
   value === undefined || Number.isNaN(value) ? null : value;
@@ -85,55 +98,59 @@ const orNull = (value: number | undefined): number | null =>
 /** Rows kept as numbers. As objects, a million of them would take twice the memory, and as much again to collect. */
 export class BillRows {
   length = 0;
-  private readonly blocks: Float64Array[] = [];
+  private readonly blocks: Block[] = [];
   /** The names of files and models. */
-  private readonly texts: string[] = [];
-  private readonly textIndex = new Map<string, number>();
+  private readonly texts: (string | null)[] = [];
+  private readonly textIndex = new Map<string | null, number>();
   private order: Uint32Array | null = null;
 
   /** Replaces a row, or adds one at `length`. */
   set(index: number, row: BillRow): void {
     const { source, usage } = row;
-    const indexOf = (text: string) => entryOf(this.textIndex, text, () => this.texts.push(text) - 1);
-    const numbers = [
-      ...[row.at, row.endedAt, row.roundingMs, indexOf(source.file), source.line, source.row, row.requests],
-      ...[usage.input, usage.cachedInput, usage.cacheWriteInput, usage.output, usage.reasoningOutput, row.usd],
-      ...[row.model === null ? null : indexOf(row.model), row.responseId, row.thread, MARKS.indexOf(row.mark)],
-    ];
-    if (index === this.blocks.length * BLOCK_ROWS) this.blocks.push(new Float64Array(BLOCK_ROWS * ROW_NUMBERS));
-    this.blocks[Math.floor(index / BLOCK_ROWS)]?.set(
-      numbers.map((value) => value ?? Number.NaN),
-      (index % BLOCK_ROWS) * ROW_NUMBERS,
+    if (index === this.blocks.length * BLOCK_ROWS) this.blocks.push(newBlock(BLOCK_ROWS));
+    const { wide, narrow } = this.blocks[Math.floor(index / BLOCK_ROWS)] ?? NO_BLOCK;
+    let at = (index % BLOCK_ROWS) * WIDE;
+    wide[at++] = row.at;
+    wide[at++] = row.endedAt ?? Number.NaN;
+    wide[at++] = usage.input;
+    wide[at++] = usage.cachedInput ?? Number.NaN;
+    wide[at++] = usage.cacheWriteInput ?? Number.NaN;
+    wide[at++] = usage.output;
+    wide[at++] = usage.reasoningOutput ?? Number.NaN;
+    wide[at++] = row.usd ?? Number.NaN;
+    wide[at++] = row.responseId ?? Number.NaN;
+    wide[at] = row.thread ?? Number.NaN;
+    const [file, model] = [this.indexOf(source.file), this.indexOf(row.model)];
+    narrow.set(
+      [file, source.line, source.row, row.roundingMs, row.requests, model, MARKS.indexOf(row.mark)],
+      (index % BLOCK_ROWS) * NARROW,
     );
     this.length = Math.max(this.length, index + 1);
   }
 
   get(index: number): BillRow {
     const stored = this.order?.[index] ?? index;
-    const block = this.blocks[Math.floor(stored / BLOCK_ROWS)];
-    let position = (stored % BLOCK_ROWS) * ROW_NUMBERS;
-    const optional = () => orNull(block?.[position++]);
-    const next = () => optional() ?? 0;
-    const text = () => this.texts[optional() ?? this.texts.length] ?? null;
+    const { wide, narrow } = this.blocks[Math.floor(stored / BLOCK_ROWS)] ?? NO_BLOCK;
+    let [w, n] = [(stored % BLOCK_ROWS) * WIDE, (stored % BLOCK_ROWS) * NARROW];
     const row = {
-      at: next(),
-      endedAt: optional(),
-      roundingMs: next(),
-      source: { file: text() ?? "", line: next(), row: next() },
-      requests: next(),
+      at: wide[w++] ?? 0,
+      endedAt: orNull(wide[w++]),
       usage: {
-        input: next(),
-        cachedInput: optional(),
-        cacheWriteInput: optional(),
-        output: next(),
-        reasoningOutput: optional(),
+        input: wide[w++] ?? 0,
+        cachedInput: orNull(wide[w++]),
+        cacheWriteInput: orNull(wide[w++]),
+        output: wide[w++] ?? 0,
+        reasoningOutput: orNull(wide[w++]),
         total: 0,
       },
-      usd: optional(),
-      model: text(),
-      responseId: optional(),
-      thread: optional(),
-      mark: MARKS[next()] ?? null,
+      usd: orNull(wide[w++]),
+      responseId: orNull(wide[w++]),
+      thread: orNull(wide[w]),
+      source: { file: this.texts[narrow[n++] ?? 0] ?? "", line: narrow[n++] ?? 0, row: narrow[n++] ?? 0 },
+      roundingMs: narrow[n++] ?? 0,
+      requests: narrow[n++] ?? 0,
+      model: this.texts[narrow[n++] ?? 0] ?? null,
+      mark: MARKS[narrow[n] ?? 0] ?? null,
     };
     row.usage.total = row.usage.input + row.usage.output;
     return row;
@@ -142,7 +159,7 @@ export class BillRows {
   /** The same as `get(index).at`, for searches. */
   timeAt(index: number): number {
     const stored = this.order?.[index] ?? index;
-    return this.blocks[Math.floor(stored / BLOCK_ROWS)]?.[(stored % BLOCK_ROWS) * ROW_NUMBERS] ?? Number.NaN;
+    return this.blocks[Math.floor(stored / BLOCK_ROWS)]?.wide[(stored % BLOCK_ROWS) * WIDE] ?? Number.NaN;
   }
 
   /** Puts the rows in order of time, whatever the order of the files. No row may be set afterwards. */
@@ -152,5 +169,9 @@ export class BillRows {
     this.order = new Uint32Array(this.length)
       .map((_, index) => index)
       .sort((a, b) => this.timeAt(a) - this.timeAt(b) || tieBreak(this.get(a), this.get(b)));
+  }
+
+  private indexOf(text: string | null): number {
+    return entryOf(this.textIndex, text, () => this.texts.push(text) - 1);
   }
 }

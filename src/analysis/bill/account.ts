@@ -62,10 +62,12 @@ export interface BillAccount {
 export type BillScope = Period | "bill";
 
 const asUsage = (usage: BilledUsage): Usage => ({
-  ...usage,
+  input: usage.input,
   cachedInput: usage.cachedInput ?? 0,
   cacheWriteInput: usage.cacheWriteInput ?? 0,
+  output: usage.output,
   reasoningOutput: usage.reasoningOutput ?? 0,
+  total: usage.total,
 });
 
 function causeOfBucket(row: BillRow, ours: readonly RolloutRequest[]): BillCause | null {

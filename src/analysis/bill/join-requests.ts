@@ -125,7 +125,7 @@ class RequestJoin implements Join {
   }
 
   private fitsByTime(request: RolloutRequest, rows: ArrayLike<number>): Fit[] {
-    const { usage, inputRange, phase, startedAt, endedAt } = request;
+    const { usage, inputRange, estimatedInput, phase, startedAt, endedAt } = request;
     if (startedAt === null || endedAt === null) return [];
     const { namesThreads } = this.bill;
     const { least, most } = this.offsets(endedAt);
@@ -144,7 +144,9 @@ class RequestJoin implements Join {
       const isPlausible = names(row, request)
         ? usage === null || endsAlike
         : endsAlike && (hasSize || (usage === null && row.mark === "estimate"));
-      return isPlausible ? Number(!hasSize) + Number(!isCompaction && phase === "compact") : null;
+      if (!isPlausible) return null;
+      const isAsEstimated = estimatedInput !== null && isNear(input, estimatedInput, 0.1, 2000);
+      return Number(!hasSize) + Number(!usage && !isAsEstimated) + Number(!isCompaction && phase === "compact");
     });
   }
 

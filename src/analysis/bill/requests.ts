@@ -16,6 +16,7 @@ export interface RolloutRequest
   responseId: number | null;
   /** For a request without usage: the least and the most input that it can plausibly have had. */
   inputRange: [number, number] | null;
+  estimatedInput: number | null;
 }
 
 interface RolloutThread extends Pick<Thread, "id" | "codexVersion"> {
@@ -53,6 +54,7 @@ function requestsOfThread(thread: Thread, root: Thread): RolloutRequest[] {
         endedAt: request.endedAt ?? turn.endedAt,
         at: timeOfRequest(request, thread),
         responseId: responseId === null ? null : fingerprint(responseId),
+        estimatedInput: request.estimatedInput,
         inputRange: usage ? null : inputRange(request.estimatedInput, inputBefore),
       });
       inputBefore = usage?.input ?? inputBefore;

@@ -21,7 +21,10 @@ export interface CountedLine extends Omit<CountLine, "requests"> {
 }
 
 export interface CountedThread
-  extends Pick<Thread, "id" | "parentId" | "relation" | "createdAt" | "source" | "files" | "findings"> {
+  extends Pick<
+    Thread,
+    "id" | "parentId" | "headerNamesParent" | "relation" | "createdAt" | "source" | "files" | "findings"
+  > {
   lastActiveAt: Time;
   /** When the turns began that made no request. */
   idleTurnsAt: Time[];
@@ -39,7 +42,7 @@ function causesIn({ counter, counts, inheritance }: Thread<"counts">): Map<Sourc
 }
 
 export function countedThread(thread: Thread<"counts">): CountedThread {
-  const { id, parentId, relation, createdAt, source, files, findings, turns } = thread;
+  const { id, parentId, headerNamesParent, relation, createdAt, source, files, findings, turns } = thread;
   const counted = new Map<Request, CountedRequest>();
   for (const request of requestsOf(turns)) {
     const { usage, phase, source, settings, onlyInTotal } = request;
@@ -58,6 +61,7 @@ export function countedThread(thread: Thread<"counts">): CountedThread {
   return {
     id,
     parentId,
+    headerNamesParent,
     relation,
     createdAt,
     source,

@@ -137,19 +137,5 @@ export function unpackThread(packed: PackedThread): ThreadFigures {
     steps: take.list(() => ({ code: take.value(), tokens: take.number(), sources: take.list(() => take.source()) })),
     breaks: take.list(() => ({ tokens: take.number(), source: take.source() })),
   }));
-  const { id, parentId, relation, createdAt, source, files, findings, lastActiveAt, idleTurnsAt } = thread;
-  const counted = {
-    id,
-    parentId,
-    relation,
-    createdAt,
-    source,
-    files,
-    findings,
-    lastActiveAt,
-    idleTurnsAt,
-    requests,
-    lines,
-  };
-  return { counted, figures, totals, unrecorded, contextLeft, replay };
+  return { counted: { requests, lines, ...thread }, figures, totals, unrecorded, contextLeft, replay };
 }

@@ -2,7 +2,7 @@
 import { asArray, asObject, asString, asTime, type JsonObject } from "../../codex/json.ts";
 import { type BillRow, fingerprint } from "../../model/bill.ts";
 import { billedUsage, Fields, idIn, modelIn } from "../fields.ts";
-import { type BillFormat, PLAIN_ROW } from "../format.ts";
+import { type BillFormat, billRow } from "../format.ts";
 
 const objectsIn = (parents: readonly JsonObject[], name: string): JsonObject[] =>
   parents.flatMap((parent) => asArray(parent[name]).map(asObject));
@@ -21,22 +21,18 @@ function rowOf(event: JsonObject, attributes: Fields): BillRow {
   // The record's own time is zero.
   const at = attributes.time("event.timestamp")?.at ?? asTime(Number(event.observedTimeUnixNano) / 1e6);
   if (!at) throw attributes.fault("event.timestamp", "is no time of the form 2026-03-02T14:30:00Z");
-  const usage = billedUsage({
-    ...attributes.inputAndOutput("input_token_count", "output_token_count"),
+  const usage = billedUsage(attributes.inputAndOutput("input_token_count", "output_token_count"), {
     cachedInput: attributes.countIfGiven("cached_token_count"),
     cacheWriteInput: attributes.countIfGiven("cache_write_token_count"),
     reasoningOutput: attributes.countIfGiven("reasoning_token_count"),
   });
-  return {
-    ...PLAIN_ROW,
+  return billRow({ at, roundingMs: 0 }, usage, {
     source: attributes.source,
-    at,
     endedAt: at,
-    usage,
     model: modelIn(attributes.text("model")),
     thread: idIn(attributes.text("conversation.id")),
     mark: usage.output === 0 ? "prewarm" : null,
-  };
+  });
 }
 
 export const codexLog: BillFormat = {

@@ -5,7 +5,7 @@ import type { Source } from "../../model/source.ts";
 import { groupBy, largest } from "../../support/collections.ts";
 import { grouped } from "../../support/words.ts";
 import { billedUsage, type Fields, idIn, modelIn } from "../fields.ts";
-import { type BillFormat, PLAIN_ROW } from "../format.ts";
+import { type BillFormat, billRow } from "../format.ts";
 
 /** Neither endpoint gives or counts more rows than this. */
 const ENDPOINT_LIMIT = 10_000;
@@ -19,25 +19,22 @@ function rowOf(record: Fields): BillRow {
   const detail = (group: string, name: string) => provided.within(group).count(name) ?? extra.within(group).count(name);
   const cachedInput = extra.count("cache_read_input_tokens") ?? detail("prompt_tokens_details", "cached_tokens");
   const isEstimate = provided.has("prompt_tokens") && cachedInput === null;
-  return {
-    ...PLAIN_ROW,
-    ...start,
+  const usage = billedUsage(record.inputAndOutput("prompt_tokens", "completion_tokens"), {
+    cachedInput,
+    cacheWriteInput:
+      extra.count("cache_creation_input_tokens") ?? detail("prompt_tokens_details", "cache_write_tokens"),
+    reasoningOutput: detail("completion_tokens_details", "reasoning_tokens"),
+  });
+  return billRow(start, usage, {
     source: record.source,
-    endedAt: record.time("endTime")?.at ?? null,
-    usage: billedUsage({
-      ...record.inputAndOutput("prompt_tokens", "completion_tokens"),
-      cachedInput,
-      cacheWriteInput:
-        extra.count("cache_creation_input_tokens") ?? detail("prompt_tokens_details", "cache_write_tokens"),
-      reasoningOutput: detail("completion_tokens_details", "reasoning_tokens"),
-    }),
+    endedAt: record.time("endTime")?.at,
     usd: record.dollars("spend"),
     // The group is the name that Codex asked for.
     model: modelIn(record.text("model_group") ?? record.text("model")),
     responseId: idIn(record.text("request_id")),
     thread: idIn(record.text("session_id")),
     mark: record.text("call_type")?.includes("compact") ? "compaction" : isEstimate ? "estimate" : null,
-  };
+  });
 }
 
 interface Page {

@@ -7,7 +7,7 @@ import { sum } from "../../model/usage.ts";
 import { entryOf, groupBy, maxBy } from "../../support/collections.ts";
 import { InspectError } from "../../support/errors.ts";
 import { billedUsage, Fields, modelIn } from "../fields.ts";
-import { type BillFormat, type BillSink, PLAIN_ROW, refusal } from "../format.ts";
+import { type BillFormat, type BillSink, billRow, refusal } from "../format.ts";
 
 /** What an export can be grouped by. A field is empty unless it is. */
 const GROUPS = ["model", "project_id", "user_id", "api_key_id", "batch", "service_tier"];
@@ -28,20 +28,17 @@ function rowOf(result: Fields, { from, to }: Period): BillRow {
   const tokens = result.inputAndOutput("input_tokens", "output_tokens");
   const requests = result.count("num_model_requests");
   if (requests === null && tokens.input > 0) throw result.fault("num_model_requests", "is missing");
-  return {
-    ...PLAIN_ROW,
+  const usage = billedUsage(tokens, {
+    cachedInput: result.countIfGiven("input_cached_tokens"),
+    cacheWriteInput: result.countIfGiven("input_cache_write_tokens"),
+  });
+  const model = modelIn(result.text("model"));
+  return billRow({ at: from, roundingMs: 0 }, usage, {
     source: result.source,
-    at: from,
     endedAt: to,
     requests: requests ?? 0,
-    usage: billedUsage({
-      ...tokens,
-      cachedInput: result.countIfGiven("input_cached_tokens"),
-      cacheWriteInput: result.countIfGiven("input_cache_write_tokens"),
-      reasoningOutput: null,
-    }),
-    model: modelIn(result.text("model")),
-  };
+    model,
+  });
 }
 
 /** What one file says of one bucket. */
@@ -89,13 +86,10 @@ function addedUp([first, ...others]: [BillRow, ...BillRow[]]): BillRow {
   const all = [first, ...others];
   const part = (name: "cachedInput" | "cacheWriteInput") =>
     all.some(({ usage }) => usage[name] === null) ? null : sum(all, ({ usage }) => usage[name] ?? 0);
-  const usage = billedUsage({
-    input: sum(all, (row) => row.usage.input),
-    cachedInput: part("cachedInput"),
-    cacheWriteInput: part("cacheWriteInput"),
-    output: sum(all, (row) => row.usage.output),
-    reasoningOutput: null,
-  });
+  const usage = billedUsage(
+    { input: sum(all, (row) => row.usage.input), output: sum(all, (row) => row.usage.output) },
+    { cachedInput: part("cachedInput"), cacheWriteInput: part("cacheWriteInput") },
+  );
   return { ...first, requests: sum(all, ({ requests }) => requests), usage };
 }
 

@@ -1,6 +1,6 @@
 // OpenRouter's CSV of requests.
 import { billedUsage, type Fields, idIn, modelIn, wholeSecond } from "../fields.ts";
-import { type BillFormat, PLAIN_ROW } from "../format.ts";
+import { type BillFormat, billRow } from "../format.ts";
 
 /** A spreadsheet rewrites the time in its own country's form, but the id holds the same time in Unix seconds. */
 function timeOf(record: Fields) {
@@ -19,15 +19,13 @@ export const openRouter: BillFormat = {
   open: (into) => ({
     read(record) {
       const responseId = idIn(record.text("generation_id"));
-      const usage = billedUsage({
-        ...record.inputAndOutput("tokens_prompt", "tokens_completion"),
+      const usage = billedUsage(record.inputAndOutput("tokens_prompt", "tokens_completion"), {
         cachedInput: record.countIfGiven("tokens_cached"),
-        cacheWriteInput: null,
         reasoningOutput: record.countIfGiven("tokens_reasoning"),
       });
       const model = modelIn(record.text("model_permaslug") ?? record.text("model"));
       const usd = record.dollars("cost_total");
-      into.add({ ...PLAIN_ROW, ...timeOf(record), source: record.source, usage, usd, model, responseId }, responseId);
+      into.add(billRow(timeOf(record), usage, { source: record.source, usd, model, responseId }), responseId);
     },
   }),
 };

@@ -109,6 +109,15 @@ describe("a bill of requests", () => {
     expect(await middle({ ...second, model: "claude" })).toBe("no-rollout");
   });
 
+  test("of two rows during an interrupted request, it is the one with about its context for input", async () => {
+    const [first, second, third] = INTERRUPTED.requests;
+    const { rows } = await billOf(
+      INTERRUPTED,
+      openRouterCsv([first, { ...second, at: second.at - 100, input: 30_000 }, second, third]),
+    );
+    expect(rows.slice(1, 3)).toMatchObject([{ code: "no-rollout" }, { code: "unrecorded", ambiguous: false }]);
+  });
+
   test("where a gateway names our thread, its estimate is taken for the request, and a colleague's row is not", async () => {
     const [first, second, third] = INTERRUPTED.requests;
     const middle = async (row) => answers(await billOf(INTERRUPTED, litellmList([first, row, third])))[1];

@@ -116,4 +116,10 @@ export const CCUSAGE_HOMES = [
     total: 20,
     steps: {},
   },
+  {
+    rule: "a fork whose first line does not name its parent is not known for one",
+    files: home(parent(), withTurns(thread({}, 60).copy(parentLines), [5, 1111, 1000])),
+    total: 1222,
+    steps: { inherited: 111 },
+  },
 ];

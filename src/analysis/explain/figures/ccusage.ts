@@ -62,8 +62,8 @@ const openingBurst = ({ parsed, requests }: FileLines): CountedLine[] =>
     : [];
 
 /** It takes the parent from a file's first line, so a thread whose file was appended to another's has none. */
-const namesParent = ({ parentId, relation, source }: CountedThread): boolean =>
-  parentId !== null && source.line === 1 && (relation === "fork" || relation === "subagent");
+const namesParent = ({ headerNamesParent, relation, source }: CountedThread): boolean =>
+  headerNamesParent && source.line === 1 && (relation === "fork" || relation === "subagent");
 
 /** The model that ccusage takes for a line before the file's first `turn_context`. */
 const FALLBACK_MODEL = "gpt-5";
