@@ -51,13 +51,17 @@ export const turnName = text<PageTurn>("Turn", (turn) => `${fullTurnNumber(turn)
 export const turnLinks = {
   href: turnHref,
   stretch: stretchOf,
-  look: ({ parent }: PageTurn) => (parent === null ? "" : "nested"),
+  look: ({ parent, failure }: PageTurn) => [parent !== null && "nested", failure && "failed"].filter(Boolean).join(" "),
 };
 
 export function tableOfTurns(choices: Choices<PageTurn>): HTMLElement {
   const columns: ColumnFor<PageTurn>[] = [
     turnName,
-    text("Notes", ({ notes }) => notes, { rank: 4, below: "", grow: data.hasContent ? 0.5 : 1 }),
+    text("Notes", ({ failure, notes }) => [failure && `failed: ${failure.why}`, notes].filter(Boolean).join(", "), {
+      rank: 4,
+      below: "",
+      grow: data.hasContent ? 0.5 : 1,
+    }),
     amount("Requests", (turn) => turn.requests, { rank: 8 }),
     ...countColumns<PageTurn>(),
     amount("Context left", ({ contextLeft }) => contextLeft, { rank: 9, format: (left) => `${left}%`, unknown: "" }),

@@ -1,9 +1,11 @@
 import fs from "node:fs/promises";
 import { createRequire } from "node:module";
 import path from "node:path";
+import { configOf } from "../../codex/config.ts";
 import { TOOLS } from "../../codex/redact/words.ts";
 import type { Need } from "../../model/needs.ts";
 import type { Session } from "../../model/session.ts";
+import { codexHome } from "../../session/find.ts";
 import { shellWord } from "../../support/shell.ts";
 import { shortId } from "../../support/words.ts";
 import type { ReportOptions } from "../../views/kit/document.ts";
@@ -36,7 +38,12 @@ const asset = (name: string): Promise<string> => fs.readFile(createRequire(impor
 export async function writePage(io: Io, file: string, session: Session<Need>, options: ReportOptions): Promise<void> {
   const assets = { script: await asset("#browser.js"), style: await asset("#browser.css") };
   const html = pageHtml(
-    pageData(session, { ...options, showCommand: showCommands(io, session, options.content), codexTools: TOOLS }),
+    pageData(session, {
+      ...options,
+      showCommand: showCommands(io, session, options.content),
+      codexTools: TOOLS,
+      configured: configOf(codexHome(io.env)),
+    }),
     assets,
   );
   if (file === "-") return write(io.stdout, html);

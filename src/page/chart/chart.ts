@@ -58,8 +58,9 @@ export class Chart {
   /** The user's zoom, and the one that the chart chose to show what is chosen. */
   private zoom: Stretch | null = null;
   private closeUp: Stretch | null = null;
-  /** Those of the stacking that the thread has any tokens in. */
+  /** Only those that the thread has stand in the legend. */
   private layers: Layer[] = [];
+  private marks: typeof CHART_MARKS = [];
   private chosen: Stretch | null = null;
   private pointed: number | null = null;
 
@@ -136,6 +137,8 @@ export class Chart {
     this.plot.band("chosen", this.chosen);
     const inThread = requests().slice(this.whole[0], this.whole[1] + 1);
     this.layers = STACKINGS[this.stacking].layers.filter(({ tokens }) => inThread.some(tokens));
+    const { whole } = this;
+    this.marks = CHART_MARKS.filter((mark) => mark.requests.some((request) => holds(whole, only(request))));
     this.drawControls();
     this.light(null);
   }
@@ -167,7 +170,7 @@ export class Chart {
       const figure = request?.input == null ? "" : grouped(tokens(request));
       return element("li", {}, [swatch(colour), name, element("b", {}, [figure])]);
     });
-    const marks = CHART_MARKS.filter((mark) => mark.requests.length > 0).map(({ sign, name, colour }) =>
+    const marks = this.marks.map(({ sign, name, colour }) =>
       element("li", {}, [element("i", { class: "sign", style: `color:var(--${colour})` }, [sign]), name]),
     );
     this.legend.replaceChildren(...layers, ...marks);

@@ -23,9 +23,21 @@ function costFacts(request: number | null): Fact[] {
   return [["Tokens it used", total === null ? "not recorded" : grouped(total), remark]];
 }
 
-export function compactionCard({ request, install, before, after, next, estimate, kept }: CompactionRow): HTMLElement {
+export function compactionCard({
+  request,
+  kind,
+  failure,
+  install,
+  before,
+  after,
+  next,
+  estimate,
+  kept,
+}: CompactionRow): HTMLElement {
   const title =
-    request === null ? ["▼ New context window, without a summary"] : ["▼ Compaction in ", requestLink(request)];
+    request === null
+      ? ["▼ New context window, without a summary"]
+      : ["▼ Compaction in ", requestLink(request), kind && ` (${kind})`];
   const figures = facts([
     ["Context before", known(before)],
     ["Context after", install && known(after), install && estimate ? `Codex estimated ${grouped(estimate)}` : ""],
@@ -38,7 +50,7 @@ export function compactionCard({ request, install, before, after, next, estimate
         next === null ? "No request has read it yet" : element("span", {}, ["First read by ", requestLink(next)]),
         lineCommand(install),
       )
-    : note("Nothing was installed, so the context stayed as it was.");
+    : note(failure ? `It failed: ${failure}. The context stayed as it was.` : "Nothing was installed yet.");
   return card("compaction", title, [columns(element("div", {}, [figures, outcome]), keptPart)]);
 }
 

@@ -26,15 +26,11 @@ const NEEDS_CONTENT = "Its text is in the page only with --content. The command 
 
 const shareOfInput = (carried: number): string => `${percent(carried, data.totals.input ?? 0)} of all input`;
 
-function beginning({ text, whyNoText, call, category }: PageItem): Child {
+function beginning({ text, whyNoText, call, tool }: PageItem): Child {
   if (whyNoText) return note(`It has no text. ${whyNoText}`);
   if (!data.hasContent) return note(NEEDS_CONTENT);
   const span = call === null ? null : at(spans(), call);
-  const start = span
-    ? at(data.categories, category).colour === "tool-call"
-      ? span.arguments
-      : span.result
-    : text || null;
+  const start = span ? (tool === null ? span.arguments : span.result) : text || null;
   if (start === null) return note("The page keeps no text of such an item. The command above prints its line.");
   return start ? section("How it begins", [quote(start)]) : note("It has no text, since it is empty.");
 }

@@ -1,9 +1,19 @@
 import { grouped, plural } from "../../support/words.ts";
 import { duration } from "../../views/kit/formats.ts";
-import type { HighlightRow, ThreadRow } from "../../views/page/data.ts";
+import type { AdviceRow, HighlightRow, ThreadRow } from "../../views/page/data.ts";
 import { type Child, element, link } from "../dom.ts";
 import { limitCharts } from "../limits.ts";
-import { breakdown, categoryBreakdown, columns, facts, note, section, timeShares, usageFacts } from "../parts.ts";
+import {
+  breakdown,
+  byline,
+  categoryBreakdown,
+  columns,
+  facts,
+  note,
+  section,
+  timeShares,
+  usageFacts,
+} from "../parts.ts";
 import { at, data, fullTurnNumber, stretchOf, turnHref, turns } from "../session.ts";
 import { amount, text } from "../table/columns.ts";
 import { sortableTable } from "../table/table.ts";
@@ -13,11 +23,19 @@ import type { PageScreen } from "./screen.ts";
 
 const ROWS_SHOWN = 7;
 
-function highlight({ text, turns: indexes, list }: HighlightRow): HTMLElement {
+function highlight({ text, isFailure, turns: indexes, list }: HighlightRow): HTMLElement {
   const links = indexes
     .map((index) => at(turns(), index))
     .map((turn) => link(turnHref(turn), `Turn ${fullTurnNumber(turn)}`));
-  return element("li", {}, [text, element("span", { class: "chips" }, [...links, link(`#${list}`, "All ›")])]);
+  return element("li", { class: isFailure ? "failure" : "" }, [
+    text,
+    element("span", { class: "chips" }, [...links, link(`#${list}`, "All ›")]),
+  ]);
+}
+
+function advice({ title, effect, config, note: words }: AdviceRow): HTMLElement {
+  const setting = config && element("span", {}, [element("code", {}, [config]), " at the top of config.toml"]);
+  return element("li", {}, [element("p", {}, [element("b", {}, [`${title}: `]), effect]), byline(setting, words)]);
 }
 
 function threadTable(): HTMLElement {
@@ -38,7 +56,7 @@ function threadTable(): HTMLElement {
 }
 
 function breakdowns(): Child {
-  const { totals, time, uncached } = data;
+  const { totals, time, uncached, triggers } = data;
   const more = (href: string) => ({ name: "More ›", href });
   return columns(
     totals.input ? section("What filled the context", [categoryBreakdown()], more("#context")) : null,
@@ -48,6 +66,7 @@ function breakdowns(): Child {
         : null,
       time.ms ? section("Where the time went", [breakdown(timeShares(time), time.ms, duration)], more("#time")) : null,
     ]),
+    triggers.length > 0 ? section("Tokens by what started the turn", [breakdown(triggers, totals.total)]) : null,
   );
 }
 
@@ -79,6 +98,12 @@ export function overview(): PageScreen {
       section("Costliest turns", [
         tableOfTurns({ name: "Costliest turns", rows: turns(), sortBy: "Total", most: ROWS_SHOWN }),
       ]),
+      data.adviceNote
+        ? section("What to change", [
+            element("ul", { class: "advice" }, data.advice.map(advice)),
+            note(data.adviceNote),
+          ])
+        : null,
       breakdowns(),
       limits.length > 0
         ? section("Limits", [

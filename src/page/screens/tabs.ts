@@ -46,11 +46,10 @@ function compactionTable(): HTMLElement {
     most: TOP_ROWS,
     columns: [
       placeColumn,
-      text(
-        "Outcome",
-        ({ request, install }) => (request === null ? "new window" : install ? "installed" : "not installed"),
-        { rank: 1, below: "" },
-      ),
+      text("Kind", ({ kind, failure }) => [failure && "failed", kind].filter(Boolean).join(", "), {
+        rank: 1,
+        below: "",
+      }),
       amount("Before", ({ before }) => before, { bar: "compaction", full }),
       amount("After", ({ after }) => after, { bar: "compaction", full }),
       amount("Tokens used", ({ request }) => (request === null ? 0 : at(requests(), request).total), { bar: "accent" }),
@@ -194,10 +193,7 @@ function noticeTable(): HTMLElement {
 
 export function timeTab(): PageScreen {
   const { time, notices } = data;
-  const ofNotices = section("SafetyBuffering notices", [
-    note(data.noticeNote),
-    notices.length > 0 ? noticeTable() : null,
-  ]);
+  const ofNotices = section("Notices", [note(data.noticeNote), notices.length > 0 ? noticeTable() : null]);
   if (!time.ms) return list(undefined, [note("The rollout has no times."), ofNotices]);
   return list(undefined, [
     columns(
@@ -208,7 +204,8 @@ export function timeTab(): PageScreen {
         ),
       ]),
     ),
-    columns(section("Slowest requests and tools", [slowestSpans()]), longestWaits()),
+    section("Slowest requests and tools", [slowestSpans()]),
+    longestWaits(),
     ofNotices,
     section("Turns", [turnTimes()]),
   ]);

@@ -38,7 +38,7 @@ function neighbour({ thread, number }: PageTurn, step: number): string | undefin
 }
 
 export function turnScreen(turn: PageTurn): PageScreen {
-  const { index, firstRequest, firstSpan, lastSpan, startedAt, contextLeft } = turn;
+  const { index, firstRequest, firstSpan, lastSpan, startedAt, contextLeft, failure } = turn;
   const own = requests().slice(firstRequest, firstRequest + turn.requests);
   const misses = data.misses.filter((miss) => miss.turn === index);
   const stretch = stretchOf(turn);
@@ -53,6 +53,8 @@ export function turnScreen(turn: PageTurn): PageScreen {
     next: neighbour(turn, 1),
     lead: [
       byline(clock(startedAt), turn.models, turn.notes, lineCommand(turn)),
+      failure &&
+        byline(element("b", { class: "failed" }, [`Failed: ${failure.why}.`]), failure.end && lineCommand(failure.end)),
       quote(turn.label),
       facts([
         ...(own.length > 0 ? usageFacts(turn) : []),

@@ -5,11 +5,13 @@ import { threadContextOf, threadNameOf } from "../../analysis/context/summary.ts
 import { familiesOf } from "../../model/family.ts";
 import { CATEGORIES, type Category } from "../../model/history.ts";
 import type { Request } from "../../model/request.ts";
+import type { Turn } from "../../model/turn.ts";
 import { accountRows, cacheNote } from "../context/cache.ts";
 import { CATEGORY_NAMES } from "../context/categories.ts";
 import { cachedPartText, causeText } from "../context/misses.ts";
+import { compactionInWords, errorInWords } from "../kit/turn-notes.ts";
 import type { CompactionRow, PageData, Slice } from "./data.ts";
-import { type CarriedItems, carriedItems } from "./items.ts";
+import { type CarriedItems, carriedItems, Resizes } from "./items.ts";
 import type { PageNames } from "./names.ts";
 import type { Places } from "./places.ts";
 
@@ -26,10 +28,18 @@ const sliceOf = (category: Category, amount: number): Slice => ({
   amount,
 });
 
+function compactionWords(turn: Turn, request: Request | undefined): Pick<CompactionRow, "kind" | "failure"> {
+  const compaction = turn.compactions.find((one) => one.request === request);
+  if (!compaction) return { kind: "new window", failure: "" };
+  const hasFailed = !compaction.install && turn.settled;
+  return { kind: compactionInWords(turn, compaction), failure: hasFailed ? errorInWords(compaction.error) : "" };
+}
+
 function compactionRows({ compactions }: ContextAnalysis, places: Places): CompactionRow[] {
   return compactions.map(({ turn, compaction: { request, install, contextBefore }, next, nextInput, kept }) => ({
     turn: places.turn(turn),
     request: request ? places.request(request) : null,
+    ...compactionWords(turn, request),
     install: install && places.line(install.source),
     before: contextBefore,
     after: nextInput,
@@ -63,8 +73,9 @@ function sums(overview: ContextOverview): Pick<ContextRows, "uncached" | "cacheN
 
 export function contextRows(places: Places, names: PageNames, content: boolean): ContextRows {
   const overview = new ContextOverview(0);
+  const resizes = new Resizes();
   const analyses = familiesOf(places.threads).flatMap((family) => {
-    const ofFamily = family.map((thread) => analyseContext(thread));
+    const ofFamily = family.map((thread) => analyseContext(thread, {}, { onResize: resizes.add }));
     const threads = ofFamily.map((analysis) => threadContextOf(analysis, { rows: 1, texts: false, requests: false }));
     overview.addFamily({ root: threadNameOf(family[0], false), threads });
     return ofFamily;
@@ -76,7 +87,7 @@ export function contextRows(places: Places, names: PageNames, content: boolean):
   return {
     categories: used.map((category) => sliceOf(category, carried.get(category) ?? 0)),
     ...sums(overview),
-    ...carriedItems(analyses, { places, names, content, categories: used }),
+    ...carriedItems(analyses, { places, names, content, resizes, categories: used }),
     missed: new Set(misses.map(({ request }) => request)),
     misses: misses.map((miss) => ({
       turn: places.turn(miss.turn),

@@ -61,6 +61,8 @@ export interface TurnRow extends Counts, TimeParts, PageLine {
   /** With `--content`, the prompt. */
   label: string;
   notes: string;
+  /** For a turn that failed: why, and the line that ends it. */
+  failure: { why: string; end: PageLine | null } | null;
   models: string;
   startedAt: number | null;
   /** When its outermost turn began. The times of its spans count from there. */
@@ -163,6 +165,10 @@ export interface CompactionRow {
   turn: number;
   /** Null for a new context window, which Codex begins without asking for a summary. */
   request: number | null;
+  /** "remote, in the turn", or as much of that as is known. */
+  kind: string;
+  /** Why it failed, if it did. */
+  failure: string;
   /** Null if nothing was installed. */
   install: PageLine | null;
   before: number | null;
@@ -201,9 +207,18 @@ export interface ToolRow {
 
 export interface HighlightRow {
   text: string;
+  isFailure: boolean;
   turns: number[];
   /** The list that shows more. */
   list: "turns" | "context" | "cache" | "time";
+}
+
+/** A change and what it would have saved, or a drain and what it took, as `inspect savings` words it. */
+export interface AdviceRow {
+  title: string;
+  effect: string;
+  config: string | null;
+  note: string;
 }
 
 export interface LimitRow {
@@ -256,6 +271,8 @@ export interface PageData {
   /** What all requests carried, in the order in which the chart stacks it. */
   categories: Slice[];
   uncached: Slice[];
+  /** All tokens, by what started their turns. Empty if the user started every turn but those of child threads. */
+  triggers: Slice[];
   cacheNote: string;
   threads: ThreadRow[];
   tools: ToolRow[];
@@ -265,6 +282,8 @@ export interface PageData {
   notices: NoticeRow[];
   noticeNote: string;
   highlights: HighlightRow[];
+  advice: AdviceRow[];
+  adviceNote: string;
   limits: LimitRow[];
   explanations: ExplanationRow[];
   findings: FindingRow[];

@@ -7,7 +7,7 @@ import { CATEGORIES, type Category } from "../../model/history.ts";
 import type { Request } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
-import { groupBy } from "../../support/collections.ts";
+import { entryOf, groupBy } from "../../support/collections.ts";
 import type { ItemRow, RequestRow, ToolRow } from "./data.ts";
 import type { PageNames } from "./names.ts";
 import type { Places } from "./places.ts";
@@ -18,7 +18,25 @@ export interface CarriedItems {
   samples: Map<Request, Pick<RequestRow, "sample" | "parts" | "onlyItems">>;
 }
 
+/** Collects the sizes that items have after they entered the context. A sample counts within its thread. */
+export class Resizes {
+  private readonly byItem = new Map<ContextItem, [sample: number, tokens: number][]>();
+
+  readonly add = (item: ContextItem, tokens: number, sample: number): void => {
+    const sizes = entryOf(this.byItem, item, () => []);
+    if (sizes.at(-1)?.[0] === sample) sizes.pop();
+    if (tokens !== (sizes.at(-1)?.[1] ?? item.tokens)) sizes.push([sample, tokens]);
+  };
+
+  /** `offset` is the number of samples in the threads before the item's. */
+  of(item: ContextItem, offset: number): ItemRow["resizes"] {
+    const sizes = this.byItem.get(item)?.filter(([sample]) => sample <= item.lastSample) ?? [];
+    return sizes.length > 0 ? sizes.map(([sample, tokens]) => [sample + offset, tokens]) : null;
+  }
+}
+
 interface ItemSources {
+  resizes: Resizes;
   places: Places;
   names: PageNames;
   content: boolean;
@@ -82,7 +100,7 @@ function numberNamesakes(rows: readonly ItemRow[]): void {
 }
 
 export function carriedItems(analyses: readonly ContextAnalysis[], sources: ItemSources): CarriedItems {
-  const { places, names, content, categories } = sources;
+  const { places, names, content, categories, resizes } = sources;
   const tools = toolRows(
     analyses.flatMap(({ items }) => items),
     names,
@@ -118,7 +136,7 @@ export function carriedItems(analyses: readonly ContextAnalysis[], sources: Item
         category: categories.indexOf(category),
         label: names.item(item),
         tokens: item.tokens,
-        resizes: null,
+        resizes: resizes.of(item, carried.samples.size),
         carried: item.carriedTokens,
         requests: item.requests,
         ...originOf(item, span === null ? null : (places.spans[span]?.row.request ?? null)),

@@ -1,5 +1,7 @@
 import { createHash } from "node:crypto";
 import { costOf } from "../../analysis/cost/cost.ts";
+import { createPricer } from "../../analysis/cost/prices.ts";
+import type { SavingsOptions } from "../../analysis/savings/savings.ts";
 import { familiesOf, placedTurns } from "../../model/family.ts";
 import type { Need } from "../../model/needs.ts";
 import type { Request } from "../../model/request.ts";
@@ -14,10 +16,19 @@ import { contextRows } from "./context.ts";
 import { type PackedLists, type PageData, pack } from "./data.ts";
 import { fileNamer, MAIN_FILE, PageNames, threadName } from "./names.ts";
 import { Places } from "./places.ts";
-import { explanations, findingRows, highlightRows, limitRows, noticeNote, noticeRows } from "./remarks.ts";
-import { countsOf, pageRequests, pageSpans, pageThreads, pageTurns, timePartsOf } from "./rows.ts";
+import {
+  adviceRows,
+  explanations,
+  failureRows,
+  findingRows,
+  highlightRows,
+  limitRows,
+  noticeNote,
+  noticeRows,
+} from "./remarks.ts";
+import { countsOf, pageRequests, pageSpans, pageThreads, pageTurns, timePartsOf, triggerSlices } from "./rows.ts";
 
-export interface PageOptions extends ReportOptions {
+export interface PageOptions extends ReportOptions, Pick<SavingsOptions, "configured"> {
   /** The command that shows a line of a file, but for the line's number. */
   showCommand(file: string): string;
   /** The names of Codex's own tools, which are the only ones that are fit to post. */
@@ -38,7 +49,7 @@ function headings(
 
 export function pageData(
   original: Session<Need>,
-  { content, price, showCommand, codexTools }: PageOptions,
+  { content, price, showCommand, codexTools, configured }: PageOptions,
 ): PageData & PackedLists {
   const session = forPosting(original, content);
   const places = new Places(session.threads);
@@ -67,6 +78,7 @@ export function pageData(
     time: timePartsOf(placedTurns(roots)),
     categories: context.categories,
     uncached: context.uncached,
+    triggers: triggerSlices(places.turns),
     cacheNote: context.cacheNote,
     threads,
     ...lists,
@@ -76,7 +88,8 @@ export function pageData(
     compactions: context.compactions,
     notices: noticeRows(places),
     noticeNote: noticeNote(session),
-    highlights: highlightRows(places),
+    highlights: [...failureRows(places), ...highlightRows(places)],
+    ...adviceRows(session, { pricer: price ?? createPricer(new Map()), configured }),
     limits: limitRows(session.threads),
     explanations: explanations(session, nameOf),
     findings: findingRows(session, places),

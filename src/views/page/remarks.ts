@@ -1,9 +1,12 @@
-// What the page says in sentences: highlights, limits, notices, findings, and why other figures differ.
+// What the page says in sentences: highlights, savings, limits, notices, findings, and why other figures differ.
 import { explain, type ThreadExplanation } from "../../analysis/explain/explain.ts";
 import { type HighlightKind, highlights } from "../../analysis/highlights.ts";
 import { limitMoves } from "../../analysis/limits/moves.ts";
+import { type SavingsOptions, savingsOf } from "../../analysis/savings/savings.ts";
+import { type SavingsNeeds, workOf } from "../../analysis/savings/steps.ts";
 import { familiesOf } from "../../model/family.ts";
 import { FINDING_KINDS, severityOf } from "../../model/findings.ts";
+import { ALL_TIME } from "../../model/period.ts";
 import type { Session } from "../../model/session.ts";
 import type { Source } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
@@ -14,16 +17,22 @@ import { accountLines, agrees, unrecordedSentences, WAYS } from "../explain/word
 import { fold, othersNote } from "../kit/diagnostics.ts";
 import { describeWait, noticeSummary, straySummary } from "../kit/notices.ts";
 import { lineList } from "../kit/text.ts";
+import { failureInWords } from "../kit/turn-notes.ts";
 import { limitName, moveWords } from "../limits/words.ts";
 import { codexFigures } from "../report/codex-figures.ts";
 import { highlightClaim } from "../report/highlights.ts";
-import type { ExplanationRow, FindingRow, HighlightRow, LimitRow, NoticeRow } from "./data.ts";
+import { adviceOf, caveatsOf, NOTHING_TO_RECOMMEND } from "../savings/advice.ts";
+import { savingsDocument } from "../savings/document.ts";
+import type { ExplanationRow, FindingRow, HighlightRow, LimitRow, NoticeRow, PageData } from "./data.ts";
 import { threadName } from "./names.ts";
 import type { Places } from "./places.ts";
 
 const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 const LISTS: Partial<Record<HighlightKind, HighlightRow["list"]>> = {
+  "carried-context": "context",
+  "cut-short": "time",
+  sleep: "time",
   "cache-misses": "cache",
   polling: "context",
   subagents: "turns",
@@ -35,6 +44,19 @@ const LISTS: Partial<Record<HighlightKind, HighlightRow["list"]>> = {
 /** A folder can hold hundreds of sessions, so the highlights of the costliest come first. */
 const MOST_HIGHLIGHTS = 6;
 
+const FAILED_TURNS_LINKED = 3;
+
+/** One for each reason. */
+export function failureRows(places: Places): HighlightRow[] {
+  const failed = places.turns.map(({ turn }) => turn).filter(({ status }) => status === "failed");
+  return [...groupBy(failed, failureInWords)].map(([why, turns]) => ({
+    text: `${plural(turns.length, "turn")} failed: ${why}.`,
+    isFailure: true,
+    turns: turns.slice(0, FAILED_TURNS_LINKED).map(places.turn),
+    list: "turns",
+  }));
+}
+
 export function highlightRows(places: Places): HighlightRow[] {
   const families = familiesOf(places.threads).map((family) => ({ family, tokens: treeTotals(family).usage.total }));
   const found = families
@@ -42,9 +64,26 @@ export function highlightRows(places: Places): HighlightRow[] {
     .flatMap(({ family }) => highlights(family, family[0]).map((highlight) => ({ root: family[0], highlight })));
   return found.slice(0, MOST_HIGHLIGHTS).map(({ root, highlight }) => ({
     text: `${families.length > 1 ? `${shortId(root.id)}: ` : ""}${highlightClaim(highlight)}.`,
+    isFailure: false,
     turns: highlight.turns.map(places.turn),
     list: LISTS[highlight.kind] ?? "turns",
   }));
+}
+
+export function adviceRows(
+  { threads }: Session<SavingsNeeds>,
+  options: Pick<SavingsOptions, "pricer" | "configured">,
+): Pick<PageData, "advice" | "adviceNote"> {
+  const document = savingsDocument(savingsOf(familiesOf(threads).map(workOf), { period: ALL_TIME, ...options }), []);
+  const advice = adviceOf(document).map(({ title, effect, config, note, where }) => ({
+    title,
+    effect,
+    config,
+    note: where ? `${note} Most in ${where}.` : note,
+  }));
+  if (document.sessions === 0) return { advice, adviceNote: "" };
+  const notes = advice.length > 0 || document.alreadySet.length > 0 ? caveatsOf(document) : [NOTHING_TO_RECOMMEND];
+  return { advice, adviceNote: notes.join(" ") };
 }
 
 /** A session that is resumed for weeks sees dozens of windows of one limit. */

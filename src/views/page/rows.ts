@@ -3,23 +3,25 @@
 import { costOf, type Pricer } from "../../analysis/cost/cost.ts";
 import { totalTime } from "../../analysis/time.ts";
 import { contextLeft } from "../../model/context-window.ts";
-import type { PlacedTurn } from "../../model/family.ts";
+import { isChild, type PlacedTurn } from "../../model/family.ts";
 import type { Request } from "../../model/request.ts";
 import { personWaitMs, type ToolCall } from "../../model/tool-call.ts";
 import { durationMs, modelsOf, requestsOf, totalsOf } from "../../model/totals.ts";
-import type { Turn } from "../../model/turn.ts";
+import type { TurnTrigger } from "../../model/turn.ts";
 import { sum, tokensUsed, uncachedInput } from "../../model/usage.ts";
 import { groupBy } from "../../support/collections.ts";
 import { grouped, plural } from "../../support/words.ts";
 import { MISSING } from "../explain/words.ts";
 import { costCell } from "../kit/columns.ts";
 import type { ReportOptions } from "../kit/document.ts";
+import { duration } from "../kit/formats.ts";
 import { isUnknown, requestCount, usageNote } from "../kit/requests.ts";
 import { outcomeInWords } from "../kit/time.ts";
+import { failureInWords } from "../kit/turn-notes.ts";
 import { MARKS, marksOf } from "../report/rows.ts";
 import { rowLabel } from "../trace/rows.ts";
 import type { ContextRows } from "./context.ts";
-import type { Counts, RequestRow, SpanRow, ThreadRow, TimeParts, TurnRow } from "./data.ts";
+import type { Counts, RequestRow, Slice, SpanRow, ThreadRow, TimeParts, TurnRow } from "./data.ts";
 import { type PageNames, threadLabels, threadName } from "./names.ts";
 import type { Places } from "./places.ts";
 
@@ -49,17 +51,43 @@ export function pageThreads({ places, price }: RowSources): ThreadRow[] {
   });
 }
 
-function turnNotes(turn: Turn, missed: ReadonlySet<Request>): string {
+const STARTERS: Record<TurnTrigger, string> = {
+  user: "you",
+  goal: "a goal",
+  automation: "an automation",
+  heartbeat: "a heartbeat",
+  agent: "another thread",
+  other: "another trigger",
+};
+
+/** That a child thread's turn was started by its parent goes without saying. */
+const hasOwnTrigger = ({ thread, turn: { trigger } }: PlacedTurn): boolean =>
+  trigger !== null && trigger !== "user" && !isChild(thread);
+
+export function triggerSlices(turns: readonly PlacedTurn[]): Slice[] {
+  if (!turns.some(hasOwnTrigger)) return [];
+  return [...groupBy(turns, ({ turn }) => turn.trigger)].map(([trigger, started]) => ({
+    name: `${trigger ? STARTERS[trigger] : "not recorded"} (${plural(started.length, "turn")})`,
+    colour: trigger === "user" ? "user" : "other",
+    amount: totalsOf(requestsOf(started.map(({ turn }) => turn))).usage.total,
+  }));
+}
+
+function turnNotes({ thread, turn }: PlacedTurn, missed: ReadonlySet<Request>): string {
   const marks = marksOf([turn], turn.requests);
   const misses = turn.requests.filter((request) => missed.has(request)).length;
+  const hooked = turn.requests.filter(({ causedByHook }) => causedByHook).length;
   return joined(
+    turn.trigger && hasOwnTrigger({ thread, turn }) && `started by ${STARTERS[turn.trigger]}`,
+    turn.imported && "imported",
     turn.kind === "review" && "review",
     turn.compactions.length > 0 &&
       (turn.compactions.length > 1 ? plural(turn.compactions.length, "compaction") : "compaction"),
     turn.newWindows.length > 0 && "new context window",
     misses > 0 && (misses > 1 ? `${grouped(misses)} cache misses` : "cache miss"),
-    ...Object.entries(MARKS).map(([mark, meaning]) => marks.includes(mark) && meaning),
-    turn.error,
+    ...Object.entries(MARKS).map(([mark, meaning]) => mark !== "F" && marks.includes(mark) && meaning),
+    hooked > 0 && `${plural(hooked, "request")} after a stop hook`,
+    turn.sleptMs > 0 && `the computer slept ~${duration(turn.sleptMs)}`,
   );
 }
 
@@ -69,7 +97,11 @@ export function pageTurns({ places, context, content, price }: RowSources): Turn
     number: turn.index,
     parent: turn.origin && places.turn(turn.origin.turn),
     label: content ? (turn.prompt ?? "") : "",
-    notes: turnNotes(turn, context.missed),
+    notes: turnNotes({ thread, turn }, context.missed),
+    failure:
+      turn.status === "failed"
+        ? { why: failureInWords(turn), end: turn.endSource && places.line(turn.endSource) }
+        : null,
     models: modelsOf(turn.requests).join(", "),
     startedAt: turn.startedAt,
     originAt: originMs,
@@ -113,6 +145,7 @@ export function pageRequests({ places, context, names, price }: RowSources): Req
         context.missed.has(request) && "cache miss",
         context.polled.has(request) && "only polled",
         turn.notices.some((notice) => notice.request === request) && "notice",
+        request.causedByHook && "after a stop hook",
         usageNote(request),
       ),
       settings: joined(model, effort && `${effort} effort`, serviceTier && `${serviceTier} tier`),
@@ -148,7 +181,7 @@ export function pageSpans({ places, names, content }: RowSources): SpanRow[] {
       waitedMs: call?.waitedMs ?? null,
       personMs: call && personWaitMs(call),
       tokens,
-      error: call ? outcomeInWords(call) : (row.error ?? ""),
+      error: call ? outcomeInWords(call) : kind === "turn" && row.error ? failureInWords(turn) : (row.error ?? ""),
       arguments: content ? startOf(call?.arguments) : null,
       result: content ? startOf(call?.result) : null,
       ...places.line(row.source),

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { json } from "../../support/cli.js";
-import { EXAMPLE, example, fileWith, readText, recording } from "../../support/files.js";
+import { add, EXAMPLE, example, fileWith, readText, recording } from "../../support/files.js";
 import { Rollout } from "../../support/rollout.js";
 import { columnOf, eventually, factsIn, goTo, numbers, open, PHONE, rowsOf, WITH_NOTICES } from "./browser.js";
 
@@ -51,6 +51,7 @@ test("a compaction shows the context before and after, what was kept, and what i
   const page = await open([EXAMPLE], { hash: "#request/4.2" });
   const card = page.locator(".card.compaction");
   const facts = await factsIn(card);
+  expect(await card.locator("h2").innerText()).toContain("(remote, in the turn)");
   expect(facts["Tokens it used"]).toBe("25,588");
   const [before, after] = numbers([facts["Context before"], facts["Context after"]]);
   expect(before).toBeGreaterThan(after);
@@ -182,6 +183,52 @@ test("at 390 px, no two rows of a table read the same apart from their figures",
     expect(rows.length, table).toBeGreaterThan(1);
     expect([...new Set(rows)], table).toEqual(rows);
   }
+});
+
+test("a request's items add up to its input, also after some of them have shrunk", async () => {
+  const rollout = new Rollout().turn().call("c1").count([1000, 20], [1000, 20]).result("c1", "word ".repeat(4000));
+  rollout.call("c2").count([6000, 40], [5000, 20]).result("c2");
+  const page = await open([fileWith(rollout.answer().count([10_700, 50], [4700, 10]).end())]);
+  for (const [request, input] of [
+    ["1.2", 5000],
+    ["1.3", 4700],
+  ]) {
+    await goTo(page, `#request/${request}`);
+    expect(add(numbers(await columnOf(page, "Items of a request", "Size")))).toBe(input);
+  }
+});
+
+test("a failed turn says why, and a turn that a goal started says so", async () => {
+  const rollout = new Rollout().chat([1000, 10], [1000, 10]).begin();
+  rollout.message("user", '<codex_internal_context source="goal">Go on.').answer().count([3000, 30], [2000, 20]).end();
+  rollout.turn().end({ error: { message: "No.", codex_error_info: "usage_limit_exceeded" } });
+  const page = await open([fileWith(rollout)]);
+  expect(await columnOf(page, "Costliest turns", "Notes")).toEqual([
+    "started by a goal",
+    "",
+    "failed: stopped by the usage limit",
+  ]);
+  expect(await page.locator(".breakdown tr", { hasText: "a goal (1 turn)" }).innerText()).toContain("2,020");
+  const highlight = page.locator(".highlights li", { hasText: "1 turn failed: stopped by the usage limit." });
+  await highlight.getByRole("link", { name: "Turn 3" }).click();
+  expect(await page.locator(".byline:has(.failed)").textContent()).toContain(
+    `Failed: stopped by the usage limit.line ${rollout.lines.length} of the rollout`,
+  );
+});
+
+test("the overview has the changes that `inspect savings` recommends", async () => {
+  const rollout = new Rollout().turn().call("c0").count([5000, 20], [5000, 20]).result("c0", "word ".repeat(8000));
+  for (let n = 1; n <= 20; n++)
+    rollout
+      .call(`c${n}`, `cat ${n}`)
+      .count([5000 + 15_000 * n + 15 * n * (n + 1), 20 + 20 * n], [15_000 + 30 * n, 20])
+      .result(`c${n}`);
+  const file = fileWith(rollout.end());
+  const [{ title, savedShare, config }] = (await json("savings", file)).changes;
+  const page = await open([file]);
+  const entry = await page.locator(".advice li", { hasText: title }).innerText();
+  expect(entry).toContain(`${Math.round(100 * savedShare)}%`);
+  expect(entry).toContain(config);
 });
 
 test("a cache miss stands out, and leads to its turn and its cause", async () => {

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { unpack } from "../../../src/views/page/data.ts";
-import { output } from "../../support/cli.js";
+import { json, output } from "../../support/cli.js";
 import { add, EXAMPLE, fileWith, folderWith, RECORDINGS, readText, recording } from "../../support/files.js";
 import { Rollout } from "../../support/rollout.js";
 
@@ -34,13 +34,25 @@ test.each(RECORDINGS)("the page of $name has what was billed, and its parts add 
     expect(spans[span]).toMatchObject({ request: index, label: expect.stringContaining(number) });
     expect(turns[turn].firstSpan < span && span <= turns[turn].lastSpan).toBe(true);
   }
-  for (const item of items) {
-    const carriedIt = ({ sample, onlyItems }) =>
-      onlyItems
-        ? onlyItems.some(([index]) => index === item.index)
-        : sample !== null && requests[item.first].sample <= sample && sample <= requests[item.last].sample;
-    expect(requests.filter(carriedIt).length).toBe(item.requests);
+  const carries = ({ sample, onlyItems }, { index, first, last }) =>
+    onlyItems
+      ? onlyItems.some(([item]) => item === index)
+      : sample !== null && requests[first].sample <= sample && sample <= requests[last].sample;
+  const sizeIn = ({ sample, onlyItems }, { index, tokens, resizes }) =>
+    (onlyItems?.find(([item]) => item === index) ?? resizes?.findLast(([from]) => from <= sample))?.[1] ?? tokens;
+  for (const item of items) expect(requests.filter((request) => carries(request, item)).length).toBe(item.requests);
+  for (const request of requests) {
+    const sizes = items.filter((item) => carries(request, item)).map((item) => sizeIn(request, item));
+    expect(add(sizes)).toBe(request.input ?? 0);
   }
+});
+
+test("the costliest tools are those of `inspect context`", async () => {
+  const file = recording("0.177.3-mcp-and-search");
+  const { commands } = (await json("context", file, "--content")).overview;
+  const { tools } = await dataOf(file, "--content");
+  expect(tools.length).toBeGreaterThan(1);
+  expect(tools.map(({ carried }) => carried)).toEqual(commands.map(({ carriedTokens }) => carriedTokens));
 });
 
 describe("without --content", () => {
