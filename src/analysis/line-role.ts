@@ -1,9 +1,9 @@
+import type { ItemEntry } from "../model/history.ts";
 import type { Request } from "../model/request.ts";
 import type { Source } from "../model/source.ts";
 import type { Thread } from "../model/thread.ts";
 import type { Turn } from "../model/turn.ts";
 import { maxBy } from "../support/collections.ts";
-import { itemAt } from "./context/item-at.ts";
 
 /** What a line has to do with a request. `after` is no tie, and only gives the line's place in the file. */
 export type RequestTie = "usage" | "output" | "tool-result" | "install" | "after";
@@ -51,4 +51,13 @@ export function roleOf(threads: readonly Thread<"items">[], at: Source): LineRol
   const before = lastUpTo(turn?.requests.filter(({ usage }) => usage) ?? [], at);
   const request = before ? { request: before, tie: "after" as const } : null;
   return { thread, turn, inherited: turn !== null && copied.includes(turn), request };
+}
+
+/** The item on a line, or its first part. */
+function itemAt({ items }: Thread<"items">, { file, line }: Source): ItemEntry | null {
+  for (let index = 0; index < items.length; index++) {
+    const item = items.at(index);
+    if (item.source.line === line && item.source.file === file) return item;
+  }
+  return null;
 }

@@ -8,7 +8,7 @@ import type { Time } from "../model/source.ts";
 import { foldCount, foldEmptyCount, foldUsageRecord } from "./fold-usage.ts";
 import type { Moment } from "./moment.ts";
 import { createParts, type Parts } from "./parts.ts";
-import { revert, rollBack } from "./turns/undo.ts";
+import { revert, rollBack } from "./turns/turns.ts";
 
 /**
  * Routes each of a thread's events to the parts that it concerns, and carries one part's answer to the next. History

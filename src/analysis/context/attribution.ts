@@ -4,9 +4,9 @@ import type { Request } from "../../model/request.ts";
 import type { Thread } from "../../model/thread.ts";
 import type { Turn } from "../../model/turn.ts";
 import { sum } from "../../model/usage.ts";
-import { dips, rewinds } from "./items/detours.ts";
+import { type ContextItem, type HeldItem, unseenItem } from "./items/held.ts";
 import { Sizer } from "./items/sizer.ts";
-import { type ContextItem, type Slot, unseenSlot } from "./items/slot.ts";
+import { dips, rewinds } from "./items/unwritten-changes.ts";
 import { type ItemListener, share, tokensByCategory, Window } from "./items/window.ts";
 import { isRemoved, turnsByRequest } from "./steps.ts";
 
@@ -33,7 +33,7 @@ export interface Charging extends ItemListener {
 
 const isUndoneBy =
   ({ turns, from }: Extract<HistoryEntry, { kind: "rollback" }>) =>
-  ({ item, at }: Slot): boolean =>
+  ({ item, at }: HeldItem): boolean =>
     from ? at.file === from.file && at.line >= from.line : item.turn !== null && turns.includes(item.turn);
 
 function leastInput(requests: Iterable<Request>): number {
@@ -54,14 +54,14 @@ export function attribute(thread: Thread<"history" | "items">, charging: Chargin
   const sizer = new Sizer(window, thread.inheritance?.evidence === "reference", leastInput(turns.keys()));
   const compositions = new Map<Request, number[]>();
 
-  /** For a request of which the file does not say what it held. What is not among `slots` stays unattributed. */
-  function chargeApart(request: Request, input: number, turn: Turn, slots: readonly Slot[]): void {
+  /** For a request of which the file does not say what it held. What is not among `heldItems` stays unattributed. */
+  function chargeApart(request: Request, input: number, turn: Turn, heldItems: readonly HeldItem[]): void {
     const known = Math.min(
       input,
-      sum(slots, (slot) => slot.tokens),
+      sum(heldItems, (held) => held.tokens),
     );
     const index = window.addSample({ carried: false });
-    const unseen = unseenSlot("unattributed", turn, request.source);
+    const unseen = unseenItem("unattributed", turn, request.source);
     const rest = {
       ...unseen.item,
       name: isRemoved(request) ? "requests that a migration removed" : null,
@@ -69,7 +69,7 @@ export function attribute(thread: Thread<"history" | "items">, charging: Chargin
       firstSample: index,
       lastSample: index,
     };
-    const parts = share(known, slots, (slot) => slot.tokens).map(([{ item }, tokens]) => ({ item, tokens }));
+    const parts = share(known, heldItems, (held) => held.tokens).map(([{ item }, tokens]) => ({ item, tokens }));
     const only = [...parts, { item: rest, tokens: rest.tokens }].filter(({ tokens }) => tokens > 0);
     for (const { item, tokens } of only) {
       item.requests++;

@@ -12,7 +12,7 @@ import { type PollingRun, pollingRuns } from "./polling.ts";
 import { type Share, Shares } from "./shares.ts";
 
 /** Which requests are looked at. Items are charged for these alone, whenever they entered the context. */
-export interface Scope {
+export interface ContextScope {
   turn?: Turn;
   period?: Period;
 }
@@ -81,7 +81,7 @@ export interface Keeping {
 
 export function analyseContext(
   thread: Thread<"history" | "items">,
-  { turn, period = ALL_TIME }: Scope = {},
+  { turn, period = ALL_TIME }: ContextScope = {},
   { keepsItems = true, keepsSamples = true, onItem, onResize }: Keeping = {},
 ): ContextAnalysis {
   const inTurn = turn && new Set(turn.requests);

@@ -14,7 +14,13 @@ import { type PackedRequests, packRequests } from "../sessions/packed.ts";
 import type { ContextItem } from "./attribution.ts";
 import type { UncachedAccount } from "./cache/uncached.ts";
 import type { Replacement } from "./compactions.ts";
-import { analyseContext, type CarriedTurn, type ContextAnalysis, type KeptCompaction, type Scope } from "./context.ts";
+import {
+  analyseContext,
+  type CarriedTurn,
+  type ContextAnalysis,
+  type ContextScope,
+  type KeptCompaction,
+} from "./context.ts";
 import type { PollingRun } from "./polling.ts";
 import { type SetupShare, setupName, setupOf } from "./setup.ts";
 import { type Ranked, Ranking, ranked, type Share, Shares } from "./shares.ts";
@@ -247,7 +253,7 @@ export function threadContextOf(
 /** Analyses a thread, and keeps no more of it on the way than the summary needs. */
 export function summariseContext(
   thread: Thread<"history" | "items">,
-  scope: Scope,
+  scope: ContextScope,
   options: SummaryOptions,
 ): ThreadContext {
   const sums = new ItemSums(options);

@@ -1,14 +1,13 @@
 import type { EventBody } from "../../model/events.ts";
-import type { CallKind, HistoryEntry, ItemList, RequestEntry } from "../../model/history.ts";
-import { type Item, NO_FINGERPRINT, WAITING } from "../../model/item-events.ts";
+import type { CallKind, HistoryEntry, ItemList, RequestEntry, SetupKind } from "../../model/history.ts";
+import { type Item, NO_FINGERPRINT, type SetupPart, WAITING } from "../../model/item-events.ts";
 import type { Request } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
 import type { ToolCall } from "../../model/tool-call.ts";
 import type { Turn } from "../../model/turn.ts";
-import type { Place } from "../place.ts";
+import type { EventPlace } from "../moment.ts";
 import { CallKinds, type Outcomes, withOutcome } from "./call-kinds.ts";
 import { PackedItems } from "./item-list.ts";
-import { Setup } from "./setup.ts";
 
 const PROMPT: HistoryEntry = { kind: "prompt" };
 
@@ -18,6 +17,24 @@ interface OpenCall {
   label: string | null;
   server: string | null;
   request: Request;
+}
+
+/** Remembers the instructions, tools and settings that were in force, to tell when they change. */
+class Setup {
+  private readonly values = new Map<string, string>();
+
+  /** Takes the parts that a line states, and gives the kinds of those that differ from before. */
+  update(parts: readonly SetupPart[]): SetupKind[] {
+    const changed: SetupKind[] = [];
+    for (const { name, kind, value } of parts) {
+      const known = this.values.get(name);
+      if (value === known) continue;
+      if (value === null || known !== undefined) changed.push(kind);
+      if (value === null) this.values.delete(name);
+      else this.values.set(name, value);
+    }
+    return changed;
+  }
 }
 
 /** Notes what enters and leaves a thread's context, and the requests that carry it. */
@@ -38,7 +55,7 @@ export class History {
   }
 
   /** Takes every event of the thread. `call` is the tool call that an item makes or answers. */
-  accept(event: EventBody, place: Place, call: ToolCall | null): void {
+  accept(event: EventBody, place: EventPlace, call: ToolCall | null): void {
     switch (event.kind) {
       case "item":
         if (event.role === "result") this.addResult(event, place, call);
@@ -107,7 +124,7 @@ export class History {
     return all.toSpliced(next ? first : all.length, 0, { kind: "own-work", itemsBefore });
   }
 
-  private addRollbackPoint({ turn, source }: Place): void {
+  private addRollbackPoint({ turn, source }: EventPlace): void {
     if (turn)
       this.rollbackPoints.push({ turn, inTurn: turn.requests.some(({ phase }) => phase === "sample") ? source : null });
   }
@@ -118,7 +135,7 @@ export class History {
     return this.packed.length;
   }
 
-  private addItem(event: Item, { source, turn, writtenBy }: Place, call: ToolCall | null): void {
+  private addItem(event: Item, { source, turn, writtenBy }: EventPlace, call: ToolCall | null): void {
     const sizes = event.detail?.sizes;
     // Without sizes only some calls are read, and nothing asks for their kinds.
     const outcomes = call && sizes?.length ? this.callKinds.of(call) : null;
@@ -145,7 +162,7 @@ export class History {
     }
   }
 
-  private addResult({ detail }: Item, { source, turn }: Place, call: ToolCall | null): void {
+  private addResult({ detail }: Item, { source, turn }: EventPlace, call: ToolCall | null): void {
     if (!detail?.sizes.length) return;
     const open = call && this.openCalls.get(call);
     if (call) this.openCalls.delete(call);

@@ -22,7 +22,7 @@ export interface Untrimmed {
 }
 
 /** The threads that can show how much of this one is a copy. Siblings are those that name the same parent. */
-export interface Relatives {
+export interface RelatedThreads {
   parent: Untrimmed | null;
   siblings: readonly Untrimmed[];
 }
@@ -115,7 +115,7 @@ function byTiming(thread: Untrimmed): Boundary {
 }
 
 /** A parent that is absent or damaged leaves the end of the copy to be judged by timing, and by what siblings share. */
-function byRelatives(thread: Untrimmed, { parent, siblings }: Relatives): Boundary {
+function byRelatives(thread: Untrimmed, { parent, siblings }: RelatedThreads): Boundary {
   if (parent && !parent.damaged) return byParent(thread, parent);
   const judged = parent ? later(byParent(thread, parent), byTiming(thread)) : byTiming(thread);
   const shared = thread.forked ? lastShared(thread, siblings) : undefined;
@@ -144,7 +144,7 @@ export const needsRelatives = (thread: Untrimmed): boolean =>
   mayHoldCopy(thread) && (!byOwnFiles(thread) || thread.turns.some(({ isRemoved }) => isRemoved));
 
 /** Null if the thread does not begin with a copy. */
-export function findBoundary(thread: Untrimmed, relatives: Relatives): Boundary | null {
+export function findBoundary(thread: Untrimmed, relatives: RelatedThreads): Boundary | null {
   if (!mayHoldCopy(thread)) return null;
   const { turns, copiedUntilLine } = thread;
   const found = aroundRemoved(byOwnFiles(thread) ?? byRelatives(thread, relatives), thread, relatives.parent);

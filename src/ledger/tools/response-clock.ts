@@ -1,11 +1,11 @@
 import type { Request } from "../../model/request.ts";
 import type { Time } from "../../model/source.ts";
 import type { ToolCall } from "../../model/tool-call.ts";
-import { type Evidence, timesOf } from "./timing.ts";
+import { type CallEvidence, timesOf } from "./timing.ts";
 
-type OwnEvidence = Omit<Evidence, "calledAt" | "othersEndedAt" | "writableAt">;
+type OwnEvidence = Omit<CallEvidence, "calledAt" | "othersEndedAt" | "writableAt">;
 
-/** Times the calls of one response. They share a queue, and their results are written one after another. */
+/** CallTimes the calls of one response. They share a queue, and their results are written one after another. */
 export class ResponseClock {
   /** When the model wrote its latest item. */
   private itemAt: Time = null;

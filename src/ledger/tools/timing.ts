@@ -14,7 +14,7 @@ const LONG_GAP_MS = 10_000;
 const SAME_MOMENT_MS = 250;
 
 /** What the file shows of one call. Times are milliseconds since 1970. */
-export interface Evidence {
+export interface CallEvidence {
   detail: Pick<CallDetail, "kind" | "approval" | "longestMs">;
   calledAt: number;
   resultAt: number;
@@ -30,9 +30,9 @@ export interface Evidence {
   approver: Approver | null;
 }
 
-export type Times = Pick<ToolCall, "startedAt" | "endedAt" | "waitedMs" | "queuedMs" | "waitedForPerson">;
+export type CallTimes = Pick<ToolCall, "startedAt" | "endedAt" | "waitedMs" | "queuedMs" | "waitedForPerson">;
 
-const unseparated = (startedAt: number, endedAt: number): Times => ({
+const unseparated = (startedAt: number, endedAt: number): CallTimes => ({
   startedAt,
   endedAt,
   waitedMs: null,
@@ -41,7 +41,7 @@ const unseparated = (startedAt: number, endedAt: number): Times => ({
 });
 
 function isForPerson(
-  { detail: { kind, approval }, failure, approver }: Pick<Evidence, "detail" | "failure" | "approver">,
+  { detail: { kind, approval }, failure, approver }: Pick<CallEvidence, "detail" | "failure" | "approver">,
   waitMs: number,
 ): boolean {
   if (kind === "question") return true;
@@ -51,7 +51,7 @@ function isForPerson(
 }
 
 /** The times of a call that is known to have run from `startedAt` to `endedAt`. */
-function afterWait(evidence: Evidence, startedAt: number, endedAt: number): Times {
+function afterWait(evidence: CallEvidence, startedAt: number, endedAt: number): CallTimes {
   const { calledAt, othersEndedAt } = evidence;
   const waitedMs = startedAt - calledAt;
   if (waitedMs <= OVERHEAD_MS) return { ...unseparated(calledAt, endedAt), waitedMs: 0 };
@@ -64,7 +64,7 @@ function afterWait(evidence: Evidence, startedAt: number, endedAt: number): Time
 }
 
 /** The times of a call whose result does not say how long it ran. */
-function withoutDuration(evidence: Evidence, endedAt: number, heldBack: boolean): Times {
+function withoutDuration(evidence: CallEvidence, endedAt: number, heldBack: boolean): CallTimes {
   const { calledAt, failure, othersEndedAt } = evidence;
   const { kind, longestMs } = evidence.detail;
   const beyondLimit = longestMs !== null && endedAt - calledAt > longestMs + OVERHEAD_MS;
@@ -81,7 +81,7 @@ function withoutDuration(evidence: Evidence, endedAt: number, heldBack: boolean)
   return afterWait(evidence, heldBack ? endedAt : Math.min(othersEndedAt, endedAt), endedAt);
 }
 
-export function timesOf(evidence: Evidence): Times {
+export function timesOf(evidence: CallEvidence): CallTimes {
   const { calledAt, resultAt, finishedAt, ranMs, writableAt } = evidence;
   const endedAt = Math.max(calledAt, finishedAt ?? resultAt);
   const heldBack =
@@ -96,7 +96,7 @@ export function timesOf(evidence: Evidence): Times {
 export function pauseOf(
   { startedAt, durationMs, failure }: Body<"tool-ended">,
   at: number,
-  script: Pick<Evidence, "detail" | "calledAt" | "approver">,
+  script: Pick<CallEvidence, "detail" | "calledAt" | "approver">,
 ): Pause | null {
   if (startedAt === null) return null;
   const [from, to] = [Math.max(startedAt, script.calledAt), at - (durationMs ?? 0)];

@@ -5,7 +5,7 @@ import type { Thread } from "../../model/thread.ts";
 import type { AgentAddress, ToolCall } from "../../model/tool-call.ts";
 import type { Approver, CallDetail, CallReference, ResultDetail } from "../../model/tool-events.ts";
 import { entryOf } from "../../support/collections.ts";
-import type { Place } from "../place.ts";
+import type { EventPlace } from "../moment.ts";
 import { CallsByRequest, conclude, newCall, type Open } from "./open-call.ts";
 import { ResponseClock } from "./response-clock.ts";
 import { pauseOf } from "./timing.ts";
@@ -36,7 +36,7 @@ export class ToolCalls {
   }
 
   /** Takes every event of the thread. Gives the call that an item makes or answers, or that an event ends. */
-  accept(event: EventBody, place: Place): ToolCall | null {
+  accept(event: EventBody, place: EventPlace): ToolCall | null {
     switch (event.kind) {
       case "item":
         return this.item(event, place);
@@ -59,7 +59,7 @@ export class ToolCalls {
     return null;
   }
 
-  private item({ role, detail, hasGuardian }: Body<"item">, place: Place): ToolCall | null {
+  private item({ role, detail, hasGuardian }: Body<"item">, place: EventPlace): ToolCall | null {
     this.hasGuardian = hasGuardian ?? this.hasGuardian;
     if (role === "result") return this.result(detail?.result, place);
     const { writtenBy } = place;
@@ -85,7 +85,7 @@ export class ToolCalls {
   }
 
   /** A hosted call has no result: its item is written when it is done. */
-  private hostedCall(detail: CallDetail, clock: ResponseClock, { source, at }: Place): ToolCall {
+  private hostedCall(detail: CallDetail, clock: ResponseClock, { source, at }: EventPlace): ToolCall {
     // A copied line is stamped anew while the time inside it is not, so that time counts only if it fits the request.
     const stated = this.hostedEnd?.startedAt ?? null;
     const fits = stated !== null && stated >= (clock.request.startedAt ?? 0) && stated <= (at ?? 0);
@@ -137,7 +137,7 @@ export class ToolCalls {
     this.lists.add(open);
   }
 
-  private result(result: ResultDetail | undefined, place: Place): ToolCall | null {
+  private result(result: ResultDetail | undefined, place: EventPlace): ToolCall | null {
     const { source, at } = place;
     const open = result && this.open.get(result.callId ?? "");
     if (!open || !result) {

@@ -1,6 +1,6 @@
 // Prompts are looked up in the files when they are needed. The model keeps only their starts, and the cache nothing of them.
 
-import { shortened } from "../../analysis/context/items/slot.ts";
+import { shortened } from "../../analysis/context/items/held.ts";
 import { asObject } from "../../codex/json.ts";
 import { readTitles } from "../../codex/json-lines.ts";
 import { decodeRecord } from "../../codex/rollout/decode.ts";

@@ -6,7 +6,7 @@ import type { MissCause } from "../../model/history.ts";
 import { sum } from "../../model/usage.ts";
 import { grouped } from "../../support/words.ts";
 import { duration, percent } from "../kit/text.ts";
-import { type ContextView, lineColumn, list, numberColumn, threadColumn } from "./columns.ts";
+import { type ContextView, list, numberColumn, sourceColumn, threadColumn } from "./columns.ts";
 import { CAUSE_NAMES, cachedPartText } from "./misses.ts";
 
 export interface AccountRow {
@@ -74,7 +74,7 @@ export function missList(view: ContextView): string[] {
       },
       threadColumn(view),
       numberColumn("Turn", ({ turn }) => turn.index),
-      lineColumn(({ request }) => request.source.line),
+      sourceColumn(({ request }) => request.source.line),
       numberColumn("Input", ({ request }) => request.usage?.input ?? 0, 3),
       numberColumn("Missed", (miss) => miss.missedTokens),
     ],

@@ -22,7 +22,7 @@ export function numberColumn<Row>(title: string, amountOf: (row: Row) => number,
   return { title, align: "right", rank, cell: (row) => grouped(amountOf(row)) };
 }
 
-export function lineColumn<Row>(lineOf: (row: Row) => number | undefined): Column<Row> {
+export function sourceColumn<Row>(lineOf: (row: Row) => number | undefined): Column<Row> {
   return { title: "Line", align: "right", cell: (row) => String(lineOf(row) ?? "") };
 }
 

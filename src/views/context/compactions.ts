@@ -4,7 +4,7 @@ import { grouped } from "../../support/words.ts";
 import { percent } from "../kit/text.ts";
 import { errorInWords, kindOfCompaction } from "../kit/turn-notes.ts";
 import { CATEGORY_NAMES } from "./categories.ts";
-import { type ContextView, lineColumn, list, numberColumn, threadColumn } from "./columns.ts";
+import { type ContextView, list, numberColumn, sourceColumn, threadColumn } from "./columns.ts";
 
 const known = (tokens: number | null | undefined): string => (typeof tokens === "number" ? grouped(tokens) : "?");
 
@@ -28,7 +28,7 @@ export function compactionList(view: ContextView): string[] {
       { title: "Compactions", cell: kindOf },
       threadColumn(view),
       { ...numberColumn("Turn", ({ turn }: ListedCompaction) => turn.index), rank: 3 },
-      lineColumn(({ compaction }) => (compaction.install ?? compaction.request)?.source.line),
+      sourceColumn(({ compaction }) => (compaction.install ?? compaction.request)?.source.line),
       { title: "Before", align: "right", cell: ({ compaction }) => known(compaction.contextBefore) },
       {
         title: "After",

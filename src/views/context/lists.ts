@@ -13,7 +13,7 @@ import { shortFolder, turnLabel } from "../kit/heading.ts";
 import type { Column } from "../kit/table.ts";
 import { oneLine, percent, widthOf } from "../kit/text.ts";
 import { CATEGORY_NAMES, itemLabel } from "./categories.ts";
-import { type ContextView, carriedColumns, lineColumn, list, numberColumn, threadColumn } from "./columns.ts";
+import { type ContextView, carriedColumns, list, numberColumn, sourceColumn, threadColumn } from "./columns.ts";
 
 const carriedOf = (share: Share): number => share.carriedTokens;
 
@@ -143,7 +143,7 @@ export function itemList(view: ContextView): string[] {
         cell: ({ item }) => itemLabel({ ...item, label: item.label?.text ?? null }, true),
       },
       threadColumn(view),
-      lineColumn(({ item }) => item.source?.line),
+      sourceColumn(({ item }) => item.source?.line),
       numberColumn("Size", ({ item }) => item.tokens, 1),
       numberColumn("Req", ({ item }) => item.requests, 2),
       ...carriedColumns<Row>(view, ({ item }) => item.carriedTokens),
@@ -188,7 +188,7 @@ export function pollingList(view: ContextView): string[] {
       { title: "Polling runs", least: 20, cell: ({ call }) => (call ? toolLabel(call) : "") },
       threadColumn(view),
       numberColumn("Turn", ({ turn }) => turn.index),
-      lineColumn(({ source }) => source.line),
+      sourceColumn(({ source }) => source.line),
       numberColumn("Req", (run) => run.requests),
       ...carriedColumns<Row>(view, (run) => run.inputTokens),
     ],

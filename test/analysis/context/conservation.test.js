@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { cacheMisses } from "../../../src/analysis/context/cache/misses.ts";
 import { analyseContext } from "../../../src/analysis/context/context.ts";
-import { apportion } from "../../../src/analysis/context/items/apportion.ts";
+import { apportion } from "../../../src/analysis/context/items/sizing.ts";
 import { pollingRuns } from "../../../src/analysis/context/polling.ts";
 import { add, linesOf, RECORDINGS, rolloutsIn, textOf } from "../../support/files.js";
 import { runs } from "../../support/runs.js";

@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { Turns } from "../../../src/ledger/turns/turns.ts";
-import { revert, rollBack } from "../../../src/ledger/turns/undo.ts";
+import { revert, rollBack, Turns } from "../../../src/ledger/turns/turns.ts";
 import { START } from "../../support/rollout.js";
 import { context, end, moment, seconds, start } from "../events.js";
 
@@ -69,9 +68,11 @@ describe("a prompt", () => {
 
   test("steers a turn that a start record opened", () => {
     const turns = begun("a");
-    const added = ["One", "Two"].map((text, index) => turns.forPrompt(moment(5), null).addPrompt(text, index));
+    const added = ["One", "Two"].map((text, index) =>
+      turns.forPrompt(moment(5), null).addPrompt(text, moment(5, index)),
+    );
     expect([added, turns.all.length]).toEqual([[true, false], 1]);
-    expect(turns.latest.turn).toMatchObject({ prompt: "One", promptedAt: 0, steering: ["Two"] });
+    expect(turns.latest.turn).toMatchObject({ prompt: "One", promptedAt: START, steering: ["Two"] });
   });
 
   test.each([
@@ -92,7 +93,7 @@ describe("a prompt", () => {
     ]) {
       const turns = begun();
       turns.begin(moment(1), "compact");
-      turns.forPrompt(moment(2, at), null).addPrompt("One", null);
+      turns.forPrompt(moment(2, at), null).addPrompt("One", moment(2, at));
       expect(turns.all.map(({ turn }) => turn.kind)).toEqual(kinds);
     }
   });
@@ -123,10 +124,10 @@ test("with a start record, only the end record completes a turn", () => {
 
 test("a ! command is the prompt of a turn that has none, and else steers it", () => {
   const turns = begun("a");
-  turns.latest.addShellCommand("!pwd");
-  turns.latest.addShellCommand("!ls");
+  turns.latest.addShellCommand("!pwd", moment(2));
+  turns.latest.addShellCommand("!ls", moment(2));
   finish(turns, end("a"));
-  turns.latest.addShellCommand("!late");
+  turns.latest.addShellCommand("!late", moment(2));
   expect(turns.latest.turn).toMatchObject({ prompt: "!pwd", promptedAt: null, steering: ["!ls"] });
 });
 
@@ -201,7 +202,7 @@ describe("undoing turns", () => {
 
   test("a rollback counts the turns with a prompt that are still there", () => {
     const { all } = begun("a", "b", "compaction", "c", "d");
-    for (const tracked of all) if (tracked.turn.id.length === 1) tracked.addPrompt("Go on.", START);
+    for (const tracked of all) if (tracked.turn.id.length === 1) tracked.addPrompt("Go on.", moment(1, 0));
     expect([ids(rollBack(all, 1)), ids(rollBack(all, 2)), ids(rollBack(all, 5))]).toEqual([
       ["d"],
       ["c", "compaction", "b"],

@@ -42,7 +42,7 @@ export interface Between {
   changed: SetupKind | null;
 }
 
-export interface Evidence extends Between {
+export interface MissEvidence extends Between {
   request: Request;
   /** Null for a fork's first request. */
   previous: Request | null;
@@ -57,7 +57,7 @@ export interface Evidence extends Between {
 const differs = (before: string | null, now: string | null): boolean => before !== null && now !== before;
 
 /** The first explanation that fits both the file and the place where the cached part ends. */
-export function causeOf(evidence: Evidence): MissCause {
+export function causeOf(evidence: MissEvidence): MissCause {
   const { request, previous, cachedUpTo, pauseMs } = evidence;
   if (evidence.installed || request.phase === "compact") return "compaction";
   if (!previous) return "fork";

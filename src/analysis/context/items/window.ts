@@ -1,6 +1,6 @@
 import { CATEGORIES, type Category, type ItemSize } from "../../../model/history.ts";
-import { apportion } from "./apportion.ts";
-import { type ContextItem, inherit, type Slot } from "./slot.ts";
+import { type ContextItem, type HeldItem, inherit } from "./held.ts";
+import { apportion } from "./sizing.ts";
 
 const CATEGORY_INDEX = Object.fromEntries(CATEGORIES.map((name, index) => [name, index])) as Record<Category, number>;
 
@@ -14,9 +14,13 @@ function addTo(byCategory: number[], category: Category, tokens: number): void {
   byCategory[CATEGORY_INDEX[category]] = (byCategory[CATEGORY_INDEX[category]] ?? 0) + tokens;
 }
 
-export function share(total: number, slots: readonly Slot[], weigh: (slot: Slot) => number): [Slot, number][] {
-  const shares = apportion(total, slots.map(weigh));
-  return slots.map((slot, index) => [slot, shares[index] ?? 0]);
+export function share(
+  total: number,
+  heldItems: readonly HeldItem[],
+  weigh: (held: HeldItem) => number,
+): [HeldItem, number][] {
+  const shares = apportion(total, heldItems.map(weigh));
+  return heldItems.map((held, index) => [held, shares[index] ?? 0]);
 }
 
 export interface ItemListener {
@@ -35,50 +39,54 @@ export interface ItemListener {
 export class Window {
   tokens = 0;
   /** What the first request held beyond its items. It is part of every request, whatever happens to the history. */
-  instructions: Slot | null = null;
-  /** The other slots in the order of their entry. Those that have left are taken out when they are next met. */
-  private slots: Slot[] = [];
+  instructions: HeldItem | null = null;
+  /** The other items in the order of their entry. Those that have left are taken out when they are next met. */
+  private heldItems: HeldItem[] = [];
   private readonly byCategory = tokensByCategory([]);
   private charged = 0;
   private samples = 0;
 
   constructor(private readonly listener: ItemListener) {}
 
-  enter(slot: Slot, tokens: number, { isInstructions = false } = {}): void {
-    slot.paidUpTo = this.charged;
-    slot.item.tokens = tokens;
-    slot.item.firstSample = this.samples;
-    if (isInstructions) this.instructions = slot;
-    else this.slots.push(slot);
-    this.resize(slot, tokens);
-    this.listener.entered?.(slot.item, slot.size);
+  enter(held: HeldItem, tokens: number, { isInstructions = false } = {}): void {
+    held.paidUpTo = this.charged;
+    held.item.tokens = tokens;
+    held.item.firstSample = this.samples;
+    if (isInstructions) this.instructions = held;
+    else this.heldItems.push(held);
+    this.resize(held, tokens);
+    this.listener.entered?.(held.item, held.size);
   }
 
-  resize(slot: Slot, tokens: number): void {
-    const { item, paidUpTo } = slot;
+  resize(held: HeldItem, tokens: number): void {
+    const { item, paidUpTo } = held;
     if (paidUpTo === null) return;
     item.requests += this.charged - paidUpTo;
-    item.carriedTokens += slot.tokens * (this.charged - paidUpTo);
-    this.tokens += tokens - slot.tokens;
-    addTo(this.byCategory, item.category, tokens - slot.tokens);
-    slot.paidUpTo = this.charged;
-    slot.tokens = tokens;
+    item.carriedTokens += held.tokens * (this.charged - paidUpTo);
+    this.tokens += tokens - held.tokens;
+    addTo(this.byCategory, item.category, tokens - held.tokens);
+    held.paidUpTo = this.charged;
+    held.tokens = tokens;
     this.listener.resized?.(item, tokens, this.samples);
   }
 
-  remove(slot: Slot): void {
-    if (slot.paidUpTo === null) return;
-    this.resize(slot, 0);
-    slot.paidUpTo = null;
-    slot.item.lastSample = this.samples - 1;
-    this.listener.left(slot.item);
+  remove(held: HeldItem): void {
+    if (held.paidUpTo === null) return;
+    this.resize(held, 0);
+    held.paidUpTo = null;
+    held.item.lastSample = this.samples - 1;
+    this.listener.left(held.item);
   }
 
   /** Takes out the newest items, up to the first that stays. */
-  removeNewest(isGone: (slot: Slot) => boolean): void {
-    for (let slot = this.slots.at(-1); slot && (slot.paidUpTo === null || isGone(slot)); slot = this.slots.at(-1)) {
-      this.remove(slot);
-      this.slots.pop();
+  removeNewest(isGone: (held: HeldItem) => boolean): void {
+    for (
+      let held = this.heldItems.at(-1);
+      held && (held.paidUpTo === null || isGone(held));
+      held = this.heldItems.at(-1)
+    ) {
+      this.remove(held);
+      this.heldItems.pop();
     }
   }
 
@@ -87,28 +95,29 @@ export class Window {
    * times as much, and takes from each in proportion. The instructions give way last.
    */
   trim(excess: number): void {
-    const newest: Slot[] = [];
-    let held = 0;
-    while (held < 8 * excess && this.slots.length > 0) {
-      const slot = this.slots.pop() as Slot;
-      held += slot.tokens;
-      if (slot.paidUpTo !== null) newest.push(slot);
+    const newest: HeldItem[] = [];
+    let heldTokens = 0;
+    while (heldTokens < 8 * excess && this.heldItems.length > 0) {
+      const held = this.heldItems.pop() as HeldItem;
+      heldTokens += held.tokens;
+      if (held.paidUpTo !== null) newest.push(held);
     }
-    for (const [slot, tokens] of share(Math.max(0, held - excess), newest.reverse(), (one) => one.tokens)) {
-      if (tokens === 0) this.remove(slot);
-      else this.slots.push(slot);
-      this.resize(slot, tokens);
+    for (const [held, tokens] of share(Math.max(0, heldTokens - excess), newest.reverse(), (one) => one.tokens)) {
+      if (tokens === 0) this.remove(held);
+      else this.heldItems.push(held);
+      this.resize(held, tokens);
     }
-    if (held < excess && this.instructions) this.resize(this.instructions, this.instructions.tokens + held - excess);
+    if (heldTokens < excess && this.instructions)
+      this.resize(this.instructions, this.instructions.tokens + heldTokens - excess);
   }
 
   /** All that the context holds now came from the parent thread. */
   markInherited(): void {
-    for (const slot of this.slots) {
-      const { tokens } = slot;
-      this.resize(slot, 0);
-      inherit(slot);
-      this.resize(slot, tokens);
+    for (const held of this.heldItems) {
+      const { tokens } = held;
+      this.resize(held, 0);
+      inherit(held);
+      this.resize(held, tokens);
     }
   }
 
@@ -120,7 +129,7 @@ export class Window {
 
   /** The sizes of the images that the user attached, the oldest first. */
   imageTokens(): number[] {
-    return this.slots.flatMap(({ size, item, tokens }) =>
+    return this.heldItems.flatMap(({ size, item, tokens }) =>
       size.category === "image" && !item.call && tokens > 0 ? tokens : [],
     );
   }

@@ -35,7 +35,7 @@ export interface ContextItem {
 }
 
 /** An item's place in the context. */
-export interface Slot {
+export interface HeldItem {
   readonly item: ContextItem;
   readonly size: ItemSize;
   readonly writtenBy: Request | null;
@@ -55,7 +55,11 @@ export function shortened(label: string | null): string | null {
   return `${label.slice(0, LABEL_CHARACTERS - (splitsPair ? 2 : 1))}…`;
 }
 
-export function slotFor(size: ItemSize, { source, turn, call, callLine = 0, writtenBy }: Origin, at: Source): Slot {
+export function heldItem(
+  size: ItemSize,
+  { source, turn, call, callLine = 0, writtenBy }: Origin,
+  at: Source,
+): HeldItem {
   const { category, bytes, name, server } = size;
   const label = shortened(size.label);
   const item = {
@@ -77,14 +81,14 @@ export function slotFor(size: ItemSize, { source, turn, call, callLine = 0, writ
   return { item, size, writtenBy, at, tokens: 0, paidUpTo: null };
 }
 
-/** A slot for tokens that no line holds. */
-export function unseenSlot(category: Category, turn: Turn | null, at: Source): Slot {
+/** An item for tokens that no line holds. */
+export function unseenItem(category: Category, turn: Turn | null, at: Source): HeldItem {
   const size = { category, weight: 0, ceiling: 0, bytes: 0, name: null, server: null, label: null };
-  return slotFor(size, { source: null, turn, call: null, writtenBy: null }, at);
+  return heldItem(size, { source: null, turn, call: null, writtenBy: null }, at);
 }
 
 /** Marks an item as the parent thread's, unless it is among the instructions, which every thread has. */
-export function inherit({ item }: Slot): void {
+export function inherit({ item }: HeldItem): void {
   if (item.category === "instructions") return;
   item.category = "inherited";
   item.turn = null;

@@ -3,14 +3,14 @@ import type { Request } from "../../../model/request.ts";
 import type { Thread } from "../../../model/thread.ts";
 import type { Turn } from "../../../model/turn.ts";
 import { requestsAfterSteps } from "../steps.ts";
-import type { Slot } from "./slot.ts";
+import type { HeldItem } from "./held.ts";
 
 /**
  * After a rewind within one file, the conversation and the running total go on from an earlier request. Gives the first
  * request after each rewind, with a test for the items that it no longer holds.
  */
-export function rewinds(thread: Thread, turns: ReadonlyMap<Request, Turn>): Map<Request, (slot: Slot) => boolean> {
-  const tests = new Map<Request, (slot: Slot) => boolean>();
+export function rewinds(thread: Thread, turns: ReadonlyMap<Request, Turn>): Map<Request, (held: HeldItem) => boolean> {
+  const tests = new Map<Request, (held: HeldItem) => boolean>();
   const undone = new Set<Request>();
   for (const [request, { requests, index, tokensBack }] of requestsAfterSteps(thread, ["counter-rewind"])) {
     let last = index - 1;
@@ -20,8 +20,8 @@ export function rewinds(thread: Thread, turns: ReadonlyMap<Request, Turn>): Map<
       undone.add(earlier);
     }
     const base = requests[last];
-    const isLater = ({ at }: Slot) => at.file === request.source.file && at.line > (base?.source.line ?? 0);
-    tests.set(request, (slot) => isLater(slot) && slot.item.turn !== turns.get(request) && slot.writtenBy !== base);
+    const isLater = ({ at }: HeldItem) => at.file === request.source.file && at.line > (base?.source.line ?? 0);
+    tests.set(request, (held) => isLater(held) && held.item.turn !== turns.get(request) && held.writtenBy !== base);
   }
   return tests;
 }
