@@ -114,6 +114,9 @@ export class LiveExport {
     const wanted = new Set(
       changed.filter(({ thread, turn }) => turnInPeriod(period, turn, thread)).map(({ turn }) => turn),
     );
+    // A prompting turn from before the period is sent for its subagent's sake. Any other is sent with its own thread.
+    for (const { origin } of wanted)
+      if (origin?.prompted && !turnInPeriod(period, origin.turn, { createdAt: null })) wanted.add(origin.turn);
     const scope = {
       isWanted: (turn: Turn) => wanted.has(turn),
       findMisses: this.findMisses,
@@ -126,7 +129,7 @@ export class LiveExport {
       break;
     }
     const left = await this.send(plans());
-    const unsent = new Set(left.map(({ index }) => index));
+    const unsent = new Set(left.filter((turn) => turn.threadId === threadId).map(({ index }) => index));
     for (const { turn, text } of progress) if (!unsent.has(turn.index)) this.done.set(turn.source, text);
     this.settle(threadId, stamp, left);
   }

@@ -28,7 +28,7 @@ beforeAll(() => {
   growing = new Rollout({}, Math.floor((Date.now() - START) / 1000) - 600).turn("Go on.", { model: "house" });
   growing.call("c1").count([500_000, 100_000], [500_000, 100_000]).result("c1").call("c2");
   const inMidTurn = { [growing.name]: String(growing) };
-  growing.result("c2").count([750_000, 150_000], [250_000, 50_000]).end();
+  growing.result("c2").answer().count([750_000, 150_000], [250_000, 50_000]).end();
   const prices = fileWith(JSON.stringify({ house: { input: 2, output: 10 } }), "prices.json");
   const period = ["--since", "2026-01-01", "--user", "ada", "--prices", prices];
   const steps = [

@@ -208,3 +208,19 @@ test("a subagent's spans do not wait for the turn that prompted it, and join its
   await eventually(() => byId(receiver.spans)).toEqual(byId(await exported(env.CODEX_HOME)));
   expect(new Set(receiver.spans.map(({ traceId }) => traceId)).size).toBe(1);
 });
+
+test("a subagent that outlives a turn from before --since brings that turn, so that it has its parent", async () => {
+  const parent = new Rollout().turn().call("c1", "", "spawn_agent").count([100, 10], [100, 10]);
+  const child = new Rollout(spawnedBy(parent.id), 8).turn();
+  parent.result("c1", JSON.stringify({ agent_id: child.id })).end();
+  const { append, watch, env } = scene({ [`sessions/${parent.name}`]: parent, [`sessions/${child.name}`]: child });
+  const receiver = await receiving();
+  const watching = await watch("--endpoint", receiver.address, "--since", "1h");
+  await eventually(() => watching.stderr.text).toContain("Caught up");
+  append(
+    `sessions/${child.name}`,
+    added(fromNow(child), (one) => one.answer().count([40, 4], [40, 4]).end()),
+  );
+  await watching.stop();
+  expect(byId(receiver.spans)).toEqual(byId(await exported(env.CODEX_HOME)));
+});
