@@ -286,11 +286,6 @@ export const installValues = (install: Install, contextBefore: number | null): V
   "rollout.history.bytes": install.installed?.bytes,
 });
 
-function exitCodeOf({ error }: ToolCall): number | null {
-  const [, code] = /^exit code (-?\d+)$/.exec(error ?? "") ?? [];
-  return code === undefined ? null : Number(code);
-}
-
 export const toolValues = ({ options }: ThreadFacts, call: ToolCall): Values => ({
   "gen_ai.operation.name": "execute_tool",
   "gen_ai.tool.name": call.name,
@@ -301,7 +296,7 @@ export const toolValues = ({ options }: ThreadFacts, call: ToolCall): Values => 
   "rollout.tool.program": options.tagProject ? call.command : null,
   "rollout.tool.namespace": call.namespace,
   "rollout.tool.mcp_server": call.server,
-  "process.exit.code": exitCodeOf(call),
+  "process.exit.code": call.exitCode,
   "rollout.tool.outcome": call.outcome,
   "rollout.tool.waited_ms": call.waitedMs,
   "rollout.tool.queued_ms": call.queuedMs || null,

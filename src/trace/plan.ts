@@ -7,7 +7,7 @@ import {
   withDescendants,
 } from "../model/family.ts";
 import type { TimelineNeeds } from "../model/needs.ts";
-import { ALL_TIME, isBounded, type Period, turnInPeriod } from "../model/period.ts";
+import { isBounded, type Period, turnInPeriod } from "../model/period.ts";
 import type { Thread } from "../model/thread.ts";
 import type { Turn } from "../model/turn.ts";
 import { entryOf, largest } from "../support/collections.ts";
@@ -64,10 +64,11 @@ const isUnfinished = (subject: Subject, { status }: Turn): boolean =>
 
 /** Rolled-back turns lay between their neighbours. What was cut from the start of a subagent's file has no known time. */
 function periodOfRemoved({ thread, turn }: PlacedTurn): Period {
-  if (!standsForRemoved(turn)) return ALL_TIME;
+  // Bounds are finite, since a plan travels as JSON.
+  if (!standsForRemoved(turn)) return { from: 0, to: Number.MAX_SAFE_INTEGER };
   const previous = thread.turns[turn.index - 2];
   const from = largest(previous ? [previous, ...previous.requests] : [], ({ endedAt }) => endedAt ?? 0);
-  return { from: from + 1, to: (turn.startedAt ?? Number.POSITIVE_INFINITY) + 1 };
+  return { from: from + 1, to: (turn.startedAt ?? 0) + 1 };
 }
 
 function planTurn(

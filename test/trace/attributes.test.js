@@ -227,6 +227,7 @@ test("a command's program goes out with the project's name, and never its argume
   rollout.result("c1", "Wall time: 1.0000 seconds\nProcess exited with code 3\nOutput:\n").end();
   const [plain, tagged] = [await attributesOf(rollout), await attributesOf(rollout, "--tag-project")];
   expect([plain[2]["rollout.tool.program"], tagged[2]["rollout.tool.program"]]).toEqual([undefined, "npm"]);
+  expect(plain[2]["process.exit.code"]).toBe(3);
   expect(JSON.stringify(tagged)).not.toContain("s3cret");
 });
 

@@ -1,5 +1,5 @@
 // From what the user selected to planned spans, through the pool.
-import { deserialize, serialize } from "node:v8";
+import { setFlagsFromString } from "node:v8";
 import { isMainThread } from "node:worker_threads";
 import { constants, deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Pricer } from "../../analysis/cost/cost.ts";
@@ -35,14 +35,14 @@ interface FamilySpans {
 function packed(turns: Iterable<TurnPlan>): Uint8Array[] {
   const rounds = new Rounds();
   const pack = (round: TurnPlan[] | null) =>
-    round ? [new Uint8Array(deflateRawSync(serialize(round), { level: constants.Z_BEST_SPEED }))] : [];
+    round ? [new Uint8Array(deflateRawSync(JSON.stringify(round), { level: constants.Z_BEST_SPEED }))] : [];
   const pieces: Uint8Array[] = [];
   for (const turn of turns) pieces.push(...pack(rounds.add(turn)));
   return [...pieces, ...pack(rounds.end())];
 }
 
 function* unpacked(pieces: readonly Uint8Array[]): Generator<TurnPlan> {
-  for (const piece of pieces) yield* deserialize(inflateRawSync(piece));
+  for (const piece of pieces) yield* JSON.parse(inflateRawSync(piece).toString());
 }
 
 const aboutSpans = ({ turns, calls }: Thread<"calls">): number =>
@@ -79,6 +79,13 @@ async function movedTogether(selection: Selection, input: SpansInput): Promise<S
   return { ...input, options: { ...input.options, shiftMs: input.shiftTo - end }, shiftTo: null };
 }
 
+/**
+ * Spans are garbage many times their session's size, and V8 lets the heap grow fourfold before it collects. That is
+ * harmless unless the session itself is large.
+ */
+const SPANS_OF_A_LARGE_SESSION = 30_000;
+const keepHeapSmall = (): void => setFlagsFromString("--heap-growing-percent=20");
+
 /** The turns of each session in turn. `findings` is complete once they have ended. */
 export async function* plansOf(
   selection: Selection,
@@ -89,6 +96,7 @@ export async function* plansOf(
   const task = await spansTask(input.prices !== null);
   for await (const family of selection.results(task, await movedTogether(selection, input))) {
     for (const finding of family.findings) findings.push(finding);
+    if (family.aboutSpans > SPANS_OF_A_LARGE_SESSION) keepHeapSmall();
     progress?.expect(family.aboutSpans);
     yield "packed" in family.turns ? unpacked(family.turns.packed) : family.turns;
   }

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { makeFolder } from "../../files/disk.ts";
+import { makeFolder, statOf } from "../../files/disk.ts";
 import { fileError } from "../../support/errors.ts";
 import { parseJson } from "../../support/json.ts";
 
@@ -26,7 +26,7 @@ export class RecordFile<Line> {
 
   /** The lines that were added since the last call. */
   readNew(): Partial<Line>[] {
-    if (!fs.existsSync(this.path)) return [];
+    if ((statOf(this.path)?.size ?? this.bytesRead) === this.bytesRead) return [];
     let added: Buffer;
     try {
       added = withFile(this.path, "r", (fd) => {

@@ -53,7 +53,6 @@ interface BatchLine {
 interface SentOfThread {
   file: RecordFile<BatchLine>;
   keys: Map<string, "kept" | "perhaps">;
-  requests: Map<string, SentRequest>;
 }
 
 export interface RecordSetup {
@@ -107,7 +106,8 @@ export class DeliveryRecord {
   /** The usage that has been sent for the requests of a period, leaving out the span with one key. */
   usageSent(threadId: string, period: Period, but: string): Usage {
     let sum = NO_USAGE;
-    for (const [key, request] of this.threadOf(threadId).requests) {
+    const lines = this.fileOf(threadId).readNew().filter(this.isInForce);
+    for (const [key, request] of new Map(lines.flatMap(({ requests }) => Object.entries(requests ?? {})))) {
       const [at, input, cachedInput, cacheWriteInput, output, reasoningOutput] = request;
       if (key !== but && inPeriod(period, at))
         sum = plus(sum, { input, cachedInput, cacheWriteInput, output, reasoningOutput, total: input + output });
@@ -169,16 +169,18 @@ export class DeliveryRecord {
     }
   }
 
-  private threadOf(threadId: string): SentOfThread {
+  private readonly isInForce = ({ sentAt = 0 }: Partial<BatchLine>): boolean =>
+    !this.setup.again || sentAt >= this.openedAt;
+
+  private fileOf(threadId: string): RecordFile<BatchLine> {
     const name = /^[\w-]{1,100}$/.test(threadId) ? threadId : digestOf(threadId);
-    const sent = this.threads.get(threadId) ?? {
-      file: new RecordFile<BatchLine>(path.join(this.folder, "threads", `${name}.jsonl`)),
-      keys: new Map(),
-      requests: new Map(),
-    };
+    return new RecordFile(path.join(this.folder, "threads", `${name}.jsonl`));
+  }
+
+  private threadOf(threadId: string): SentOfThread {
+    const sent = this.threads.get(threadId) ?? { file: this.fileOf(threadId), keys: new Map() };
     this.threads.set(threadId, sent);
-    for (const line of sent.file.readNew())
-      if (!this.setup.again || (line.sentAt ?? 0) >= this.openedAt) acceptBatch(sent, line);
+    for (const line of sent.file.readNew().filter(this.isInForce)) acceptBatch(sent, line);
     return sent;
   }
 
@@ -214,8 +216,7 @@ export class DeliveryRecord {
   }
 }
 
-function acceptBatch({ keys, requests }: SentOfThread, line: Partial<BatchLine>): void {
+function acceptBatch({ keys }: SentOfThread, line: Partial<BatchLine>): void {
   for (const key of line.spans ?? [])
     if (keys.get(key) !== "kept") keys.set(key, line.partlyRejected ? "perhaps" : "kept");
-  for (const [key, request] of Object.entries(line.requests ?? {})) requests.set(key, request);
 }
