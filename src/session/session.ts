@@ -7,6 +7,7 @@ import { type Need, type ReadOptions, readsCalls } from "../model/needs.ts";
 import { ALL_TIME } from "../model/period.ts";
 import type { Session } from "../model/session.ts";
 import { sum } from "../model/usage.ts";
+import type { largest } from "../support/collections.ts";
 import { InspectError } from "../support/errors.ts";
 import { Cache } from "./cache.ts";
 import { type Folders, isFolder, isStream, locate, locateFolders, type Target } from "./find.ts";
@@ -28,8 +29,8 @@ import { type FamilyResult, type Task, TaskRunner } from "./task.ts";
 export interface Selection {
   /** The folders that are searched, or null if one session was named. */
   folders: readonly string[] | null;
-  /** About how much there is to read. A stream counts as nothing. */
-  bytes(): Promise<number>;
+  /** About how much there is to read, or with `largest` how much in one file. A stream counts as nothing. */
+  bytes(combine?: typeof largest): Promise<number>;
   /** A task's result for each family in turn. A named session has one, and so has all that `--with` is attached to. */
   results<Needs extends Need, Input, Result>(task: Task<Needs, Input, Result>, input: Input): AsyncIterable<Result>;
   /** Those that belong to no family, such as a file that cannot be read. Complete once the results have ended. */
@@ -183,7 +184,7 @@ function selectInFolders(names: readonly string[], selector: Selector, options: 
   const reader = new FolderReader(folders, selector, hasAttachments ? { ...options, stateFolder: null } : options);
   return {
     folders: names,
-    bytes: async () => sum(catalog.paths, (path) => catalog.unpackedBytesOf(path)),
+    bytes: async (combine = sum) => combine(catalog.paths, (path) => catalog.unpackedBytesOf(path)),
     async *results(task, input) {
       if (!hasAttachments) return yield* reader.selected(task, input);
       // A capture may not say whose a notice is, so it is matched against all the families at once.

@@ -11,6 +11,7 @@ import { findingsOf, requestsOf } from "../../model/totals.ts";
 import { sum } from "../../model/usage.ts";
 import { asRead, type Selection } from "../../session/session.ts";
 import type { Task } from "../../session/task.ts";
+import { largest } from "../../support/collections.ts";
 import type { SpanOptions } from "../../trace/attributes.ts";
 import { endOf } from "../../trace/bodies.ts";
 import { planSpans, Rounds, scopeOfPeriod, type TurnPlan } from "../../trace/plan.ts";
@@ -25,24 +26,32 @@ export interface SpansInput {
 
 interface FamilySpans {
   /** The main thread plans each turn only when it is sent. A worker cannot, so it packs its turns, a round at a time. */
-  turns: Iterable<TurnPlan> | { packed: Uint8Array[] };
+  turns: Iterable<TurnPlan> | { packed: PackedRound[] };
   /** Near enough for a progress bar. */
   aboutSpans: number;
   findings: Finding[];
 }
 
-/** As objects, the spans of a very long thread would take several hundred megabytes. */
-function packed(turns: Iterable<TurnPlan>): Uint8Array[] {
+/** Past this many rounds they are compressed, or the spans of a very long thread would take hundreds of megabytes. */
+const PLAIN_ROUNDS = 4;
+
+type PackedRound = string | Uint8Array;
+
+function packed(turns: Iterable<TurnPlan>): PackedRound[] {
   const rounds = new Rounds();
-  const pack = (round: TurnPlan[] | null) =>
-    round ? [new Uint8Array(deflateRawSync(JSON.stringify(round), { level: constants.Z_BEST_SPEED }))] : [];
-  const pieces: Uint8Array[] = [];
-  for (const turn of turns) pieces.push(...pack(rounds.add(turn)));
-  return [...pieces, ...pack(rounds.end())];
+  const pieces: PackedRound[] = [];
+  function pack(round: TurnPlan[] | null): void {
+    if (!round) return;
+    const json = JSON.stringify(round);
+    pieces.push(pieces.length < PLAIN_ROUNDS ? json : deflateRawSync(json, { level: constants.Z_BEST_SPEED }));
+  }
+  for (const turn of turns) pack(rounds.add(turn));
+  pack(rounds.end());
+  return pieces;
 }
 
-function* unpacked(pieces: readonly Uint8Array[]): Generator<TurnPlan> {
-  for (const piece of pieces) yield* JSON.parse(inflateRawSync(piece).toString());
+function* unpacked(pieces: readonly PackedRound[]): Generator<TurnPlan> {
+  for (const piece of pieces) yield* JSON.parse(typeof piece === "string" ? piece : inflateRawSync(piece).toString());
 }
 
 const aboutSpans = ({ turns, calls }: Thread<"calls">): number =>
@@ -79,12 +88,15 @@ async function movedTogether(selection: Selection, input: SpansInput): Promise<S
   return { ...input, options: { ...input.options, shiftMs: input.shiftTo - end }, shiftTo: null };
 }
 
-/**
- * Spans are garbage many times their session's size, and V8 lets the heap grow fourfold before it collects. That is
- * harmless unless the session itself is large.
- */
-const SPANS_OF_A_LARGE_SESSION = 30_000;
-const keepHeapSmall = (): void => setFlagsFromString("--heap-growing-percent=20");
+/** With smaller files the heap stays small by itself, and collecting more often would only cost time. */
+const LARGE_FILE_BYTES = 200 * 2 ** 20;
+
+/** Spans are garbage many times their session's size, and by default V8 lets the heap grow fourfold before it collects. */
+function keepHeapSmall(): void {
+  setFlagsFromString("--heap-growing-percent=12");
+  // The session's objects live long, and V8 would conclude that the short-lived ones do too.
+  setFlagsFromString("--no-allocation-site-pretenuring");
+}
 
 /** The turns of each session in turn. `findings` is complete once they have ended. */
 export async function* plansOf(
@@ -93,10 +105,10 @@ export async function* plansOf(
   findings: Finding[],
   progress?: ProgressBar,
 ): AsyncGenerator<Iterable<TurnPlan>> {
+  if ((await selection.bytes(largest)) > LARGE_FILE_BYTES) keepHeapSmall();
   const task = await spansTask(input.prices !== null);
   for await (const family of selection.results(task, await movedTogether(selection, input))) {
     for (const finding of family.findings) findings.push(finding);
-    if (family.aboutSpans > SPANS_OF_A_LARGE_SESSION) keepHeapSmall();
     progress?.expect(family.aboutSpans);
     yield "packed" in family.turns ? unpacked(family.turns.packed) : family.turns;
   }
