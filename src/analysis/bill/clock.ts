@@ -12,6 +12,9 @@ const MOST_LONE_OFFSET_MS = 5 * MINUTE_MS;
 /** Each side writes its times a moment after the fact. */
 export const JITTER_MS = 150;
 
+/** The quickest of several requests reaches a gateway, or comes back from it, within this time. */
+const MOST_LATENCY_MS = 1000;
+
 /** Clocks drift and are set, so the offset at a time comes from this many pairs on each side of it. */
 const NEIGHBOURS = 7;
 
@@ -40,8 +43,20 @@ const distance = (a: Offsets, b: Offsets): number => Math.max(0, a.least - b.mos
 /** Between the two middle ends of all the ranges lie the offsets that are nearest to them all. */
 function middleOf(readings: readonly Reading[]): Offsets {
   const ends = new Float64Array(readings.flatMap(({ least, most }) => [least, most])).sort();
-  const offsets = { least: ends[readings.length - 1] ?? 0, most: ends[readings.length] ?? 0 };
-  return distance(offsets, NONE) <= JITTER_MS ? NONE : offsets;
+  const [least = 0, most = 0] = ends.subarray(Math.max(0, readings.length - 1));
+  if (distance({ least, most }, NONE) <= JITTER_MS) return NONE;
+  // A row with one time leaves a range as long as its request. If that time is the request's start, or its end, then
+  // that end of the ranges hardly varies, and the offset lies near it.
+  const [byEnd, byStart] = [spreadOf(readings.map((one) => one.least)), spreadOf(readings.map((one) => one.most))];
+  if (3 * byStart < byEnd) return { least: Math.max(least, most - MOST_LATENCY_MS), most };
+  return { least, most: 3 * byEnd < byStart ? Math.min(most, least + MOST_LATENCY_MS) : most };
+}
+
+/** The width of the middle half of some values. */
+function spreadOf(values: readonly number[]): number {
+  const sorted = new Float64Array(values).sort();
+  const quarter = sorted.length >> 2;
+  return (sorted.at(-1 - quarter) ?? 0) - (sorted[quarter] ?? 0);
 }
 
 /** Among a million rows some have a request's counts by chance, but two such pairs do not agree on an offset. */

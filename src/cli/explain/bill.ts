@@ -9,7 +9,7 @@ import { sum } from "../../model/usage.ts";
 import { codexHome, existingHome } from "../../session/find.ts";
 import { InspectError } from "../../support/errors.ts";
 import { billReport } from "../../views/explain/bill.ts";
-import { billSheets } from "../../views/explain/bill-document.ts";
+import { billSheet } from "../../views/explain/bill-document.ts";
 import type { BillAnswer } from "../../views/explain/bill-words.ts";
 import { explainBillDocument } from "../../views/explain/document.ts";
 import { jsonLines } from "../../views/kit/json.ts";
@@ -72,14 +72,8 @@ export async function explainBill(io: Io, names: string[], files: string[], flag
     await print(io.stdout, jsonLines(explainBillDocument(answer, { sound, threads, findings }, limitOf(flags))));
   }
   if (format === "csv") {
-    const { toCsv } = await import("../../views/kit/sheet-formats.ts");
-    let isFirst = true;
-    for (const sheet of billSheets(answer)) {
-      const [text = ""] = toCsv(sheet);
-      if (isFirst || sheet.rows.length > 0)
-        await print(io.stdout, [isFirst ? text : text.slice(text.indexOf("\n") + 1)]);
-      isFirst = false;
-    }
+    const { csvLines } = await import("../../views/kit/sheet-formats.ts");
+    await print(io.stdout, csvLines(billSheet(answer)));
     await warnOf(io, findings);
   }
   if (!flags.check || sound) return Exit.done;

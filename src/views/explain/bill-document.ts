@@ -6,7 +6,8 @@ import type { BilledUsage, BillKind } from "../../model/bill.ts";
 import { totalsOf } from "../../model/totals.ts";
 import { NO_USAGE, type Usage } from "../../model/usage.ts";
 import { isoTime, type SourceDocument, sourceDocument, type UsageDocument, usageDocument } from "../kit/document.ts";
-import { type Fields, type Sheet, sheet } from "../kit/sheet.ts";
+import type { Cell, Fields } from "../kit/sheet.ts";
+import type { Shortener } from "../kit/shorten.ts";
 import type { BillAnswer } from "./bill-words.ts";
 
 /** Tokens as a bill gives them. A part that it does not give is null. */
@@ -92,7 +93,7 @@ export interface BillDocument {
   steps: BillStepDocument[];
   /** In order of time. */
   rows: Iterable<BillRowDocument>;
-  notOnBill: UnbilledDocument[];
+  notOnBill: readonly UnbilledDocument[];
 }
 
 function billedDocument(usage: BilledUsage, notGiven: BillAccount["notGiven"] = []): BilledUsageDocument {
@@ -138,15 +139,14 @@ function unbilledIn({ steps }: BillAccount): UnbilledDocument[] {
   return steps.flatMap(({ cause, rows, ours }) => (rows.length > 0 ? [] : ours.map((one) => documentOf(cause, one))));
 }
 
-/** Also gives the whole length of each list that the limit applies to. */
-export function billDocument({ account, dollars }: BillAnswer, limit: number): [BillDocument, Record<string, number>] {
+export function billDocument({ account, dollars }: BillAnswer, shortener: Shortener): BillDocument {
   const { bill, period, notGiven } = account;
   const bound = (time: number) => isoTime(Number.isFinite(time) ? Math.round(time) : null);
-  const unbilled = unbilledIn(account);
+  const kept = shortener.keep("bill.rows", account.rows);
   function* rows(): Generator<BillRowDocument> {
-    for (const index of account.rows.slice(0, limit)) yield rowDocument(account, account.rowAt(index));
+    for (const index of kept) yield rowDocument(account, account.rowAt(index));
   }
-  const document = {
+  return {
     kind: bill.kind,
     from: bound(period.from),
     to: bound(period.to),
@@ -172,9 +172,8 @@ export function billDocument({ account, dollars }: BillAnswer, limit: number): [
       usd: dollars && roundUsd(usd),
     })),
     rows: rows(),
-    notOnBill: unbilled.slice(0, limit),
+    notOnBill: shortener.keep("bill.notOnBill", unbilledIn(account)),
   };
-  return [document, { "bill.rows": account.rows.length, "bill.notOnBill": unbilled.length }];
 }
 
 /** A row of the bill, or a request that has none. */
@@ -207,27 +206,17 @@ const FIELDS: Fields<Line> = {
   line: ({ request }) => request?.line ?? null,
 };
 
-const SHEET_ROWS = 1000;
-
-/** One sheet in pieces, since a bill can have a million rows. `total` adds up to the bill's, `recorded_total` to ours. */
-export function* billSheets({ account }: BillAnswer): Generator<Sheet> {
-  for (let start = 0; start < account.rows.length; start += SHEET_ROWS) {
-    const rows = account.rows.slice(start, start + SHEET_ROWS).map(account.rowAt);
-    yield sheet(
-      rows.map((row) => ({ ...rowDocument(account, row), recorded: totalsOf(row.ours).usage })),
-      FIELDS,
-    );
+/** Its rows are made as they are read, since there can be a million. `total` adds up to the bill's, `recorded_total` to ours. */
+export function billSheet({ account }: BillAnswer) {
+  const fields = Object.values(FIELDS);
+  const cellsOf = (line: Line) => fields.map((cell) => cell(line));
+  function* rows(): Generator<Cell[]> {
+    for (const index of account.rows) {
+      const row = account.rowAt(index);
+      yield cellsOf(Object.assign(rowDocument(account, row), { recorded: totalsOf(row.ours).usage }));
+    }
+    for (const { usage, source, ...request } of unbilledIn(account))
+      yield cellsOf({ ...request, code: "not-on-bill", usage: null, recorded: usage, request: source });
   }
-  yield sheet(
-    unbilledIn(account).map(
-      ({ usage, source, ...request }): Line => ({
-        ...request,
-        code: "not-on-bill",
-        usage: null,
-        recorded: usage,
-        request: source,
-      }),
-    ),
-    FIELDS,
-  );
+  return { columns: Object.keys(FIELDS), rows: rows() };
 }

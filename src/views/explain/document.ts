@@ -17,6 +17,7 @@ import {
   type UsageDocument,
   usageDocument,
 } from "../kit/document.ts";
+import { Shortener } from "../kit/shorten.ts";
 import { type BillDocument, billDocument } from "./bill-document.ts";
 import type { BillAnswer } from "./bill-words.ts";
 
@@ -199,26 +200,21 @@ export interface ExplainDocument {
   omitted?: Record<string, number>;
 }
 
-/** Takes the whole length of each list that `limit` applies to. */
-function omittedField(lengths: Record<string, number>, limit: number): Pick<ExplainDocument, "omitted"> {
-  const shortened = Object.entries(lengths).flatMap(([name, length]) =>
-    length > limit ? [[name, length - limit]] : [],
-  );
-  return shortened.length > 0 ? { omitted: Object.fromEntries(shortened) } : {};
-}
+const omittedField = ({ omitted }: Shortener) => Object.keys(omitted).length > 0 && { omitted };
 
 export function explainDocument(
   { sound, threads, findings }: Explanation<ThreadFigures>,
   expectation: Expectation | null,
   limit = Number.POSITIVE_INFINITY,
 ): ExplainDocument {
+  const shortener = new Shortener(limit);
   return {
     schemaVersion: 1,
     sound,
-    threads: threads.slice(0, limit).map(threadFiguresDocument),
+    threads: shortener.keep("threads", threads).map(threadFiguresDocument),
     ...(expectation && { expect: expectDocument(expectation) }),
     findings: findings.map(findingDocument),
-    ...omittedField({ threads: threads.length }, limit),
+    ...omittedField(shortener),
   };
 }
 
@@ -244,13 +240,13 @@ export function explainBillDocument(
   { sound, threads, findings }: Pick<ExplainDocument, "sound" | "threads"> & { findings: readonly Finding[] },
   limit: number,
 ): ExplainDocument {
-  const [bill, lengths] = billDocument(answer, limit);
+  const shortener = new Shortener(limit);
   return {
     schemaVersion: 1,
     sound,
-    threads: threads.slice(0, limit),
-    bill,
+    threads: [...shortener.keep("threads", threads)],
+    bill: billDocument(answer, shortener),
     findings: findings.map(findingDocument),
-    ...omittedField({ threads: threads.length, ...lengths }, limit),
+    ...omittedField(shortener),
   };
 }
