@@ -57,10 +57,12 @@ function recommended(workload: Workload, kind: ChangeKind): Change | undefined {
   return candidates.find(({ share }) => share >= enough)?.change;
 }
 
-/** The user has acted if the key is set to our gentlest value or below it. The period can still hold work from before. */
-function isSet({ key, values: [gentlest] }: ChangeKind, { configured }: SavingsOptions): boolean {
-  const value = configured?.(key);
-  return typeof value === "number" ? value <= Number(gentlest) : String(value) === gentlest;
+/** The period can hold work from before the user acted. A change must be worth it beside the value that is set by now. */
+function isSet(workload: Workload, change: Change, { configured }: SavingsOptions): boolean {
+  const { kind } = change;
+  const value = String(configured?.(kind.key));
+  const rules = kind.isSetting ? kind.rules(value) : null;
+  return rules !== null && workload.bestGuess([change]) - workload.bestGuess([{ kind, value, rules }]) < LEAST_SHARE;
 }
 
 const largestFirst = (a: Measured, b: Measured): number => b.share - a.share;
@@ -71,7 +73,7 @@ export function savingsOf(families: readonly FamilyWork[], options: SavingsOptio
   const { steps, assumed, ownCompactions } = workload;
   const isAdvising = tries.length === 0;
   const worthwhile = isAdvising ? CHANGE_KINDS.flatMap((kind) => recommended(workload, kind) ?? []) : [];
-  const advice = worthwhile.filter(({ kind }) => !isSet(kind, options));
+  const advice = worthwhile.filter((change) => !isSet(workload, change, options));
   const drains = isAdvising ? DRAIN_KINDS.map((kind) => workload.drain(kind)) : [];
   const requests = steps.map(requestOf);
   return {
@@ -85,7 +87,7 @@ export function savingsOf(families: readonly FamilyWork[], options: SavingsOptio
     changes: (isAdvising ? advice : tries).map((change) => workload.outcome([change])).sort(largestFirst),
     together: advice.length > 1 ? workload.outcome(advice) : null,
     drains: drains.filter(({ share }) => share >= LEAST_SHARE).sort(largestFirst),
-    alreadySet: worthwhile.map(({ kind }) => kind).filter((kind) => isSet(kind, options)),
+    alreadySet: worthwhile.filter((change) => !advice.includes(change)).map(({ kind }) => kind),
     refetch: { tokens: assumed.refetchTokens, ownCompactions },
   };
 }

@@ -65,6 +65,14 @@ test("what config.toml sets by now is not recommended", async () => {
   expect(unwrapped(await output("savings", home))).toContain("already sets tool_output_token_limit");
 });
 
+test.each([
+  ["a value that does too little", "tool_output_token_limit = 9500"],
+  ["a value of another type", 'tool_output_token_limit = "low"'],
+  ["no TOML", "tool_output_token_limit ="],
+])("a config.toml with %s holds no advice back", async (_, config) => {
+  expect((await json("savings", homeWith([longOutput()], { "config.toml": config }))).changes).toHaveLength(1);
+});
+
 test("a limit that was in force is not recommended, although the rollout holds the whole output", async () => {
   const rollout = thread().turn().item("custom_tool_call", { name: "exec", input: "run()", call_id: "c1" }).pay(4900);
   rollout.item("custom_tool_call_output", { call_id: "c1", output: LONG_OUTPUT });
