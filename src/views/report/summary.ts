@@ -14,7 +14,11 @@ export function usageSentence(subject: string, { totals, cost }: Counted): strin
   if (recordedRequests === 0)
     return `No usage recorded${unrecordedRequests > 0 ? `: ${plural(unrecordedRequests, "request")} left no usage` : ""}.`;
   const dollars = costCell(cost) && ` (${costCell(cost)})`;
-  const cached = usage.cachedInput > 0 ? ` ${percent(usage.cachedInput, usage.input)} of the input was cached.` : "";
+  const share = percent(usage.cachedInput, usage.input);
+  const cached =
+    usage.cachedInput > 0
+      ? ` ${share === "100%" && usage.cachedInput < usage.input ? "Over 99%" : share} of the input was cached.`
+      : "";
   return `${subject} used ${plural(usage.total, "token")}${dollars} in ${requestsInWords(totals)}.${cached}`;
 }
 

@@ -50,6 +50,7 @@ test.each([
   ["calls made only twice", running(["a", "b", "a", "b"]), []],
   ["searches that differ only outside ASCII", running(["rg 门", "rg 窗", "rg 墙"]), []],
   ["waits of several kinds", waiting(["wait_agent", {}], ["list_agents", {}], ["write_stdin", { chars: "" }]), [3]],
+  ["subagents that get the same task", waiting(...Array(3).fill(["spawn_agent", { message: "Look." }])), []],
   ["different input to a process", waiting(...["a", "b", "c"].map((chars) => ["write_stdin", { chars }])), []],
   ["one call in each turn of a goal, with the answers between", goalTurns(3), [5]],
   ["reads that each add much", running([poll(1), poll(1), poll(1)], 1021), []],

@@ -4,7 +4,7 @@ import { type Item, type ItemDetail, type ItemRole, type Prompt, WAITING } from 
 import { type ReadOptions, readsCalls } from "../../../model/needs.ts";
 import { groupBy } from "../../../support/collections.ts";
 import { asArray, asObject, asString, excerpt, type JsonObject } from "../../json.ts";
-import { CONTENT_CHARACTERS, callText, decodeCall, onlyWaits, serverIn } from "../tools/call.ts";
+import { CONTENT_CHARACTERS, callText, decodeCall, onlyWaits, SPAWN_TOOL, serverIn } from "../tools/call.ts";
 import { decodeResult, isOfSpawn } from "../tools/result.ts";
 import { fingerprintOf } from "./fingerprint.ts";
 import {
@@ -154,7 +154,7 @@ export function decodeItem(item: JsonObject, options: ReadOptions): Item | null 
   if (role === "input") return inputEvent(item, options);
   const event: Item = { kind: "item", role, detail: detailOf(item, role, options) };
   if (item.type === "web_search_call") event.searchesWeb = true;
-  else if (role === "call" && options.needs.includes("history"))
+  else if (role === "call" && item.name !== SPAWN_TOOL && options.needs.includes("history"))
     event.fingerprint = onlyWaits(item) ? WAITING : fingerprintOf(callText(item));
   return event;
 }
