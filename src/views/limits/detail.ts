@@ -98,8 +98,11 @@ function mayHaveCounted(layout: WindowLayout, { withoutReading, underOtherLimit 
     layout,
     requestCount(underOtherLimit) > 0 &&
       `In the same time, ${amount(underOtherLimit)} named another limit, and may have counted against this one: Codex keeps only one limit's reading beside a request.`,
+    // A request without usage has no `token_count`, so that it names no limit says nothing about a key.
     requestCount(withoutReading) > 0 &&
-      `In the same time, ${amount(withoutReading)} named no limit, as with an API key, and may or may not have counted.`,
+      (isUnknown(withoutReading)
+        ? `In the same time, ${plural(requestCount(withoutReading), "more request")} left neither usage nor a reading, and may have counted.`
+        : `In the same time, ${amount(withoutReading)} named no limit, as with an API key, and may or may not have counted.`),
   );
 }
 
