@@ -98,18 +98,16 @@ function mayHaveCounted(layout: WindowLayout, { withoutReading, underOtherLimit 
     layout,
     requestCount(underOtherLimit) > 0 &&
       `In the same time, ${amount(underOtherLimit)} named another limit, and may have counted against this one: Codex keeps only one limit's reading beside a request.`,
-    // A request without usage has no `token_count`, so that it names no limit says nothing about a key.
+    // That is so with an API key, for a request without usage, and now and then with a sign-in.
     requestCount(withoutReading) > 0 &&
-      (isUnknown(withoutReading)
-        ? `In the same time, ${plural(requestCount(withoutReading), "more request")} left neither usage nor a reading, and may have counted.`
-        : `In the same time, ${amount(withoutReading)} named no limit, as with an API key, and may or may not have counted.`),
+      `In the same time, ${amount(withoutReading)} came without a reading, and may or may not have counted.`,
   );
 }
 
 function climbBlock(layout: WindowLayout, climb: SteepClimb, index: number): string[] {
   const when = `${riseWords(climb)} in ${duration(durationOfStep(climb))} from ${layout.calendar.minute(climb.before.at)}`;
   const unnamed = climb.withoutReading.usage.total;
-  const beside = unnamed > 0 ? `, and ${grouped(unnamed)} tokens that named no limit` : "";
+  const beside = unnamed > 0 ? `, and ${grouped(unnamed)} tokens without a reading` : "";
   const meanwhile =
     climb.turns.length > 0 ? `${tokensOf(climb.totals)} tokens${beside}:` : `no request recorded${beside}.`;
   return [

@@ -48,7 +48,7 @@ interface RiseDocument extends StepDocument {
 interface ClimbDocument extends StepDocument, RequestsDocument {
   /** The largest first. `source` is a turn's first request among those counted. */
   turns: (RequestsDocument & { sessionId: string; threadId: string; turn: number; source: SourceDocument })[];
-  /** Requests in the same time that named no limit. */
+  /** Requests in the same time that came without a reading. */
   withoutReading: RequestsDocument;
 }
 
@@ -83,7 +83,7 @@ interface LimitWindowDocument extends RequestsDocument {
   endedEarly: { by: "reset" | "new-date"; at: string | null; source: SourceDocument } | null;
   /** Readings with a second reset date and a percentage of their own. They are not believed, but their requests count. */
   strayReadings: number;
-  /** Requests in its time that named no limit. They may or may not have counted. */
+  /** Requests in its time that came without a reading. They may or may not have counted. */
   withoutReading: RequestsDocument;
   /** Requests in its time that named another limit, and may have counted against this one. They are in `steepest`. */
   underOtherLimit: RequestsDocument;
