@@ -1,62 +1,134 @@
 // A home has some 100,000 steps. As objects they take longer to come out of the cache than to be replayed, so they travel
-// as rows in one JSON text.
-import type { OnlyInTotal, Settings } from "../../model/request.ts";
-import type { Time } from "../../model/source.ts";
+// as one row of numbers. The writer and the reader below name the fields in the same order.
 import type { Usage } from "../../model/usage.ts";
 import { entryOf } from "../../support/collections.ts";
-import type { Cause, CompactionStep, DroppedPart, Part, PartKind, Step } from "./work.ts";
+import type { DroppedPart, Part, Step } from "./work.ts";
 
-type UsageRow = [input: number, cached: number, written: number, output: number, reasoning: number];
-type PartRow = [kind: PartKind, tokens: number, bytes: number, repeated: 0 | 1];
-type DroppedRow = [part: PartRow, since: number];
-
-type Common = [settings: number, at: Time, cause: Cause | null];
-type Carrying = [...Common, context: number, added: PartRow[], pauseMs: number | null];
-type StepRow =
-  | ["sample", UsageRow, ...Carrying, dropped: DroppedRow[], base: number | null, isInFirstTurn: 0 | 1]
-  | ["compaction", UsageRow | null, ...Carrying, limit: CompactionStep["limit"]]
-  | ["apart", UsageRow, ...Common, onlyInTotal: OnlyInTotal | null];
-
-const usageRow = (one: Usage): UsageRow => [
-  one.input,
-  one.cachedInput,
-  one.cacheWriteInput,
-  one.output,
-  one.reasoningOutput,
-];
-const partRow = ({ kind, tokens, bytes, repeated }: Part): PartRow => [kind, tokens, bytes, repeated ? 1 : 0];
-
-function usageOf([input, cachedInput, cacheWriteInput, output, reasoningOutput]: UsageRow): Usage {
-  return { input, cachedInput, cacheWriteInput, output, reasoningOutput, total: input + output };
+export interface PackedSteps {
+  numbers: Float64Array;
+  /** What is no number stands in `numbers` by its place here. */
+  values: unknown[];
 }
 
-const partIn = ([kind, tokens, bytes, repeated]: PartRow): Part => ({ kind, tokens, bytes, repeated: repeated === 1 });
-const droppedIn = ([part, since]: DroppedRow): DroppedPart => ({ part: partIn(part), since });
+class Writer {
+  readonly numbers: number[] = [];
+  readonly places = new Map<unknown, number>();
 
-export function packSteps(steps: readonly Step[]): string {
-  const places = new Map<Settings, number>();
-  const rows = steps.map((step): StepRow => {
-    const common: Common = [entryOf(places, step.settings, () => places.size), step.at, step.cause];
-    if (step.kind === "apart") return [step.kind, usageRow(step.usage), ...common, step.onlyInTotal];
-    const carrying: Carrying = [...common, step.context, step.added.map(partRow), step.pauseMs];
-    if (step.kind === "compaction") return [step.kind, step.usage && usageRow(step.usage), ...carrying, step.limit];
-    const dropped = step.dropped.map(({ part, since }): DroppedRow => [partRow(part), since]);
-    return [step.kind, usageRow(step.usage), ...carrying, dropped, step.base, step.isInFirstTurn ? 1 : 0];
-  });
-  return JSON.stringify([[...places.keys()], rows]);
-}
-
-export function unpackSteps(packed: string): Step[] {
-  const [allSettings, rows]: [Settings[], StepRow[]] = JSON.parse(packed);
-  return rows.map((row): Step => {
-    const [settings, at, cause] = [allSettings[row[2]] as Settings, row[3], row[4]];
-    if (row[0] === "apart") return { kind: "apart", usage: usageOf(row[1]), settings, at, cause, onlyInTotal: row[5] };
-    const [context, added, pauseMs] = [row[5], row[6].map(partIn), row[7]];
-    if (row[0] === "compaction") {
-      const usage = row[1] && usageOf(row[1]);
-      return { kind: "compaction", usage, settings, at, cause, context, added, pauseMs, limit: row[8] };
+  step(step: Step): void {
+    this.values(step.kind, step.settings, step.cause, step.usage === null);
+    this.numbers.push(step.at ?? Number.NaN);
+    if (step.usage) this.usage(step.usage);
+    if (step.kind === "apart") {
+      this.values(step.onlyInTotal);
+      return;
     }
-    const [usage, dropped, base, isInFirstTurn] = [usageOf(row[1]), row[8].map(droppedIn), row[9], row[10] === 1];
-    return { kind: "sample", usage, settings, at, cause, context, added, pauseMs, dropped, base, isInFirstTurn };
-  });
+    this.numbers.push(step.context, step.pauseMs ?? Number.NaN, step.added.length);
+    for (const part of step.added) this.part(part);
+    if (step.kind === "compaction") {
+      this.values(step.limit);
+      return;
+    }
+    this.values(step.base, step.isInFirstTurn);
+    this.numbers.push(step.dropped.length);
+    for (const { part, since } of step.dropped) {
+      this.part(part);
+      this.numbers.push(since);
+    }
+  }
+
+  private values(...values: unknown[]): void {
+    for (const value of values) this.numbers.push(entryOf(this.places, value, () => this.places.size));
+  }
+
+  private usage({ input, cachedInput, cacheWriteInput, output, reasoningOutput }: Usage): void {
+    this.numbers.push(input, cachedInput, cacheWriteInput, output, reasoningOutput);
+  }
+
+  private part({ kind, repeated, tokens, bytes }: Part): void {
+    this.values(kind, repeated);
+    this.numbers.push(tokens, bytes);
+  }
+}
+
+const NONE: readonly never[] = [];
+
+class Reader {
+  private at = 0;
+
+  constructor(private readonly packed: PackedSteps) {}
+
+  get isDone(): boolean {
+    return this.at >= this.packed.numbers.length;
+  }
+
+  step(): Step {
+    const kind = this.value<Step["kind"]>();
+    const settings = this.value<Step["settings"]>();
+    const cause = this.value<Step["cause"]>();
+    const isUnrecorded = this.value<boolean>();
+    const at = this.numberOrNull();
+    // Only a compaction can be without usage.
+    const usage = (isUnrecorded ? null : this.usage()) as Usage;
+    if (kind === "apart") return { kind, usage, settings, at, cause, onlyInTotal: this.value() };
+    const context = this.number();
+    const pauseMs = this.numberOrNull();
+    const added = this.list(this.part);
+    if (kind === "compaction")
+      return { kind, usage, settings, at, cause, context, pauseMs, added, limit: this.value() };
+    const base = this.value<number | null>();
+    const isInFirstTurn = this.value<boolean>();
+    const dropped = this.list(this.dropped);
+    return { kind, usage, settings, at, cause, context, pauseMs, added, base, isInFirstTurn, dropped };
+  }
+
+  /** All are whole. Saying so keeps V8 from giving every count of every usage a box of its own. */
+  private number(): number {
+    return Math.trunc(this.packed.numbers[this.at++] as number);
+  }
+
+  private numberOrNull(): number | null {
+    const number = this.number();
+    return Number.isNaN(number) ? null : number;
+  }
+
+  private value<T>(): T {
+    return this.packed.values[this.number()] as T;
+  }
+
+  private list<T>(read: (this: Reader) => T): readonly T[] {
+    const length = this.number();
+    if (length === 0) return NONE;
+    const list = new Array<T>(length);
+    for (let index = 0; index < length; index++) list[index] = read.call(this);
+    return list;
+  }
+
+  private usage(): Usage {
+    const input = this.number();
+    const cachedInput = this.number();
+    const cacheWriteInput = this.number();
+    const output = this.number();
+    return { input, cachedInput, cacheWriteInput, output, reasoningOutput: this.number(), total: input + output };
+  }
+
+  private part(): Part {
+    return { kind: this.value(), repeated: this.value(), tokens: this.number(), bytes: this.number() };
+  }
+
+  private dropped(): DroppedPart {
+    return { part: this.part(), since: this.number() };
+  }
+}
+
+export function packSteps(steps: readonly Step[]): PackedSteps {
+  const writer = new Writer();
+  for (const step of steps) writer.step(step);
+  return { numbers: new Float64Array(writer.numbers), values: [...writer.places.keys()] };
+}
+
+export function unpackSteps(packed: PackedSteps): Step[] {
+  const reader = new Reader(packed);
+  const steps: Step[] = [];
+  while (!reader.isDone) steps.push(reader.step());
+  return steps;
 }

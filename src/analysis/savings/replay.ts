@@ -19,8 +19,12 @@ export interface Assumptions {
   refetchTokens: number;
 }
 
-/** Is told of each request of a replay, with the place of its step. One that is added has that of the step after it. */
-export type Bill = (place: number, usage: Usage | null, isCompaction: boolean) => void;
+export interface ReplayedRequest {
+  /** The place of its step. A compaction that the replay adds has that of the step after it. */
+  place: number;
+  usage: Usage | null;
+  isCompaction: boolean;
+}
 
 /** The most tokens of earlier prompts that a compaction keeps. */
 const KEPT_PROMPTS = { remote: 64_000, local: 20_000, "local-uncached": 20_000 };
@@ -111,23 +115,28 @@ class Replay {
   private sparedCompaction = false;
   /** Codex's own limit matters only once a recorded compaction has been put off. */
   private limit: number;
+  private readonly requests: ReplayedRequest[] = [];
   private readonly places = new Places();
 
   constructor(
     private readonly work: ThreadWork,
     private readonly rules: Rules,
     private readonly assumed: Assumptions,
-    private readonly bill: Bill,
   ) {
     this.limit = rules.compactsAt ?? Number.POSITIVE_INFINITY;
   }
 
-  run(): void {
+  run(): ReplayedRequest[] {
     this.work.steps.forEach((step, place) => {
       if (step.kind === "sample") this.sample(step, place);
       else if (step.kind === "compaction") this.recordedCompaction(step, place);
       else this.bill(place, step.usage, false);
     });
+    return this.requests;
+  }
+
+  private bill(place: number, usage: Usage | null, isCompaction: boolean): void {
+    this.requests.push({ place, usage, isCompaction });
   }
 
   private beginsThread({ pauseMs }: SampleStep | CompactionStep): boolean {
@@ -247,6 +256,5 @@ class Replay {
 const wentCold = ({ pauseMs, usage }: SampleStep): boolean =>
   (pauseMs ?? 0) >= SIGN_IN_PAUSE_MS && usage.cachedInput < usage.input / 2;
 
-export function replay(work: ThreadWork, rules: Rules, assumed: Assumptions, bill: Bill): void {
-  new Replay(work, rules, assumed, bill).run();
-}
+export const replay = (work: ThreadWork, rules: Rules, assumed: Assumptions): ReplayedRequest[] =>
+  new Replay(work, rules, assumed).run();

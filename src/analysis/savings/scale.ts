@@ -2,7 +2,8 @@
 import { inPeriod, type Period } from "../../model/period.ts";
 import type { Settings } from "../../model/request.ts";
 import type { Time } from "../../model/source.ts";
-import type { Usage } from "../../model/usage.ts";
+import { sum, type Usage } from "../../model/usage.ts";
+import { QUARTER_HOUR_MS } from "../../support/durations.ts";
 import { type PricedRequest, type Pricer, priceOf, type Rates, usdAt } from "../cost/cost.ts";
 import type { Step, ThreadWork } from "./work.ts";
 
@@ -16,67 +17,106 @@ export function requestOf(step: Step): PricedRequest {
 
 /** Weighs usage by its price. A model without one is taken to cost for its input what the others did on average. */
 export class Scale {
-  private readonly relative: Rates;
+  private relative: Rates | undefined;
   /** Whether any request cost money. If none did, models on the user's own machine are weighed like any other. */
   private readonly isPaid: boolean;
 
   constructor(
     private readonly pricer: Pricer,
-    steps: readonly Step[],
+    private readonly steps: readonly Step[],
   ) {
-    let [tokens, paid] = [0, 0];
-    for (const step of steps) {
-      const price = priceOf(requestOf(step), pricer);
-      if (!price || !step.usage || price.kind === "local") continue;
-      tokens += step.usage.input;
-      paid += step.usage.input * price.rates.input;
-    }
-    this.isPaid = paid > 0;
-    const input = this.isPaid ? paid / tokens : 1;
-    const { cachedInput, output } = RELATIVE_WEIGHTS;
-    this.relative = { input, cachedInput: input * cachedInput, output: input * output };
+    this.isPaid = steps.some((step) => this.paidRate(step) > 0);
   }
 
   ratesOf(settings: Settings, inputTokens: number, at: Time): Rates {
-    return (this.isPaid && this.pricer(settings, inputTokens, at)?.rates) || this.relative;
+    return (this.isPaid && this.pricer(settings, inputTokens, at)?.rates) || this.relativeRates();
+  }
+
+  private paidRate(step: Step): number {
+    return step.usage?.input ? (priceOf(requestOf(step), this.pricer)?.rates.input ?? 0) : 0;
+  }
+
+  private relativeRates(): Rates {
+    if (this.relative) return this.relative;
+    let [tokens, paid] = [0, 0];
+    for (const step of this.steps) {
+      const [rate, input] = [this.paidRate(step), step.usage?.input ?? 0];
+      if (rate > 0) tokens += input;
+      paid += rate * input;
+    }
+    const input = this.isPaid ? paid / tokens : 1;
+    const { cachedInput, output } = RELATIVE_WEIGHTS;
+    this.relative = { input, cachedInput: input * cachedInput, output: input * output };
+    return this.relative;
   }
 }
 
+/**
+ * The rates of requests with the same settings in one quarter of an hour, in which no price changes. Asking for a price
+ * takes longer than a step of a replay, so this learns up to which size the rates of a small request hold.
+ */
+class Tariff {
+  private readonly forSmall: Rates;
+  private holdsUpTo = 0;
+
+  constructor(
+    private readonly scale: Scale,
+    private readonly first: Step,
+  ) {
+    this.forSmall = scale.ratesOf(first.settings, 0, first.at);
+  }
+
+  appliesTo({ settings, at }: Step): boolean {
+    return settings === this.first.settings && quarterOf(at) === quarterOf(this.first.at);
+  }
+
+  ratesAt(input: number): Rates {
+    if (input <= this.holdsUpTo) return this.forSmall;
+    const { settings, at } = this.first;
+    const ahead = input + SIZE_STEP;
+    if (this.scale.ratesOf(settings, ahead, at).input !== this.forSmall.input)
+      return this.scale.ratesOf(settings, input, at);
+    this.holdsUpTo = ahead;
+    return this.forSmall;
+  }
+}
+
+/** How far beyond a request's size a tariff looks. */
+const SIZE_STEP = 20_000;
+
+const quarterOf = (at: Time): number => Math.floor((at ?? 0) / QUARTER_HOUR_MS);
+
 /** A thread's steps on a scale. Those outside the period weigh nothing. */
 export class WeighedThread {
-  /** What each step weighed as it was recorded. */
+  /** What each step weighed as it was recorded, and all of them together. */
   readonly recorded: number[];
-  /** Asking for a price takes longer than a step of a replay, so each step keeps its rates, and the size up to which they hold. */
-  private readonly rates: (Rates | null)[];
-  private readonly holdUpTo: number[];
+  readonly weight: number;
+  readonly isAllInPeriod: boolean;
+  private readonly tariffs: (Tariff | null)[];
 
   constructor(
     readonly work: ThreadWork,
-    private readonly scale: Scale,
+    scale: Scale,
     period: Period,
   ) {
-    const { steps } = work;
-    const ratesAt = ({ settings, at }: Step, input: number) => scale.ratesOf(settings, input, at);
-    this.rates = steps.map((step) => (inPeriod(period, step.at) ? ratesAt(step, 0) : null));
-    this.holdUpTo = steps.map((step, place) => {
-      const input = step.usage?.input ?? 0;
-      // A request that a migration removed may be many, so its size says nothing of a long context.
-      const isMany = step.kind === "apart" && step.onlyInTotal === "migration";
-      return isMany || this.rates[place]?.input === ratesAt(step, input).input ? input : 0;
+    let tariff: Tariff | undefined;
+    this.tariffs = work.steps.map((step) => {
+      if (!inPeriod(period, step.at)) return null;
+      if (!tariff?.appliesTo(step)) tariff = new Tariff(scale, step);
+      return tariff;
     });
-    this.recorded = steps.map(({ usage }, place) => (usage ? this.weigh(place, usage) : 0));
+    this.recorded = work.steps.map(({ usage }, place) => (usage ? this.weigh(place, usage) : 0));
+    this.isAllInPeriod = !this.tariffs.includes(null);
+    this.weight = sum(this.recorded, Number);
   }
 
   covers(place: number): boolean {
-    return this.rates[place] !== null;
+    return this.tariffs[place] !== null;
   }
 
   /** What the request at a place would weigh with this usage. */
   weigh(place: number, usage: Usage): number {
-    const rates = this.rates[place];
-    if (!rates) return 0;
-    if (usage.input <= (this.holdUpTo[place] ?? 0)) return usdAt(rates, usage);
-    const { settings, at } = this.work.steps[place] as Step;
-    return usdAt(this.scale.ratesOf(settings, usage.input, at), usage);
+    const tariff = this.tariffs[place];
+    return tariff ? usdAt(tariff.ratesAt(usage.input), usage) : 0;
   }
 }

@@ -42,7 +42,7 @@ interface AnyStep {
 interface CarryingStep extends AnyStep {
   /** The size of that context. */
   context: number;
-  added: Part[];
+  added: readonly Part[];
   /** At the start of a turn that the user began: the time since the end of the turn before. */
   pauseMs: number | null;
 }
@@ -50,7 +50,7 @@ interface CarryingStep extends AnyStep {
 export interface SampleStep extends CarryingStep {
   kind: "sample";
   usage: Usage;
-  dropped: DroppedPart[];
+  dropped: readonly DroppedPart[];
   /** For the first request of a context: the tokens of the tools and base instructions, which nothing moves or cuts. */
   base: number | null;
   isInFirstTurn: boolean;

@@ -1,5 +1,6 @@
 // The recorded work of a period, and the ways to measure a change to it.
 import { inPeriod, type Period } from "../../model/period.ts";
+import { totalsOf } from "../../model/totals.ts";
 import { NO_USAGE, plus, sum, type Usage } from "../../model/usage.ts";
 import { entryOf } from "../../support/collections.ts";
 import type { Pricer } from "../cost/cost.ts";
@@ -73,7 +74,7 @@ export class Workload {
     this.scale = new Scale(pricer, this.steps);
     this.families = families.map((family) => {
       const weighed = family.threads.map((thread) => new WeighedThread(thread, this.scale, period));
-      return { id: family.id, threads: weighed, weight: sum(weighed, ({ recorded }) => sum(recorded, Number)) };
+      return { id: family.id, threads: weighed, weight: sum(weighed, ({ weight }) => weight) };
     });
 
     const refetches = threads.flatMap((thread) => thread.refetches);
@@ -119,15 +120,15 @@ export class Workload {
     let total = NO_USAGE;
     let compactions = 0;
     function savedIn(thread: WeighedThread): number {
+      const all = replay(thread.work, rules, assumed);
+      const requests = thread.isAllInPeriod ? all : all.filter(({ place }) => thread.covers(place));
       let weight = 0;
-      replay(thread.work, rules, assumed, (place, usage, isCompaction) => {
-        if (!thread.covers(place)) return;
+      for (const { place, usage, isCompaction } of requests) {
+        if (usage) weight += thread.weigh(place, usage);
         if (isCompaction) compactions++;
-        if (!usage) return;
-        weight += thread.weigh(place, usage);
-        total = plus(total, usage);
-      });
-      return sum(thread.recorded, Number) - weight;
+      }
+      total = plus(total, totalsOf(requests).usage);
+      return thread.weight - weight;
     }
     return { ...this.measured(this.families.map(({ threads }) => sum(threads, savedIn))), usage: total, compactions };
   }

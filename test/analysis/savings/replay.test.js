@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parseChange, rulesOf } from "../../../src/analysis/savings/changes/changes.ts";
+import { packSteps, unpackSteps } from "../../../src/analysis/savings/packed.ts";
 import { replay } from "../../../src/analysis/savings/replay.ts";
 import { UNKNOWN_SETTINGS } from "../../../src/model/request.ts";
 
@@ -45,12 +46,10 @@ const HOUR = 3_600_000;
 
 /** The input and the cached input of each request, and "compaction" before those that are one. */
 function replayed(steps, tries, { compactionStyle = "remote", refetchTokens = 0 } = {}) {
-  const requests = [];
   const assumed = { summaryTokens: 2000, refetchTokens };
-  replay({ steps, compactionStyle }, rulesOf(tries.map(parseChange)), assumed, (_, one, isCompaction) =>
-    requests.push([...(isCompaction ? ["compaction"] : []), one.input, one.cachedInput]),
-  );
-  return requests.slice(1);
+  return replay({ steps, compactionStyle }, rulesOf(tries.map(parseChange)), assumed)
+    .slice(1)
+    .map(({ usage, isCompaction }) => [...(isCompaction ? ["compaction"] : []), usage.input, usage.cachedInput]);
 }
 
 describe("an added compaction", () => {
@@ -170,6 +169,25 @@ describe("for any thread", () => {
       return [step, AFTER_COMPACTION];
     });
     return [FIRST, ...steps];
+  });
+
+  test("the steps come out of the cache as they went in", () => {
+    const dropping = sample(900, 0, { at: null, cause: "goal", dropped: [{ part: part("other", 7), since: 1 }] });
+    const unrecorded = { ...compaction(900, 0, null, []), usage: null };
+    const apart = {
+      kind: "apart",
+      settings: UNKNOWN_SETTINGS,
+      at: 1,
+      cause: null,
+      usage: usage(2 ** 33, 0),
+      onlyInTotal: "migration",
+    };
+    fc.assert(
+      fc.property(threads, (some) => {
+        const steps = [...some, dropping, unrecorded, apart];
+        expect(unpackSteps(structuredClone(packSteps(steps)))).toEqual(steps);
+      }),
+    );
   });
 
   test("no change gives back each request as it was recorded", () => {

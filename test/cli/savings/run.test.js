@@ -85,6 +85,13 @@ test("a model without a price is weighed, and the weights are stated", async () 
   expect(said).toMatch(/Cut tool outputs.*cached input weighs 0.1 and output 6 times/);
 });
 
+test("a request that a change brings below the price of a long context saves that surcharge too", async () => {
+  const prices = { "gpt-5.4": { input: 1, output: 0, longContext: { above: 12_000, input: 2, output: 0 } } };
+  const args = ["--prices", fileWith(JSON.stringify(prices), "prices.json"), "--try", "tool_output_token_limit=4000"];
+  const { tried } = await json("savings", fileWith(longOutput()), ...args);
+  expect(tried.savedShare).toBeCloseTo(1 - (4900 + 60_600 - 4 * 5937) / (4900 + 2 * 60_600), 5);
+});
+
 test("Markdown has the same advice, and no path", async () => {
   const markdown = await output("savings", homeWith([longOutput()]), "--format", "markdown", ...flat());
   expect(markdown).toMatch(/\| Cut tool outputs at 4,000 tokens +\| saves at most 36%/);
