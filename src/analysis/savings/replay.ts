@@ -26,6 +26,8 @@ export interface ReplayedRequest {
   isCompaction: boolean;
 }
 
+const NEVER = Number.POSITIVE_INFINITY;
+
 /** The most tokens of earlier prompts that a compaction keeps. */
 const KEPT_PROMPTS = { remote: 64_000, local: 20_000, "local-uncached": 20_000 };
 
@@ -38,11 +40,11 @@ interface Added {
   outputBytes: number;
 }
 
-function addedUnder({ keeps }: Rules, parts: readonly Part[]): Added {
+function addedUnder({ keeps }: Required<Rules>, parts: readonly Part[]): Added {
   const added = { cutTokens: 0, prompt: 0, keptPrompts: 0, instructions: 0, outputBytes: 0 };
   for (const part of parts) {
     const { kind, tokens, bytes } = part;
-    const kept = keeps ? keeps(part) : tokens;
+    const kept = keeps(part);
     added.cutTokens += tokens - kept;
     if (isOutput(part)) added.outputBytes += kept === tokens ? bytes : Math.round((bytes * kept) / tokens);
     else if (kind === "prompt") added.prompt += kept;
@@ -120,10 +122,10 @@ class Replay {
 
   constructor(
     private readonly work: ThreadWork,
-    private readonly rules: Rules,
+    private readonly rules: Required<Rules>,
     private readonly assumed: Assumptions,
   ) {
-    this.limit = rules.compactsAt ?? Number.POSITIVE_INFINITY;
+    this.limit = rules.compactsAt;
   }
 
   run(): ReplayedRequest[] {
@@ -140,7 +142,7 @@ class Replay {
   }
 
   private beginsThread({ pauseMs }: SampleStep | CompactionStep): boolean {
-    return pauseMs !== null && pauseMs >= (this.rules.newThreadAfterMs ?? Number.POSITIVE_INFINITY);
+    return pauseMs !== null && pauseMs >= this.rules.newThreadAfterMs;
   }
 
   private recordedCompaction(step: CompactionStep, place: number): void {
@@ -148,7 +150,7 @@ class Replay {
     const { compactsAt } = this.rules;
     this.context += step.context - this.recorded - addedUnder(this.rules, step.added).cutTokens;
     this.recorded = step.context;
-    const dueAt = limit && (compactsAt === undefined ? limit.inForce : Math.min(compactsAt, limit.highest));
+    const dueAt = limit && (compactsAt === NEVER ? limit.inForce : Math.min(compactsAt, limit.highest));
     this.sparedCompaction = this.beginsThread(step) || (dueAt !== null && this.context < dueAt);
     if (this.sparedCompaction) {
       this.limit = dueAt ?? this.limit;
@@ -190,7 +192,7 @@ class Replay {
     let growth = context - this.recorded - cutTokens;
     // What the replay had cut or had lost already cannot leave its context again.
     for (const { part, since } of dropped)
-      growth += part.tokens - (since < this.emptiedAt ? 0 : (this.rules.keeps?.(part) ?? part.tokens));
+      growth += part.tokens - (since < this.emptiedAt ? 0 : this.rules.keeps(part));
     this.context = Math.max(this.context + growth, Math.min(context, this.prefix));
   }
 
@@ -256,5 +258,9 @@ class Replay {
 const wentCold = ({ pauseMs, usage }: SampleStep): boolean =>
   (pauseMs ?? 0) >= SIGN_IN_PAUSE_MS && usage.cachedInput < usage.input / 2;
 
-export const replay = (work: ThreadWork, rules: Rules, assumed: Assumptions): ReplayedRequest[] =>
-  new Replay(work, rules, assumed).run();
+const keepsAll = ({ tokens }: Part): number => tokens;
+
+export function replay(work: ThreadWork, rules: Rules, assumed: Assumptions): ReplayedRequest[] {
+  const { keeps = keepsAll, compactsAt = NEVER, newThreadAfterMs = NEVER } = rules;
+  return new Replay(work, { keeps, compactsAt, newThreadAfterMs }, assumed).run();
+}

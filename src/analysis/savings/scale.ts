@@ -51,6 +51,11 @@ export class Scale {
   }
 }
 
+/** How far beyond a request's size a tariff looks. */
+const SIZE_STEP = 20_000;
+
+const quarterOf = (at: Time): number => Math.floor((at ?? 0) / QUARTER_HOUR_MS);
+
 /**
  * The rates of requests with the same settings in one quarter of an hour, in which no price changes. Asking for a price
  * takes longer than a step of a replay, so this learns up to which size the rates of a small request hold.
@@ -80,11 +85,6 @@ class Tariff {
     return this.forSmall;
   }
 }
-
-/** How far beyond a request's size a tariff looks. */
-const SIZE_STEP = 20_000;
-
-const quarterOf = (at: Time): number => Math.floor((at ?? 0) / QUARTER_HOUR_MS);
 
 /** A thread's steps on a scale. Those outside the period weigh nothing. */
 export class WeighedThread {

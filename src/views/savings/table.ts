@@ -66,7 +66,7 @@ function closing({ document, isTrying, limit }: SavingsView, advice: readonly Ad
   const more = advice.length - limit;
   return [
     advice.length === 0 && NOTHING_TO_RECOMMEND,
-    more > 0 && `${more} smaller ${more === 1 ? "one is" : "ones are"} left out; --limit 0 lists all.`,
+    more > 0 && `--limit 0 lists ${plural(more, "smaller entry", "smaller entries")} too.`,
     joint &&
       `Savings overlap: making ${changes.length === 2 ? "both" : `all ${changes.length}`} changes ${effectOf(joint)}.`,
     ...caveatsOf(document),
