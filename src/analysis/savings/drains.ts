@@ -4,9 +4,9 @@ import type { Thread } from "../../model/thread.ts";
 import type { Turn } from "../../model/turn.ts";
 import { pollingRuns } from "../context/polling.ts";
 import { tierOf, usdAt } from "../cost/cost.ts";
-import type { Rules } from "./replay.ts";
+import type { ReplayRules } from "./replay.ts";
 import type { Scale } from "./scale.ts";
-import type { Cause, Step, ThreadWork } from "./work.ts";
+import type { Cause, ThreadWork, WorkStep } from "./work.ts";
 
 /** A goal spins if it starts this many turns in a row, each of no more than so many requests. */
 const SPINNING_GOAL = { turns: 3, requests: 2 };
@@ -52,17 +52,17 @@ export interface DrainKind {
   /** What is known besides. */
   note?: string;
   /** The share of a request's weight that is due to the drain, or else the rules under which the drain is gone. */
-  measure: ((step: Step, thread: ThreadWork, scale: Scale) => number) | Rules;
+  measure: ((step: WorkStep, thread: ThreadWork, scale: Scale) => number) | ReplayRules;
 }
 
-const causedBy = (cause: Cause) => (step: Step) => Number(step.cause === cause);
+const causedBy = (cause: Cause) => (step: WorkStep) => Number(step.cause === cause);
 
 const FAST_TIERS = ["priority", "fast", "ultrafast"];
 
 /** Where a fast tier's rates are not known, it is taken to cost twice the standard one, as it does on most models. */
 const USUAL_SURCHARGE = 0.5;
 
-function surcharge(step: Step, _: ThreadWork, scale: Scale): number {
+function surcharge(step: WorkStep, _: ThreadWork, scale: Scale): number {
   const { settings, usage, at } = step;
   if (!usage || !FAST_TIERS.includes(tierOf(settings) ?? "")) return 0;
   const standard = usdAt(scale.ratesOf({ ...settings, serviceTier: null }, usage.input, at), usage);
@@ -70,7 +70,7 @@ function surcharge(step: Step, _: ThreadWork, scale: Scale): number {
   return paid > standard ? 1 - standard / paid : USUAL_SURCHARGE;
 }
 
-function onDearModel({ settings, at }: Step, { relation, parentModel }: ThreadWork, scale: Scale): number {
+function onDearModel({ settings, at }: WorkStep, { relation, parentModel }: ThreadWork, scale: Scale): number {
   if (relation !== "subagent" || parentModel === null) return 0;
   const rateOf = (model: string | null) => scale.ratesOf({ ...settings, model }, 0, at).input;
   return Number(settings.model === parentModel || rateOf(settings.model) > rateOf(parentModel));

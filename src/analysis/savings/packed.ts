@@ -2,7 +2,7 @@
 // as one row of numbers. The writer and the reader below name the fields in the same order.
 import type { Usage } from "../../model/usage.ts";
 import { entryOf } from "../../support/collections.ts";
-import type { DroppedPart, Part, Step } from "./work.ts";
+import type { DroppedPart, Part, WorkStep } from "./work.ts";
 
 export interface PackedSteps {
   numbers: Float64Array;
@@ -14,7 +14,7 @@ class Writer {
   readonly numbers: number[] = [];
   readonly places = new Map<unknown, number>();
 
-  step(step: Step): void {
+  step(step: WorkStep): void {
     this.values(step.kind, step.settings, step.cause, step.usage === null);
     this.numbers.push(step.at ?? Number.NaN);
     if (step.usage) this.usage(step.usage);
@@ -61,10 +61,10 @@ class Reader {
     return this.at >= this.packed.numbers.length;
   }
 
-  step(): Step {
-    const kind = this.value<Step["kind"]>();
-    const settings = this.value<Step["settings"]>();
-    const cause = this.value<Step["cause"]>();
+  step(): WorkStep {
+    const kind = this.value<WorkStep["kind"]>();
+    const settings = this.value<WorkStep["settings"]>();
+    const cause = this.value<WorkStep["cause"]>();
     const isUnrecorded = this.value<boolean>();
     const at = this.numberOrNull();
     // Only a compaction can be without usage.
@@ -120,15 +120,15 @@ class Reader {
   }
 }
 
-export function packSteps(steps: readonly Step[]): PackedSteps {
+export function packSteps(steps: readonly WorkStep[]): PackedSteps {
   const writer = new Writer();
   for (const step of steps) writer.step(step);
   return { numbers: new Float64Array(writer.numbers), values: [...writer.places.keys()] };
 }
 
-export function unpackSteps(packed: PackedSteps): Step[] {
+export function unpackSteps(packed: PackedSteps): WorkStep[] {
   const reader = new Reader(packed);
-  const steps: Step[] = [];
+  const steps: WorkStep[] = [];
   while (!reader.isDone) steps.push(reader.step());
   return steps;
 }

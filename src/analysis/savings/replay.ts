@@ -4,7 +4,7 @@ import { SIGN_IN_PAUSE_MS } from "../context/cache/cause.ts";
 import { BYTES_IN_TOKEN, type CompactionStep, isOutput, type Part, type SampleStep, type ThreadWork } from "./work.ts";
 
 /** What a change makes Codex or its user do. With none of these, a replay gives back what was recorded. */
-export interface Rules {
+export interface ReplayRules {
   /** The tokens that are left of a part. */
   keeps?: (part: Part) => number;
   compactsAt?: number;
@@ -40,7 +40,7 @@ interface Added {
   outputBytes: number;
 }
 
-function addedUnder({ keeps }: Required<Rules>, parts: readonly Part[]): Added {
+function addedUnder({ keeps }: Required<ReplayRules>, parts: readonly Part[]): Added {
   const added = { cutTokens: 0, prompt: 0, keptPrompts: 0, instructions: 0, outputBytes: 0 };
   for (const part of parts) {
     const { kind, tokens, bytes } = part;
@@ -122,7 +122,7 @@ class Replay {
 
   constructor(
     private readonly work: ThreadWork,
-    private readonly rules: Required<Rules>,
+    private readonly rules: Required<ReplayRules>,
     private readonly assumed: Assumptions,
   ) {
     this.limit = rules.compactsAt;
@@ -260,7 +260,7 @@ const wentCold = ({ pauseMs, usage }: SampleStep): boolean =>
 
 const keepsAll = ({ tokens }: Part): number => tokens;
 
-export function replay(work: ThreadWork, rules: Rules, assumed: Assumptions): ReplayedRequest[] {
+export function replay(work: ThreadWork, rules: ReplayRules, assumed: Assumptions): ReplayedRequest[] {
   const { keeps = keepsAll, compactsAt = NEVER, newThreadAfterMs = NEVER } = rules;
   return new Replay(work, { keeps, compactsAt, newThreadAfterMs }, assumed).run();
 }

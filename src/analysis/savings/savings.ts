@@ -9,7 +9,7 @@ import type { ChangeKind } from "./changes/kind.ts";
 import { DRAIN_KINDS } from "./drains.ts";
 import { requestOf } from "./scale.ts";
 import type { FamilyWork } from "./work.ts";
-import { type Drain, type Measured, type Outcome, Workload } from "./workload.ts";
+import { type ChangeOutcome, type Drain, type Measured, Workload } from "./workload.ts";
 
 /** Less than this share of the cost is not worth a change. */
 export const LEAST_SHARE = 0.05;
@@ -21,11 +21,11 @@ export interface Savings {
   sessions: number;
   recorded: { usage: Usage; compactions: number; cost: Cost };
   /** All the changes that were asked about, together. */
-  tried: Outcome;
+  tried: ChangeOutcome;
   /** Each change that was asked about, or else those that are recommended. The best comes first. */
-  changes: Outcome[];
+  changes: ChangeOutcome[];
   /** The recommended changes together, if there are several. */
-  together: Outcome | null;
+  together: ChangeOutcome | null;
   /** The largest first. None if changes were asked about. */
   drains: Drain[];
   /** The changes that would be recommended, were they not in `config.toml` by now. */

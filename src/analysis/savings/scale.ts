@@ -5,12 +5,12 @@ import type { Time } from "../../model/source.ts";
 import { sum, type Usage } from "../../model/usage.ts";
 import { QUARTER_HOUR_MS } from "../../support/durations.ts";
 import { type PricedRequest, type Pricer, priceOf, type Rates, usdAt } from "../cost/cost.ts";
-import type { Step, ThreadWork } from "./work.ts";
+import type { ThreadWork, WorkStep } from "./work.ts";
 
 /** What tokens weigh beside uncached input, for a model without a price. OpenAI's recent models are close to this. */
 export const RELATIVE_WEIGHTS = { cachedInput: 0.1, output: 6 };
 
-export function requestOf(step: Step): PricedRequest {
+export function requestOf(step: WorkStep): PricedRequest {
   const { usage, settings, at } = step;
   return { usage, settings, endedAt: at, onlyInTotal: step.kind === "apart" ? step.onlyInTotal : null };
 }
@@ -23,7 +23,7 @@ export class Scale {
 
   constructor(
     private readonly pricer: Pricer,
-    private readonly steps: readonly Step[],
+    private readonly steps: readonly WorkStep[],
   ) {
     this.isPaid = steps.some((step) => this.paidRate(step) > 0);
   }
@@ -32,7 +32,7 @@ export class Scale {
     return (this.isPaid && this.pricer(settings, inputTokens, at)?.rates) || this.relativeRates();
   }
 
-  private paidRate(step: Step): number {
+  private paidRate(step: WorkStep): number {
     return step.usage?.input ? (priceOf(requestOf(step), this.pricer)?.rates.input ?? 0) : 0;
   }
 
@@ -66,12 +66,12 @@ class Tariff {
 
   constructor(
     private readonly scale: Scale,
-    private readonly first: Step,
+    private readonly first: WorkStep,
   ) {
     this.forSmall = scale.ratesOf(first.settings, 0, first.at);
   }
 
-  appliesTo({ settings, at }: Step): boolean {
+  appliesTo({ settings, at }: WorkStep): boolean {
     return settings === this.first.settings && quarterOf(at) === quarterOf(this.first.at);
   }
 

@@ -11,7 +11,7 @@ import { sum, type Usage } from "../../model/usage.ts";
 import { turnsByRequest } from "../context/steps.ts";
 import { causesOf } from "./drains.ts";
 import { type Arrival, type Arrivals, arrivalsOf, partOf } from "./parts.ts";
-import type { Cause, CompactionStep, CompactionStyle, FamilyWork, SampleStep, Step, ThreadWork } from "./work.ts";
+import type { Cause, CompactionStep, CompactionStyle, FamilyWork, SampleStep, ThreadWork, WorkStep } from "./work.ts";
 
 export const SAVINGS_NEEDS = ["history", "items"] as const;
 export type SavingsNeeds = (typeof SAVINGS_NEEDS)[number];
@@ -33,7 +33,7 @@ function compactionStyleOf({ turns, origin, traits }: Thread): CompactionStyle {
 
 /** Goes through a thread's history, and makes a step of each of its own requests and compactions. */
 class StepMaker {
-  readonly steps: Step[] = [];
+  readonly steps: WorkStep[] = [];
   /** The base of the latest context. */
   base = 0;
   readonly style: CompactionStyle;

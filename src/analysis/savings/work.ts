@@ -74,7 +74,7 @@ export interface ApartStep extends AnyStep {
   onlyInTotal: OnlyInTotal | null;
 }
 
-export type Step = SampleStep | CompactionStep | ApartStep;
+export type WorkStep = SampleStep | CompactionStep | ApartStep;
 
 /** How the thread's Codex compacts. A `local-uncached` request leaves out the tools, and so misses the cache. */
 export type CompactionStyle = "remote" | "local" | "local-uncached";
@@ -84,7 +84,7 @@ export interface ThreadWork {
   /** The model of the turn that started a subagent. */
   parentModel: string | null;
   compactionStyle: CompactionStyle;
-  steps: Step[];
+  steps: WorkStep[];
   /** For each compaction with enough requests around it: how many more tokens were read again after it than before. */
   refetches: number[];
 }

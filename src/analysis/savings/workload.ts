@@ -6,9 +6,9 @@ import { entryOf } from "../../support/collections.ts";
 import type { Pricer } from "../cost/cost.ts";
 import { type Change, rulesOf } from "./changes/changes.ts";
 import type { DrainKind } from "./drains.ts";
-import { type Assumptions, type Rules, replay } from "./replay.ts";
+import { type Assumptions, type ReplayRules, replay } from "./replay.ts";
 import { Scale, WeighedThread } from "./scale.ts";
-import type { FamilyWork, Step } from "./work.ts";
+import type { FamilyWork, WorkStep } from "./work.ts";
 
 /**
  * From some 30 compactions in published rollouts. Half of their summaries had 1,400 to 3,200 tokens. A figure a little
@@ -25,7 +25,7 @@ const LEAST_OWN_COMPACTIONS = 5;
 const MOST_SESSIONS = 3;
 
 /** A session's part in a saving or a drain, as a share of all the recorded cost. */
-export interface SessionShare {
+export interface SessionSaving {
   threadId: string;
   share: number;
 }
@@ -33,11 +33,11 @@ export interface SessionShare {
 /** A saving or a drain as a share of the recorded cost, and the sessions with the largest parts in it. */
 export interface Measured {
   share: number;
-  sessions: SessionShare[];
+  sessions: SessionSaving[];
 }
 
 /** The same work under some changes together. A negative share is a rise in cost. */
-export interface Outcome extends Measured {
+export interface ChangeOutcome extends Measured {
   changes: readonly Change[];
   usage: Usage;
   compactions: number;
@@ -53,13 +53,13 @@ function ownMedian(values: number[]): number | null {
   return values.length < LEAST_OWN_COMPACTIONS ? null : (values.sort((a, b) => a - b)[values.length >> 1] ?? null);
 }
 
-type Replayed = Measured & Pick<Outcome, "usage" | "compactions">;
+type Replayed = Measured & Pick<ChangeOutcome, "usage" | "compactions">;
 
 export class Workload {
   /** The families with a request in the period. */
   readonly families: readonly { id: string; threads: WeighedThread[]; weight: number }[];
   /** Those in the period. */
-  readonly steps: Step[] = [];
+  readonly steps: WorkStep[] = [];
   readonly assumed: Assumptions;
   readonly ownCompactions: number;
   private readonly scale: Scale;
@@ -67,7 +67,7 @@ export class Workload {
   private readonly replays = new Map<string, Replayed>();
 
   constructor(all: readonly FamilyWork[], period: Period, pricer: Pricer) {
-    const covers = ({ at }: Step) => inPeriod(period, at);
+    const covers = ({ at }: WorkStep) => inPeriod(period, at);
     const families = all.filter(({ threads }) => threads.some(({ steps }) => steps.some(covers)));
     const threads = families.flatMap((family) => family.threads);
     for (const { steps } of threads) for (const step of steps) if (covers(step)) this.steps.push(step);
@@ -87,7 +87,7 @@ export class Workload {
     };
   }
 
-  outcome(changes: readonly Change[]): Outcome {
+  outcome(changes: readonly Change[]): ChangeOutcome {
     return { ...this.under(changes, 0), changes, likelyShare: this.likelyShare(changes) };
   }
 
@@ -115,7 +115,7 @@ export class Workload {
   }
 
   /** A thread is replayed from its start, and only its requests in the period count. */
-  private replayed(rules: Rules, refetchTokens: number): Replayed {
+  private replayed(rules: ReplayRules, refetchTokens: number): Replayed {
     const assumed = { ...this.assumed, refetchTokens };
     let total = NO_USAGE;
     let compactions = 0;

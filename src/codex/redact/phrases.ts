@@ -2,7 +2,7 @@
 import { wordsIn } from "./fields.ts";
 
 /** Of a pattern's match, only the part in its named group is replaced, as a field of that kind would be. */
-export type Part = "handle" | "tool" | "command";
+export type PhrasePart = "handle" | "tool" | "command";
 
 /** One pattern for all, in which each group's name ends with a number, since no two may be the same. */
 function anyOf(...patterns: RegExp[]): RegExp {
@@ -43,7 +43,7 @@ export const IN_ERROR = anyOf(
 );
 
 /** Ends the lines that Codex puts before a tool's own output. */
-export const END_OF_PREAMBLE = /^Output:/m;
+export const LAST_PREAMBLE_LINE = /^Output:/m;
 
 /** What Codex says of a call of any tool. */
 const OF_ANY_CALL = [

@@ -1,10 +1,10 @@
 /** What becomes of a JSON value. The entries of an array have the array's rule. */
-export interface Rule {
+export interface ValueRule {
   string(value: string): string;
   /** Takes and gives the number as it is written. */
   number(written: string): string;
   /** For a field of an object: its new key, and the rule for its value. */
-  field(key: string): { key: string; rule: Rule };
+  field(key: string): { key: string; rule: ValueRule };
   /** Gives the JSON that replaces an object or an array as a whole, or null to go into it. */
   whole(container: "object" | "array" | "nested array", written: () => string): string | null;
 }
@@ -37,9 +37,9 @@ function containerEnd(json: string, start: number): number {
  * Replaces the keys, strings and numbers of valid JSON where they stand. Parsing it and writing it anew would turn
  * `5.0` into `5`, and so move the byte offsets by which a fork points into its parent's file.
  */
-export function rewrite(json: string, outermost: Rule): string {
+export function rewrite(json: string, outermost: ValueRule): string {
   const token = new RegExp(TOKEN);
-  const open: { rule: Rule; isObject: boolean }[] = [];
+  const open: { rule: ValueRule; isObject: boolean }[] = [];
   let rule = outermost;
   let atKey = false;
   let rewritten = "";

@@ -16,7 +16,7 @@ import {
 } from "./fields.ts";
 import { Filler } from "./filler.ts";
 import { IN_FOREIGN_PREAMBLE, IN_PREAMBLE, IN_SCRIPT_OUTPUT } from "./phrases.ts";
-import { type Rule, rewrite } from "./rewrite.ts";
+import { rewrite, type ValueRule } from "./rewrite.ts";
 import { Texts } from "./texts.ts";
 import { isErrorCode, isPublicModel, NAMESPACES, TRIGGER_WORDS, WORDS } from "./words.ts";
 
@@ -51,7 +51,7 @@ export class Rules {
   readonly models = new Set<string>();
   private readonly filler = new Filler();
   private readonly texts = new Texts(this.filler);
-  private readonly made = new Map<Place, Rule>();
+  private readonly made = new Map<Place, ValueRule>();
   /** A result does not name its tool. Only its call does. */
   private readonly toolOfCall = new Map<unknown, ToolPlaces>();
   /** A program that drives Codex can bring tools of its own, and can name them as Codex's are named. */
@@ -127,7 +127,7 @@ export class Rules {
     return places;
   }
 
-  private rule(place: Place): Rule {
+  private rule(place: Place): ValueRule {
     const { kind, fields, inString } = place;
     const { filler } = this;
     return entryOf(this.made, place, () => ({
@@ -145,7 +145,7 @@ export class Rules {
     return kind === "number" || kind === "time" || (kind === "error-code" && isErrorCode(written));
   }
 
-  private field(key: string, { kind, fields, mayGainUsage }: Place): ReturnType<Rule["field"]> {
+  private field(key: string, { kind, fields, mayGainUsage }: Place): ReturnType<ValueRule["field"]> {
     const listed = fields?.get(key);
     if (listed) return { key, rule: this.rule(listed) };
     if (kind === "word" || kind === "error-code") return { key: this.string(kind, key), rule: this.rule(PRIVATE) };
@@ -154,14 +154,14 @@ export class Rules {
   }
 
   /** Usage in a place that is not known is worth a warning, and the copy should give it too. Nothing else stays. */
-  private unknownField(key: string, depth: number): ReturnType<Rule["field"]> {
+  private unknownField(key: string, depth: number): ReturnType<ValueRule["field"]> {
     const { filler } = this;
     if (IS_USAGE_KEY.test(key)) return { key, rule: this.rule(COUNT) };
     if (depth === 0 && key.endsWith(COUNT_SUFFIX))
       return { key: filler.name(key.slice(0, -COUNT_SUFFIX.length)) + COUNT_SUFFIX, rule: this.rule(COUNT) };
     const closed = this.rule(PRIVATE);
     if (depth === DEEPEST_UNKNOWN || TOOL_DATA.has(key)) return { key: filler.name(key), rule: closed };
-    const rule: Rule = {
+    const rule: ValueRule = {
       ...closed,
       field: (inner) => this.unknownField(inner, depth + 1),
       whole: (container, written) =>

@@ -1,6 +1,6 @@
 import { programOf } from "../rollout/tools/program.ts";
 import type { Filler } from "./filler.ts";
-import { END_OF_PREAMBLE, IN_ERROR, IN_MESSAGE, IN_SCRIPT, type Part, SHELL_WORD } from "./phrases.ts";
+import { IN_ERROR, IN_MESSAGE, IN_SCRIPT, LAST_PREAMBLE_LINE, type PhrasePart, SHELL_WORD } from "./phrases.ts";
 import { TOOLS } from "./words.ts";
 
 /** Codex calls the first agent `/root`, and its subagents `/root/NAME`. */
@@ -51,7 +51,7 @@ export class Texts {
 
   /** `inPreamble` may stay of Codex's lines before the tool's own output, and `inBody` of the rest. */
   output(text: string, inPreamble: RegExp, inBody?: RegExp): string {
-    const end = END_OF_PREAMBLE.exec(text);
+    const end = LAST_PREAMBLE_LINE.exec(text);
     const length = text.search(inPreamble) !== 0 ? 0 : end ? end.index + end[0].length : text.length;
     const body = text.slice(length);
     const preamble = this.keeping(inPreamble, text.slice(0, length), "prose");
@@ -64,7 +64,7 @@ export class Texts {
     for (const { 0: phrase, index, indices } of text.matchAll(phrases)) {
       const end = index + phrase.length;
       const [group, [from, to] = [end, end]] = Object.entries(indices?.groups ?? {}).find(([, place]) => place) ?? [];
-      const part = group ? this[group.replace(/_\d+$/, "") as Part](text.slice(from, to)) : "";
+      const part = group ? this[group.replace(/_\d+$/, "") as PhrasePart](text.slice(from, to)) : "";
       kept += this.between(text.slice(done, index), style) + text.slice(index, from) + part + text.slice(to, end);
       done = end;
     }

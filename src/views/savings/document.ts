@@ -2,7 +2,7 @@
 import type { Change } from "../../analysis/savings/changes/changes.ts";
 import type { DrainCode } from "../../analysis/savings/drains.ts";
 import type { Savings } from "../../analysis/savings/savings.ts";
-import type { Drain, Outcome } from "../../analysis/savings/workload.ts";
+import type { ChangeOutcome, Drain } from "../../analysis/savings/workload.ts";
 import type { Finding } from "../../model/findings.ts";
 import {
   type CostDocument,
@@ -85,10 +85,10 @@ export interface SavingsDocument {
 /** The order in which costs are added up moves only the digits after these. */
 const rounded = (share: number): number => Number(share.toFixed(6));
 
-const sessionsOf = ({ sessions }: Outcome | Drain): SessionShareDocument[] =>
+const sessionsOf = ({ sessions }: ChangeOutcome | Drain): SessionShareDocument[] =>
   sessions.map(({ threadId, share }) => ({ threadId, share: rounded(share) })).filter(({ share }) => share > 0);
 
-function replayDocument(outcome: Outcome): ReplayDocument {
+function replayDocument(outcome: ChangeOutcome): ReplayDocument {
   const { usage, compactions, share, likelyShare } = outcome;
   return {
     usage: usageDocument(usage),
@@ -99,7 +99,7 @@ function replayDocument(outcome: Outcome): ReplayDocument {
   };
 }
 
-const changeDocument = ({ kind, value }: Change, outcome: Outcome): ChangeDocument => ({
+const changeDocument = ({ kind, value }: Change, outcome: ChangeOutcome): ChangeDocument => ({
   try: `${kind.key}=${value}`,
   title: kind.title(value),
   config: kind.isSetting ? `${kind.key} = ${value}` : null,

@@ -1,6 +1,6 @@
 import { InspectError } from "../../../support/errors.ts";
 import { listed } from "../../../support/words.ts";
-import type { Rules } from "../replay.ts";
+import type { ReplayRules } from "../replay.ts";
 import { AGENTS_MD } from "./agents-md.ts";
 import { COMPACTION } from "./compaction.ts";
 import type { ChangeKind } from "./kind.ts";
@@ -13,7 +13,7 @@ export const CHANGE_KINDS: readonly ChangeKind[] = [COMPACTION, TOOL_OUTPUT, NEW
 export interface Change {
   kind: ChangeKind;
   value: string;
-  rules: Rules;
+  rules: ReplayRules;
 }
 
 export function changeOf(kind: ChangeKind, value: string): Change {
@@ -32,9 +32,9 @@ export function parseChange(text: string): Change {
 }
 
 /** The rules of several changes at once. Each is of another kind. */
-export function rulesOf(changes: readonly Change[]): Rules {
+export function rulesOf(changes: readonly Change[]): ReplayRules {
   const cuts = changes.flatMap(({ rules }) => rules.keeps ?? []);
-  const rules: Rules = Object.assign({}, ...changes.map((change) => change.rules));
+  const rules: ReplayRules = Object.assign({}, ...changes.map((change) => change.rules));
   if (cuts.length > 1) rules.keeps = (part) => cuts.reduce((least, cut) => Math.min(least, cut(part)), part.tokens);
   return rules;
 }

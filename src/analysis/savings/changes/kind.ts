@@ -1,4 +1,4 @@
-import type { Rules } from "../replay.ts";
+import type { ReplayRules } from "../replay.ts";
 
 /** One thing that a user can change. A new kind is one file in this folder, and one entry in `CHANGE_KINDS`. */
 export interface ChangeKind {
@@ -11,7 +11,7 @@ export interface ChangeKind {
   /** The values that may be recommended, the gentlest first. Work would suffer below the last. */
   values: readonly string[];
   /** Null if the text is no value of this kind. */
-  rules(value: string): Rules | null;
+  rules(value: string): ReplayRules | null;
   /** What to do, as an instruction. */
   title(value: string): string;
   givesUp: string;
