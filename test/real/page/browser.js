@@ -12,14 +12,17 @@ export const WITH_NOTICES = [EXAMPLE, "--with", example("app-server.jsonl")];
 let browser;
 const problems = [];
 
-beforeAll(async () => {
-  browser = await launchChromium();
-});
-afterAll(() => browser?.close());
-afterEach(async () => {
-  for (const context of browser.contexts()) await context.close();
-  expect(problems.splice(0)).toEqual([]);
-});
+/** Each test file calls this, since the files of one process share this module. */
+export function useBrowser() {
+  beforeAll(async () => {
+    browser = await launchChromium();
+  });
+  afterAll(() => browser?.close());
+  afterEach(async () => {
+    for (const context of browser.contexts()) await context.close();
+    expect(problems.splice(0)).toEqual([]);
+  });
+}
 
 export async function open(args, { hash = "", ...options } = {}) {
   const file = path.join(folderWith(), "page.html");

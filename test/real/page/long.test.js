@@ -12,7 +12,10 @@ import {
   open,
   PHONE,
   rowsOf,
+  useBrowser,
 } from "./browser.js";
+
+useBrowser();
 
 let file;
 beforeAll(() => {

@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { add, EXAMPLE, fileWith } from "../../support/files.js";
 import { Rollout } from "../../support/rollout.js";
-import { barAt, columnOf, eventually, factsIn, goTo, heading, numbers, open, rowsOf } from "./browser.js";
+import { barAt, columnOf, eventually, factsIn, goTo, heading, numbers, open, rowsOf, useBrowser } from "./browser.js";
+
+useBrowser();
 
 /** The example's first thread has 17 requests, and its compaction is the tenth: 4.2. */
 const BARS = 17;

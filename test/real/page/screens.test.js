@@ -2,7 +2,20 @@ import { expect, test } from "vitest";
 import { json } from "../../support/cli.js";
 import { add, EXAMPLE, example, fileWith, readText, recording } from "../../support/files.js";
 import { Rollout } from "../../support/rollout.js";
-import { columnOf, eventually, factsIn, goTo, numbers, open, PHONE, rowsOf, WITH_NOTICES } from "./browser.js";
+import {
+  columnOf,
+  eventually,
+  factsIn,
+  goTo,
+  numbers,
+  open,
+  PHONE,
+  rowsOf,
+  useBrowser,
+  WITH_NOTICES,
+} from "./browser.js";
+
+useBrowser();
 
 const TABS = ["#turns", "#requests", "#context", "#cache", "#time", "#explain", "#overview"];
 const DETAILS = ["#turn/1", "#request/1.1", "#item/0", "#call/2", "#category/0", "#tool/0"];
