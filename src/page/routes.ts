@@ -51,13 +51,13 @@ function detailAt(hash: string): PageScreen | undefined {
   return undefined;
 }
 
-export interface Route {
+export interface PageRoute {
   href: string;
   screen: PageScreen;
 }
 
 /** An address that names nothing shows the overview. */
-export function routeOf(hash: string): Route {
+export function routeOf(hash: string): PageRoute {
   const detail = detailAt(hash);
   if (detail) return { href: hash, screen: detail };
   const { href, screen } = TABS.find((tab) => tab.href === hash) ?? OVERVIEW;

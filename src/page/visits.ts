@@ -1,6 +1,6 @@
 // Keeps the user's place: how each screen was left, and which screens were opened from which.
 import type { ChartState } from "./chart/chart.ts";
-import type { Route } from "./routes.ts";
+import type { PageRoute } from "./routes.ts";
 import { data } from "./session.ts";
 import type { TableStates } from "./table/table.ts";
 
@@ -35,14 +35,14 @@ export function storeScreenStates(): void {
 }
 
 /** A screen as the user came to it. */
-export interface Visit extends Route {
+export interface Visit extends PageRoute {
   /** The addresses of the screens that led here, one opened from the other. Escape returns to the last. */
   openers: string[];
   /** Whether the user comes back to it, and so expects it as it was left. */
   isReturn: boolean;
 }
 
-function arrival({ href, screen }: Route, from: Visit | undefined): Pick<Visit, "openers" | "isReturn"> {
+function arrival({ href, screen }: PageRoute, from: Visit | undefined): Pick<Visit, "openers" | "isReturn"> {
   if (!from) return { openers: [], isReturn: false };
   const { openers, screen: left } = from;
   if (href === left.previous || href === left.next) return { openers, isReturn: false };
@@ -54,7 +54,7 @@ function arrival({ href, screen }: Route, from: Visit | undefined): Pick<Visit, 
 }
 
 /** Each entry of the browser's history holds its openers, so one that has them was seen before. */
-export function visitOf(route: Route, from: Visit | undefined): Visit {
+export function visitOf(route: PageRoute, from: Visit | undefined): Visit {
   if (Array.isArray(history.state)) return { ...route, openers: history.state, isReturn: true };
   const visit = { ...route, ...arrival(route, from) };
   history.replaceState(visit.openers, "");

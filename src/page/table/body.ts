@@ -1,7 +1,7 @@
 import type { Stretch } from "../../views/page/data.ts";
 import { clamp, element, leadingRow, link, moved } from "../dom.ts";
 import { holds, point } from "../session.ts";
-import type { Layout } from "./columns.ts";
+import type { TableLayout } from "./columns.ts";
 import { markMatch } from "./order.ts";
 
 /** What a table does with its rows. */
@@ -26,7 +26,7 @@ const SPARE_ROWS = 30;
 export class TableBody<Row> {
   readonly node = element("tbody");
   private rows: readonly Row[] = [];
-  private layout: Layout<Row> = { fitted: [], below: null, room: 0 };
+  private layout: TableLayout<Row> = { fitted: [], below: null, room: 0 };
   /** The text that the filter looks for. */
   private wanted = "";
   private drawn = new Map<number, HTMLTableRowElement>();
@@ -52,7 +52,7 @@ export class TableBody<Row> {
     return this.node.contains(document.activeElement) ? this.current : null;
   }
 
-  show(rows: readonly Row[], layout: Layout<Row>, wanted: string): void {
+  show(rows: readonly Row[], layout: TableLayout<Row>, wanted: string): void {
     [this.rows, this.layout, this.wanted, this.drawn] = [rows, layout, wanted, new Map()];
     this.node.style.setProperty("--row", `${this.rowPixels}px`);
     this.node.replaceChildren();

@@ -92,7 +92,7 @@ const PADDING = 2;
 const LEAST_GROWTH = 0.4;
 
 /** How a table's columns stand in some room. */
-export interface Layout<Row> {
+export interface TableLayout<Row> {
   /** Those that fit, each with its width in characters. */
   fitted: { column: PageColumn<Row>; width: number }[];
   /** What stands below a row's first cell. Null if nothing does in any row. */
@@ -101,7 +101,7 @@ export interface Layout<Row> {
 }
 
 /** `room` is in characters. */
-export function layoutOf<Row>(all: readonly PageColumn<Row>[], room: number): Layout<Row> {
+export function tableLayout<Row>(all: readonly PageColumn<Row>[], room: number): TableLayout<Row> {
   const needed = (columns: readonly PageColumn<Row>[]) => columns.reduce((sum, { width }) => sum + width + PADDING, 0);
   let kept = all;
   for (const column of all.filter(({ rank }) => rank !== undefined).sort((a, b) => (b.rank ?? 0) - (a.rank ?? 0)))

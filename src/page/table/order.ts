@@ -1,5 +1,5 @@
 import { element } from "../dom.ts";
-import type { Layout, PageColumn } from "./columns.ts";
+import type { PageColumn, TableLayout } from "./columns.ts";
 
 /** How the user has arranged a table. */
 export interface Arrangement {
@@ -22,7 +22,7 @@ export const wantedBy = ({ filter }: Arrangement): string => filter.trim().toLow
 /** Gives a function that finds the rows which show some text. It works out what each row reads only once. */
 export function rowFinder<Row>(
   rows: readonly Row[],
-  { fitted, below }: Layout<Row>,
+  { fitted, below }: TableLayout<Row>,
 ): (wanted: string) => readonly Row[] {
   const textOf = (row: Row) => [...fitted.map(({ column }) => column.text(row)), below?.(row)].join("\n").toLowerCase();
   let texts: string[] | undefined;
@@ -47,8 +47,11 @@ export function markMatch(cell: HTMLElement, wanted: string, room: number): void
       continue;
     }
     const end = start + wanted.length;
-    const isHidden = before + end + LEAD_IN > room && start > 2 * LEAD_IN;
-    const lead = isHidden ? ` …${node.data.slice(start - LEAD_IN, start)}` : node.data.slice(0, start);
+    const kept = Math.max(0, Math.floor(room / 2) - before - LEAD_IN);
+    const isHidden = before + end + LEAD_IN > room && start > kept + 2 * LEAD_IN;
+    const lead = isHidden
+      ? `${node.data.slice(0, kept)} … ${node.data.slice(start - LEAD_IN, start)}`
+      : node.data.slice(0, start);
     node.replaceWith(lead, element("mark", {}, [node.data.slice(start, end)]), node.data.slice(end));
     return;
   }

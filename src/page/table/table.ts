@@ -2,7 +2,7 @@ import { grouped } from "../../support/words.ts";
 import { button, element, portion } from "../dom.ts";
 import { onPoint } from "../session.ts";
 import { type RowOptions, TableBody } from "./body.ts";
-import { type ColumnFor, type Layout, layoutOf, type PageColumn } from "./columns.ts";
+import { type ColumnFor, type PageColumn, type TableLayout, tableLayout } from "./columns.ts";
 import { type Arrangement, afterClick, inOrder, rowFinder, wantedBy } from "./order.ts";
 
 export interface TableOptions<Row> extends RowOptions<Row> {
@@ -46,7 +46,7 @@ class Table<Row> {
   readonly name: string;
   arrangement: Arrangement;
   private width = 0;
-  private layout: Layout<Row> = { fitted: [], below: null, room: 0 };
+  private layout: TableLayout<Row> = { fitted: [], below: null, room: 0 };
   private find: (wanted: string) => readonly Row[] = () => [];
 
   constructor(private readonly options: TableOptions<Row>) {
@@ -71,7 +71,7 @@ class Table<Row> {
     }
     this.width = this.node.clientWidth;
     digitPixels ??= measureDigit(this.node);
-    this.layout = layoutOf(this.columns, this.width / digitPixels);
+    this.layout = tableLayout(this.columns, this.width / digitPixels);
     this.find = rowFinder(this.options.rows, this.layout);
     this.input.value = this.arrangement.filter;
     this.arrange(this.arrangement);

@@ -79,22 +79,21 @@ function whyNoText({ category, source, label }: ContextItem, isHosted: boolean):
   return label && category !== "image" ? "" : (UNREADABLE[category] ?? "");
 }
 
-const keyOf = ({ file, line }: Source): string => `${line} ${file}`;
-
-/** The request that wrote each line's item, or that called the tool whose output it is. */
-function requestsByLine({ items }: Thread<"items">): Map<string, Request> {
-  const requests = new Map<string, Request>();
+/** Gives a function that finds the request which wrote the item on a line. */
+function authorFinder({ items }: Thread<"items">): (source: Source) => Request | undefined {
+  const byFile = new Map<string, Map<number, Request>>();
   for (let index = 0; index < items.length; index++) {
-    const { source, writtenBy, calledBy } = items.at(index);
-    const request = writtenBy ?? calledBy;
-    if (request) requests.set(keyOf(source), request);
+    const { source, writtenBy } = items.at(index);
+    if (writtenBy) entryOf(byFile, source.file, () => new Map()).set(source.line, writtenBy);
   }
-  return requests;
+  return ({ file, line }) => byFile.get(file)?.get(line);
 }
 
 /** One line can hold several items of one name, as that of a compaction does. They are told apart by their places. */
 function numberNamesakes(rows: readonly ItemRow[]): void {
-  const inLines = rows.filter(({ line }) => line !== null);
+  const inLines = rows.filter(
+    ({ line }, index) => line !== null && (line === rows[index - 1]?.line || line === rows[index + 1]?.line),
+  );
   for (const alike of groupBy(inLines, ({ file, line, label }) => `${file} ${line} ${label}`).values())
     if (alike.length > 1) for (const [index, row] of alike.entries()) row.label += ` (${index + 1} of ${alike.length})`;
 }
@@ -112,14 +111,14 @@ export function carriedItems(analyses: readonly ContextAnalysis[], sources: Item
   const carried: CarriedItems = { items: [], tools, samples: new Map() };
 
   for (const { thread, items, samples } of analyses) {
-    const byLine = requestsByLine(thread);
+    const authorOf = authorFinder(thread);
     const indexes = new Map<ContextItem, number>();
 
     function originOf(
       { source, turn, firstSample }: ContextItem,
       caller: Request | null,
     ): Pick<ItemRow, "turn" | "request"> {
-      const author = caller ?? (source && byLine.get(keyOf(source)));
+      const author = caller ?? (source && authorOf(source));
       if (author && places.hasRequest(author))
         return { turn: turnOf.get(author) ?? 0, request: places.request(author) };
       const first = samples[firstSample];
