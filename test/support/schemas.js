@@ -71,7 +71,7 @@ function converter(checker) {
 
 /** By the names of the fields of `Documents`. */
 export function schemasFromTypes() {
-  const file = path.join(ROOT, "src/views/documents.ts");
+  const file = path.join(ROOT, "src/cli/documents.ts");
   const { config } = ts.readConfigFile(path.join(ROOT, "tsconfig.json"), ts.sys.readFile);
   const program = ts.createProgram([file], ts.convertCompilerOptionsFromJson(config.compilerOptions, ROOT).options);
   const checker = program.getTypeChecker();

@@ -6,6 +6,7 @@ import type { Turn } from "../../model/turn.ts";
 import type { PlannedSpan } from "../../trace/span.ts";
 import { jsonLines } from "../../views/kit/json.ts";
 import { traceScreen } from "../../views/trace/screen.ts";
+import type { TraceDocument } from "../documents.ts";
 import { Exit, type Io, print, screenOf } from "../io.ts";
 import type { SessionFlags } from "../options.ts";
 import { warnOf } from "../render.ts";
@@ -30,11 +31,14 @@ async function printSpans(
     const scope = { isWanted: (wanted: Turn) => only?.some(({ turn }) => turn === wanted) ?? true };
     for (const plan of planSpans(session.threads, { ...DEFAULT_SPAN_OPTIONS, content }, scope)) yield* spansOf(plan);
   }
-  if (!limit) return print(io.stdout, jsonLines({ schemaVersion: 1, spans: spans() }));
+  if (!limit) return print(io.stdout, jsonLines({ schemaVersion: 1, spans: spans() } satisfies TraceDocument));
   const first: PlannedSpan[] = [];
   let count = 0;
   for (const span of spans()) if (count++ < limit) first.push(span);
-  await print(io.stdout, jsonLines({ schemaVersion: 1, spans: first, omitted: { spans: count - first.length } }));
+  await print(
+    io.stdout,
+    jsonLines({ schemaVersion: 1, spans: first, omitted: { spans: count - first.length } } satisfies TraceDocument),
+  );
 }
 
 export async function run(io: Io, [name]: string[], flags: Flags): Promise<Exit> {

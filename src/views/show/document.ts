@@ -7,9 +7,11 @@ function lineDocument({ source, role, records, text, findings }: ShownLine, cont
   return {
     source: sourceDocument(source),
     threadId: role?.thread.id ?? null,
+    /** Whether the line is a copy of the parent's. */
     inherited: role?.inherited ?? false,
     turnIndex: turn?.index ?? null,
     request: turn && tied ? turn.requests.indexOf(tied.request) + 1 : null,
+    /** What the line has of that request, whose place in the turn `request` gives, from 1. */
     holds: tied?.tie ?? null,
     records: records.map(({ types, at, whole }) => ({ types, at: isoTime(at), record: content ? whole : undefined })),
     text: content ? text : undefined,
@@ -18,6 +20,6 @@ function lineDocument({ source, role, records, text, findings }: ShownLine, cont
 }
 
 export const showDocument = (lines: readonly ShownLine[], content: boolean) => ({
-  schemaVersion: 1,
+  schemaVersion: 1 as const,
   lines: lines.map((line) => lineDocument(line, content)),
 });
