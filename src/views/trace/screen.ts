@@ -7,7 +7,7 @@ import { durationMs } from "../../model/totals.ts";
 import { sum } from "../../model/usage.ts";
 import { plural, shortId } from "../../support/words.ts";
 import { threadHeading, turnLabel } from "../kit/heading.ts";
-import { noticeSummary } from "../kit/notices.ts";
+import { capturedNotices } from "../kit/notices.ts";
 import { type Column, table } from "../kit/table.ts";
 import { duration, paint, type Screen, safe, wrap } from "../kit/text.ts";
 import { timeInWords } from "../kit/time.ts";
@@ -130,11 +130,10 @@ export function* traceScreen(screen: Screen, request: TraceRequest): Generator<s
   else yield* shortened(screen, request, turns);
 
   const session = isOneThread ? argumentOf(first.thread) : "THREAD";
-  const wasCaptured = turns.some(({ turn }) => turn.noticeCoverage !== "none");
   const notes = [
     ...LEGEND,
     isWhole && turns.length > 1 && "Each turn has its own time scale.",
-    wasCaptured && noticeSummary(turns.map(({ turn }) => turn)),
+    capturedNotices(turns.map(({ turn }) => turn)),
     !isWhole &&
       (turns.length > 1
         ? "--turn N draws another turn, and --verbose draws everything."
