@@ -93,7 +93,7 @@ const LARGE_FILE_BYTES = 200 * 2 ** 20;
 
 /** Spans are garbage many times their session's size, and by default V8 lets the heap grow fourfold before it collects. */
 function keepHeapSmall(): void {
-  setFlagsFromString("--heap-growing-percent=12");
+  setFlagsFromString("--heap-growing-percent=8");
   // The session's objects live long, and V8 would conclude that the short-lived ones do too.
   setFlagsFromString("--no-allocation-site-pretenuring");
 }

@@ -131,9 +131,8 @@ export class DeliveryRecord {
     }
     const spans = entries.map(({ key }) => key);
     const line = { sentAt: Date.now(), spans, requests, ...(partlyRejected && { partlyRejected }) };
-    const sent = this.threadOf(threadId);
-    acceptBatch(sent, line);
-    this.write(() => sent.file.append(line));
+    // A line that was written is read back when it is needed, like another process's.
+    if (!this.write(() => this.fileOf(threadId).append(line))) acceptBatch(this.threadOf(threadId), line);
   }
 
   /** A thread that was complete from a later `since` may hold turns that are wanted now. */
@@ -199,14 +198,16 @@ export class DeliveryRecord {
     this.write(() => this.index.append(line));
   }
 
-  private write(append: () => void): void {
+  private write(append: () => void): boolean {
     try {
       if (!this.hasHeader)
         this.index.append({ format: FORMAT, version: VERSION, endpoint: shownAddress(this.setup.destination) });
       this.hasHeader = true;
       append();
+      return true;
     } catch (error) {
       this.cannotWrite(error);
+      return false;
     }
   }
 
