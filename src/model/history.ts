@@ -131,7 +131,7 @@ export type HistoryEntry =
   | { kind: "effort-appended" }
   | { kind: "setup-change"; of: SetupKind };
 
-/** What the file shows at the place where the cache was lost. docs/context.md describes each. */
+/** What the file shows at the place where the cache was lost. docs/methods.md describes each. */
 export type MissCause =
   | "compaction"
   | "fork"

@@ -1,4 +1,4 @@
-// npm run check:codex -- [VERSION | PATH] [--only TEXT] [--older VERSION | PATH]. See docs/new-codex.md.
+// npm run check:codex -- [VERSION | PATH] [--only TEXT] [--older VERSION | PATH]. See docs/contributing.md.
 import { execFile } from "node:child_process";
 import fs from "node:fs";
 import { availableParallelism } from "node:os";

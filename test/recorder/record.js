@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// Records one scenario with one Codex binary. See docs/new-codex.md.
+// Records one scenario with one Codex binary. See docs/contributing.md.
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";

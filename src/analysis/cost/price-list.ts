@@ -2,7 +2,7 @@ import { errorMessage, InspectError } from "../../support/errors.ts";
 import { listed } from "../../support/words.ts";
 import type { Price, Rates } from "./cost.ts";
 
-/** The file that `--prices` names. docs/cost.md has its format. */
+/** The file that `--prices` names. docs/methods.md has its format. */
 
 interface TierRates extends Rates {
   /** A request with more input than `above` is priced at these rates as a whole. */

@@ -1,4 +1,4 @@
-// Goes through a thread's recorded work again under other rules. docs/savings.md has the method and its errors.
+// Goes through a thread's recorded work again under other rules. docs/methods.md has the method and its errors.
 import { type Usage, uncachedInput } from "../../model/usage.ts";
 import { SIGN_IN_PAUSE_MS } from "../context/cache/cause.ts";
 import { BYTES_IN_TOKEN, type CompactionStep, isOutput, type Part, type SampleStep, type ThreadWork } from "./work.ts";

@@ -7,7 +7,7 @@ import { InspectError } from "../../support/errors.ts";
 import { asNumber, asString, asStrings, asTime, type JsonObject } from "../json.ts";
 import { readJsonLines } from "../json-lines.ts";
 
-/** The files that `inspect watch` keeps. Every later release must open them: see docs/watch.md before a change. */
+/** The files that `inspect watch` keeps. Every later release must open them: see docs/tracing.md before a change. */
 export const FORMAT = "rollout-inspector-capture";
 export const VERSION = 1;
 

@@ -1,5 +1,5 @@
 // Works out when a call ran. Codex writes a line when the model makes a call and another with its result, and between
-// the two the call may have queued, waited for approval, run, and had its result held back. See docs/time.md.
+// the two the call may have queued, waited for approval, run, and had its result held back. See docs/methods.md.
 import type { Body } from "../../model/events.ts";
 import type { Pause, ToolCall } from "../../model/tool-call.ts";
 import type { Approver, CallDetail, Failure } from "../../model/tool-events.ts";

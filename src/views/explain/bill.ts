@@ -4,6 +4,7 @@ import { BILL_CAUSES } from "../../analysis/explain/codes.ts";
 import type { Finding } from "../../model/findings.ts";
 import type { Source } from "../../model/source.ts";
 import { largest } from "../../support/collections.ts";
+import { shellWord } from "../../support/shell.ts";
 import { grouped, plural, shortId, signed } from "../../support/words.ts";
 import { diagnostics } from "../kit/diagnostics.ts";
 import { table } from "../kit/table.ts";
@@ -116,7 +117,7 @@ export function billReport(layout: Layout, answer: BillAnswer, findings: readonl
     diagnostics(layout, warningsIn(findings, layout.verbose), layout.verbose),
     [
       ...(steps.length > 0 && !layout.verbose ? ["--verbose lists the rows of these steps."] : []),
-      ...(request ? ["To see what is on a line:", `  inspect show ${place(request.source)}`] : []),
+      ...(request ? ["To see what is on a line:", `  inspect show ${shellWord(place(request.source))}`] : []),
     ],
   );
 }

@@ -4,6 +4,7 @@ import type { Way } from "../../analysis/explain/ways/way.ts";
 import { type Finding, severityOf } from "../../model/findings.ts";
 import type { Source } from "../../model/source.ts";
 import { groupBy, largest } from "../../support/collections.ts";
+import { shellWord } from "../../support/shell.ts";
 import { plural } from "../../support/words.ts";
 import { paint, place, type Screen, wrap } from "../kit/text.ts";
 import { accountLines, amountIn, linesWords, OUTSIDE_ANY_FILE, unrecordedSentences } from "./words.ts";
@@ -93,5 +94,5 @@ export const nextSteps = (layout: Layout): string[] =>
 export function showCommand(figures: readonly Figure[]): string[] {
   const lines = figures.flatMap((figure) => accountLines(figure, 0)).filter(({ sources }) => sources.length > 0);
   const source = (lines.find(({ code }) => code === "unexplained") ?? lines[0])?.sources[0];
-  return source ? ["To see what is on a line:", `  inspect show ${place(source)}`] : [];
+  return source ? ["To see what is on a line:", `  inspect show ${shellWord(place(source))}`] : [];
 }

@@ -1,5 +1,5 @@
 // The shapes that every command's JSON shares. Each field is named here, so that renaming one inside the program
-// cannot change what programs were promised. See docs/json.md.
+// cannot change what programs were promised. See docs/schemas/.
 import { type Cost, costOf, type Pricer, wholeCost } from "../../analysis/cost/cost.ts";
 import { type Finding, type FindingCode, type Severity, severityOf } from "../../model/findings.ts";
 import type { Request } from "../../model/request.ts";

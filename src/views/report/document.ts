@@ -1,5 +1,5 @@
 // The report's JSON. These shapes are a promise to programs: fields may be added, and none is renamed or removed.
-// See docs/json.md.
+// See docs/schemas/.
 import { type Highlight, type HighlightKind, highlights, type Measure } from "../../analysis/highlights.ts";
 import { turnTime } from "../../analysis/time.ts";
 import { contextLeft } from "../../model/context-window.ts";
