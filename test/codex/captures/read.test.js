@@ -85,7 +85,7 @@ test("coverage says how much was seen, and without a capture the answer is not n
     (await json(EXAMPLE, ...args)).threads[0].turns.map((turn) => turn.noticeCoverage).join();
   expect(await coverage()).toBe("none,none,none,none,none,none");
   expect(await coverage("--with", partial)).toBe("full,full,full,partial,none,none");
-  expect(await output(EXAMPLE)).toContain("SafetyBuffering notices: not captured.");
+  expect(await output("explain", EXAMPLE)).toMatch(/SafetyBuffering notices.*not captured/);
 });
 
 test("a HAR file's credentials reach no output", async () => {
