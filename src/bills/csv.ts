@@ -2,7 +2,7 @@ import { finished } from "node:stream/promises";
 import { CsvError, parse } from "csv-parse";
 import { parse as parseAll } from "csv-parse/sync";
 import { InspectError } from "../support/errors.ts";
-import { type DecimalMark, decimalMarkIn, Fields } from "./fields.ts";
+import { type DecimalMark, decimalMarkIn, RowFields } from "./fields.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 
@@ -52,7 +52,7 @@ export async function readCsv(
   chunks: AsyncIterable<Buffer>,
   { delimiter, columns: firstColumns, above, decimalMark }: CsvLayout,
   isHeader: (names: string[]) => boolean,
-  onRow: (row: Fields) => void,
+  onRow: (row: RowFields) => void,
 ): Promise<number | null> {
   const parser = parse({ ...OPTIONS, delimiter, max_record_size: MOST_ROW_BYTES });
   const done = finished(parser, { readable: false }).catch((error: unknown) => error);
@@ -84,7 +84,7 @@ export async function readCsv(
     columns.forEach((name, index) => {
       values[name] ??= cells[index] ?? "";
     });
-    onRow(new Fields(values, { file, line: at, row: at - headerLine }, decimalMark));
+    onRow(new RowFields(values, { file, line: at, row: at - headerLine }, decimalMark));
     return true;
   }
 

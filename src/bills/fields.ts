@@ -29,7 +29,7 @@ const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)([.,]\d+)? ?(Z|UTC|[+-]\
 const NOTHING = /^(?:|-|null|none)$/i;
 
 /** One JSON object or CSV line of a bill. A value that cannot be read for certain is an error, and never a zero. */
-export class Fields {
+export class RowFields {
   constructor(
     readonly values: JsonObject,
     readonly source: BillSource,
@@ -41,9 +41,9 @@ export class Fields {
   }
 
   /** An object within this one, which a database export holds as JSON text. */
-  within(name: string): Fields {
+  within(name: string): RowFields {
     const value = this.values[name];
-    return new Fields(asObject(typeof value === "string" ? parseObject(value) : value), this.source);
+    return new RowFields(asObject(typeof value === "string" ? parseObject(value) : value), this.source);
   }
 
   text(name: string): string | null {

@@ -2,7 +2,7 @@ import type { Bill, BilledUsage, BillRow } from "../model/bill.ts";
 import type { Finding } from "../model/findings.ts";
 import type { Period } from "../model/period.ts";
 import { InspectError } from "../support/errors.ts";
-import type { Fields } from "./fields.ts";
+import type { RowFields } from "./fields.ts";
 
 /** One kind of bill. To add another, write one of these in `formats/` and list it in `read.ts`. */
 export interface BillFormat extends Pick<Bill, "kind" | "rowIs" | "namesThreads"> {
@@ -14,7 +14,7 @@ export interface BillFormat extends Pick<Bill, "kind" | "rowIs" | "namesThreads"
 
 export interface FormatReader {
   /** A row, or a page without the rows of its `data`, which came before it. */
-  read(record: Fields): void;
+  read(record: RowFields): void;
   /** After the last file. */
   finish?(): void;
 }

@@ -7,7 +7,7 @@ import type { Period } from "../model/period.ts";
 import { InspectError } from "../support/errors.ts";
 import { grouped } from "../support/words.ts";
 import { csvLayout, readCsv } from "./csv.ts";
-import { Fields } from "./fields.ts";
+import { RowFields } from "./fields.ts";
 import { type BillFormat, type BillSink, type FormatReader, refusal } from "./format.ts";
 import { codexLog } from "./formats/codex-log.ts";
 import { litellm } from "./formats/litellm.ts";
@@ -167,7 +167,7 @@ class BillReader implements BillSink {
       const source = { file, line, row: isPage ? row : ++row };
       if (format) {
         known++;
-        this.readerOf(format, file).read(new Fields(record, source));
+        this.readerOf(format, file).read(new RowFields(record, source));
       } else if (!isPage) {
         if (known === 0) throw refusal(file, areDailySums(Object.keys(record)));
         throw new InspectError(`cannot read ${file}, row ${row}: it lacks fields that the rows before it have`);

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Exit, Io } from "./io.ts";
 
 /** Each flag is defined once, so it means the same in every command. */
 
@@ -55,3 +56,13 @@ export const formatOf = ({ json, format }: FormatFlags): Format => (json ? "json
 export const sessionOptions = (): Option[] => [flags.with(), flags.noCaptures()];
 export const formatOptions = (): Option[] => [flags.json(), flags.format()];
 export const costOptions = (): Option[] => [flags.cost(), flags.prices()];
+
+export type Handler<Flags> = (io: Io, args: string[], flags: Flags) => Promise<Exit>;
+
+/** Makes a command's action. Its code is loaded only when it runs, and with it OpenTelemetry, prices and charts. */
+export type Action = <Flags>(load: () => Promise<{ run: Handler<Flags> }>) => (this: Command) => Promise<void>;
+
+export const SESSION =
+  "a rollout file, a thread id or a unique part of one, a folder, or - for standard input (default: the session written to last in $CODEX_HOME)";
+
+export const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;

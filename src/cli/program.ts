@@ -1,11 +1,11 @@
 import { Command } from "commander";
 import { VERSION } from "../support/package.ts";
-import type { Action } from "./command.ts";
 import { defineContext } from "./context/command.ts";
 import { defineExplain } from "./explain/command.ts";
 import { defineExport } from "./export/command.ts";
 import type { Exit, Io } from "./io.ts";
 import { defineLimits } from "./limits/command.ts";
+import type { Action } from "./options.ts";
 import { defineRedact } from "./redact/command.ts";
 import { defineReport } from "./report/command.ts";
 import { defineSavings } from "./savings/command.ts";

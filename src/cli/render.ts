@@ -11,15 +11,15 @@ export interface Renderings {
   table(): Iterable<string> | Promise<Iterable<string>>;
   json(): unknown;
   sheet(): Sheet;
-  markdownLines?(): Iterable<string> | Promise<Iterable<string>>;
+  markdown(): Iterable<string> | Promise<Iterable<string>>;
 }
 
 export async function render(io: Io, format: Format, renderings: Renderings): Promise<void> {
   if (format === "table") return print(io.stdout, await renderings.table());
   if (format === "json") return print(io.stdout, jsonLines(renderings.json()));
-  if (format === "markdown" && renderings.markdownLines) return print(io.stdout, await renderings.markdownLines());
-  const { csvLines, toMarkdown } = await import("../views/kit/sheet-formats.ts");
-  return print(io.stdout, (format === "csv" ? csvLines : toMarkdown)(renderings.sheet()));
+  if (format === "markdown") return print(io.stdout, await renderings.markdown());
+  const { csvLines } = await import("../views/kit/csv.ts");
+  return print(io.stdout, csvLines(renderings.sheet()));
 }
 
 /**

@@ -2,7 +2,7 @@ import type { Stats } from "node:fs";
 import { statOf } from "../files/disk.ts";
 import { isChild } from "../model/family.ts";
 import type { Finding } from "../model/findings.ts";
-import { timeInId } from "../model/ids.ts";
+import { timeInId } from "../model/source.ts";
 import type { Identity } from "../model/thread.ts";
 import { entryOf, groupBy } from "../support/collections.ts";
 import { errorMessage, InspectError } from "../support/errors.ts";

@@ -1,5 +1,6 @@
 // Works out which reset dates belong together. A date usually stands for one window of one account, but the provider also
 // gives a window several: a date can wander, roll on with the clock, move away and back, or alternate with a second one.
+
 import type { Time } from "../../model/source.ts";
 import { groupBy } from "../../support/collections.ts";
 import { MINUTE_MS } from "../../support/durations.ts";
@@ -15,7 +16,7 @@ const COUNTER_TOLERANCE_MS = 3000;
 export const JITTER_POINTS = 2;
 
 /** A stray counter answers at most this many requests in a row. The most that was seen is three. */
-export const STRAY_READINGS = 4;
+const STRAY_READINGS = 4;
 
 /** One percentage of one window. */
 export interface Point {

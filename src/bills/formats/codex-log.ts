@@ -1,7 +1,7 @@
 // The log events that Codex's own OpenTelemetry exporter sends, as OTLP requests in JSON.
 import { asArray, asObject, asString, asTime, type JsonObject } from "../../codex/json.ts";
 import { type BillRow, fingerprint } from "../../model/bill.ts";
-import { billedUsage, Fields, idIn, modelIn } from "../fields.ts";
+import { billedUsage, idIn, modelIn, RowFields } from "../fields.ts";
 import { type BillFormat, billRow } from "../format.ts";
 
 const objectsIn = (parents: readonly JsonObject[], name: string): JsonObject[] =>
@@ -17,7 +17,7 @@ function attributesOf(event: JsonObject): JsonObject {
   return attributes;
 }
 
-function rowOf(event: JsonObject, attributes: Fields): BillRow {
+function rowOf(event: JsonObject, attributes: RowFields): BillRow {
   // The record's own time is zero.
   const at = attributes.time("event.timestamp")?.at ?? asTime(Number(event.observedTimeUnixNano) / 1e6);
   if (!at) throw attributes.fault("event.timestamp", "is no time of the form 2026-03-02T14:30:00Z");
@@ -51,7 +51,7 @@ export const codexLog: BillFormat = {
           const attributes = attributesOf(event);
           // The same event also comes without counts: once more over HTTP, and for a stream that broke.
           if (attributes["event.kind"] !== "response.completed" || attributes.input_token_count === undefined) continue;
-          const row = rowOf(event, new Fields(attributes, { ...source, row: ++rows }));
+          const row = rowOf(event, new RowFields(attributes, { ...source, row: ++rows }));
           into.add(row, fingerprint(`${row.thread} ${row.at} ${row.usage.input} ${row.usage.output}`));
         }
       },

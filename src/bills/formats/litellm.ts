@@ -4,13 +4,13 @@ import type { Finding } from "../../model/findings.ts";
 import type { Source } from "../../model/source.ts";
 import { groupBy, largest } from "../../support/collections.ts";
 import { grouped } from "../../support/words.ts";
-import { billedUsage, type Fields, idIn, modelIn } from "../fields.ts";
+import { billedUsage, idIn, modelIn, type RowFields } from "../fields.ts";
 import { type BillFormat, billRow } from "../format.ts";
 
 /** Neither endpoint gives or counts more rows than this. */
 const ENDPOINT_LIMIT = 10_000;
 
-function rowOf(record: Fields): BillRow {
+function rowOf(record: RowFields): BillRow {
   const start = record.time("startTime");
   if (!start) throw record.fault("startTime", "is no time of the form 2026-03-02T14:30:00Z");
   const metadata = record.within("metadata");
@@ -72,7 +72,7 @@ export const litellm: BillFormat = {
     (has("request_id") && has("prompt_tokens") && has("completion_tokens")) || (has("data") && has("total_pages")),
   open(into) {
     const pages: Page[] = [];
-    const lastRows = new Map<string, Fields>();
+    const lastRows = new Map<string, RowFields>();
     return {
       read(record) {
         const { source } = record;

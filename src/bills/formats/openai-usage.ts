@@ -6,21 +6,21 @@ import type { Source } from "../../model/source.ts";
 import { sum } from "../../model/usage.ts";
 import { entryOf, groupBy, maxBy } from "../../support/collections.ts";
 import { InspectError } from "../../support/errors.ts";
-import { billedUsage, Fields, modelIn } from "../fields.ts";
+import { billedUsage, modelIn, RowFields } from "../fields.ts";
 import { type BillFormat, type BillSink, billRow, refusal } from "../format.ts";
 
 /** What an export can be grouped by. A field is empty unless it is. */
 const GROUPS = ["model", "project_id", "user_id", "api_key_id", "batch", "service_tier"];
 
 /** A spreadsheet may round the seconds to 1.8E+09, and leaves the ISO time beside them alone. */
-function timeOf(record: Fields, name: string): number {
+function timeOf(record: RowFields, name: string): number {
   const iso = /^\d{10}$/.test(record.text(name) ?? "") ? null : record.time(`${name}_iso`);
   const time = iso ? iso.at - iso.roundingMs : secondsAsTime(record.count(name));
   if (time === null) throw record.fault(name, "is no time in Unix seconds");
   return time;
 }
 
-function rowOf(result: Fields, { from, to }: Period): BillRow {
+function rowOf(result: RowFields, { from, to }: Period): BillRow {
   const { file } = result.source;
   if (result.has("amount")) throw refusal(file, true);
   if (!result.has("input_tokens") || !result.has("output_tokens"))
@@ -118,7 +118,7 @@ export const openAiUsage: BillFormat = {
     /** The results that one export has for the current bucket so far, by their groups. */
     let run = { bucket: "", lastRow: 0, totals: new Map<string, number[]>() };
 
-    function readBucket(record: Fields): void {
+    function readBucket(record: RowFields): void {
       const period = { from: timeOf(record, "start_time"), to: timeOf(record, "end_time") };
       if (period.to <= period.from) throw record.fault("end_time", "is not after start_time");
       into.cover(period);
@@ -129,7 +129,7 @@ export const openAiUsage: BillFormat = {
       if (record.has("results") || name !== run.bucket || position !== run.lastRow + 1)
         run = { bucket: name, lastRow: 0, totals: new Map() };
       run.lastRow = position;
-      const listed = asArray(record.values.results).map((result) => new Fields(asObject(result), record.source));
+      const listed = asArray(record.values.results).map((result) => new RowFields(asObject(result), record.source));
       for (const result of record.has("results") ? listed : [record]) {
         const row = rowOf(result, period);
         if (row.usage.total === 0) continue;

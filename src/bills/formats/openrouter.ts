@@ -1,9 +1,9 @@
 // OpenRouter's CSV of requests.
-import { billedUsage, type Fields, idIn, modelIn, wholeSecond } from "../fields.ts";
+import { billedUsage, idIn, modelIn, type RowFields, wholeSecond } from "../fields.ts";
 import { type BillFormat, billRow } from "../format.ts";
 
 /** A spreadsheet rewrites the time in its own country's form, but the id holds the same time in Unix seconds. */
-function timeOf(record: Fields) {
+function timeOf(record: RowFields) {
   const seconds = /^gen-(\d{10})-/.exec(record.text("generation_id") ?? "")?.[1];
   const written = record.time("created_at");
   const time = seconds && (!written || written.roundingMs > 0) ? wholeSecond(Number(seconds) * 1000) : written;

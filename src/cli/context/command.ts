@@ -1,6 +1,5 @@
 import { type Command, Option } from "commander";
-import { type Action, examples } from "../command.ts";
-import { addOptions, costOptions, flags, formatOptions, sessionOptions } from "../options.ts";
+import { type Action, addOptions, costOptions, examples, flags, formatOptions, sessionOptions } from "../options.ts";
 import { cacheOption, SESSIONS, selectorOptions } from "../selector.ts";
 
 export function defineContext(program: Command, action: Action): void {

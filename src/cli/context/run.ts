@@ -121,7 +121,7 @@ async function printCsv(io: Io, families: Families): Promise<void> {
   const threads: ThreadCategories[] = [];
   for await (const family of families.each({ rows: ROWS, texts: false, requests: false, setupApart: true }))
     for (const { identity, categories } of family.threads) threads.push({ identity, categories });
-  const { csvLines } = await import("../../views/kit/sheet-formats.ts");
+  const { csvLines } = await import("../../views/kit/csv.ts");
   await print(io.stdout, csvLines(categoriesSheet(threads)));
 }
 

@@ -72,7 +72,7 @@ export async function explainBill(io: Io, names: string[], files: string[], flag
     await print(io.stdout, jsonLines(explainBillDocument(answer, { sound, threads, findings }, limitOf(flags))));
   }
   if (format === "csv") {
-    const { csvLines } = await import("../../views/kit/sheet-formats.ts");
+    const { csvLines } = await import("../../views/kit/csv.ts");
     await print(io.stdout, csvLines(billSheet(answer)));
     await warnOf(io, findings);
   }

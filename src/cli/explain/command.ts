@@ -1,6 +1,5 @@
 import { type Command, Option } from "commander";
-import { type Action, examples } from "../command.ts";
-import { addOptions, flags, formatOptions, sessionOptions } from "../options.ts";
+import { type Action, addOptions, examples, flags, formatOptions, sessionOptions } from "../options.ts";
 import { cacheOption, SESSIONS, selectorOptions } from "../selector.ts";
 
 export function defineExplain(program: Command, action: Action): void {

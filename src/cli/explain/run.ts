@@ -16,7 +16,7 @@ import { periodReport } from "../../views/explain/period.ts";
 import { figuresSheet, periodSheet } from "../../views/explain/sheet.ts";
 import { explainReport } from "../../views/explain/table.ts";
 import { forPosting } from "../../views/kit/posting.ts";
-import { Exit, type Io, print, say, UsageError } from "../io.ts";
+import { Exit, type Io, say, UsageError } from "../io.ts";
 import { formatOf } from "../options.ts";
 import { pricerOf } from "../prices.ts";
 import { type Renderings, render } from "../render.ts";
@@ -25,11 +25,11 @@ import { type OpenSelection, openSelection } from "../session.ts";
 import { type ExplainFlags, forReading, layoutOf, limitOf } from "./flags.ts";
 import { PERIOD_TASK } from "./tasks.ts";
 
-/** An explanation in each format. Its Markdown is a whole report, where other commands print their sheet. */
 interface Answer extends Renderings {
   sound: boolean;
-  markdown(views: typeof import("../../views/explain/markdown.ts")): string[];
 }
+
+const markdownViews = () => import("../../views/explain/markdown.ts");
 
 async function expectedOf(flags: ExplainFlags): Promise<Expected | null> {
   const { expect } = flags;
@@ -73,7 +73,7 @@ async function ofThreads(io: Io, names: string[], flags: ExplainFlags, expected:
     table: () => explainReport(layoutOf(io, flags), explanation, search),
     json: () => explainDocument(explanation, search, limitOf(flags)),
     sheet: () => figuresSheet(explanation),
-    markdown: ({ explainMarkdown }) => explainMarkdown(explanation, search, layoutOf(io, flags)),
+    markdown: async () => (await markdownViews()).explainMarkdown(explanation, search, layoutOf(io, flags)),
   };
 }
 
@@ -87,16 +87,14 @@ async function ofPeriod(io: Io, names: string[], flags: ExplainFlags, expected: 
     table: () => periodReport(layoutOf(io, flags), explanation, typed),
     json: () => periodDocument(explanation, limitOf(flags)),
     sheet: () => periodSheet(explanation),
-    markdown: ({ periodMarkdown }) => periodMarkdown(explanation, flags.verbose ?? false),
+    markdown: async () => (await markdownViews()).periodMarkdown(explanation, flags.verbose ?? false),
   };
 }
 
 export async function run(io: Io, names: string[], flags: ExplainFlags): Promise<Exit> {
   if (flags.bill) return (await import("./bill.ts")).explainBill(io, names, flags.bill, flags);
   const answer = await (isSelecting(flags) ? ofPeriod : ofThreads)(io, names, flags, await expectedOf(flags));
-  const format = formatOf(flags);
-  if (format === "markdown") await print(io.stdout, answer.markdown(await import("../../views/explain/markdown.ts")));
-  else await render(io, format, answer);
+  await render(io, formatOf(flags), answer);
   if (!flags.check || answer.sound) return Exit.done;
   say(io, "check failed: something is unexplained, or a file is damaged");
   return Exit.checkFailed;

@@ -1,7 +1,6 @@
 import { type Command, Option } from "commander";
-import { type Action, examples } from "../command.ts";
 import { deliveryOptions } from "../delivery.ts";
-import { addOptions, flags, sessionOptions } from "../options.ts";
+import { type Action, addOptions, examples, flags, sessionOptions } from "../options.ts";
 import { SESSIONS, selectorOptions } from "../selector.ts";
 
 export function defineExport(program: Command, action: Action): void {

@@ -1,6 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { type Action, examples } from "../command.ts";
-import { addOptions, flags, formatOptions } from "../options.ts";
+import { type Action, addOptions, examples, flags, formatOptions } from "../options.ts";
 import { cacheOption, selectorOptions } from "../selector.ts";
 
 const MINUTES: Record<string, number> = { m: 1, h: 60, d: 1440, w: 10_080 };

@@ -51,7 +51,7 @@ export async function run(io: Io, folders: string[], flags: Flags): Promise<Exit
       const titles = await titlesOf(sessionsShown(choice), digests.folders);
       return (await table()).limitsReport(screenOf(io, io.stdout), { ...view, titles });
     },
-    markdownLines: async () => (await table()).limitsMarkdown(view),
+    markdown: async () => (await table()).limitsMarkdown(view),
     json: () => limitsDocument({ windows, otherStoppedTurns }, shown, findings),
     sheet: () => limitsSheet(windows.slice(-shown)),
   });

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type Action, examples } from "../command.ts";
+import { type Action, examples } from "../options.ts";
 
 export function defineRedact(program: Command, action: Action): void {
   program

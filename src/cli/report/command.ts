@@ -1,6 +1,14 @@
 import { type Command, Option } from "commander";
-import { type Action, examples, SESSION } from "../command.ts";
-import { addOptions, costOptions, flags, formatOptions, sessionOptions } from "../options.ts";
+import {
+  type Action,
+  addOptions,
+  costOptions,
+  examples,
+  flags,
+  formatOptions,
+  SESSION,
+  sessionOptions,
+} from "../options.ts";
 
 export function defineReport(program: Command, action: Action): void {
   const html = new Option("--html <file>", "write one self-contained page instead").conflicts([

@@ -47,7 +47,7 @@ export async function run(io: Io, [name]: string[], flags: Flags): Promise<Exit>
     return read(ALL_NEEDS, (session) => writePage(io, html, session, options));
   }
   if (format === "csv" && turn === undefined) {
-    const { csvLines } = await import("../../views/kit/sheet-formats.ts");
+    const { csvLines } = await import("../../views/kit/csv.ts");
     return read([], (session) => print(io.stdout, csvLines(turnsSheet(session, options))));
   }
   if (format === "table" && turn === undefined && (await selection.bytes()) > MOST_BYTES_WITH_WAITS)
@@ -57,7 +57,7 @@ export async function run(io: Io, [name]: string[], flags: Flags): Promise<Exit>
     return render(io, format, {
       table: () => (only ? turnReport(settingOf(session), only) : report(settingOf(session), session, session)),
       json: () => reportDocument(session, options, only, limit),
-      async markdownLines() {
+      async markdown() {
         const { reportMarkdown, turnMarkdown } = await import("../../views/report/markdown.ts");
         return only ? turnMarkdown(only, { ...options, limit }) : reportMarkdown(session, { ...options, limit });
       },

@@ -1,6 +1,5 @@
 import { type Command, Option } from "commander";
-import { type Action, examples } from "../command.ts";
-import { addOptions, flags, formatOptions } from "../options.ts";
+import { type Action, addOptions, examples, flags, formatOptions } from "../options.ts";
 import { cacheOption, selectorOptions } from "../selector.ts";
 
 export function defineSavings(program: Command, action: Action): void {

@@ -62,7 +62,7 @@ export async function run(io: Io, names: string[], given: Flags): Promise<Exit> 
     table: () => savingsReport(screenOf(io, io.stdout), view),
     json: () => document,
     sheet: () => savingsSheet(document),
-    markdownLines: () => savingsMarkdown(view),
+    markdown: () => savingsMarkdown(view),
   });
   await warnOf(io, findings);
   return Exit.done;

@@ -1,7 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { GROUPINGS, type Grouping, isWithinThread, ORDERS } from "../../analysis/sessions/groupings.ts";
-import { type Action, examples } from "../command.ts";
-import { addOptions, costOptions, flags, formatOptions } from "../options.ts";
+import { type Action, addOptions, costOptions, examples, flags, formatOptions } from "../options.ts";
 import { cacheOption, selectorOptions } from "../selector.ts";
 
 function groupingNamed(name: string): Grouping {

@@ -103,7 +103,7 @@ export async function run(io: Io, args: string[], flags: Flags): Promise<Exit> {
   const table = () => import("../../views/sessions/table.ts");
   await render(io, format, {
     table: async () => (await table()).sessionsReport(screenOf(io, io.stdout), list),
-    markdownLines: async () => (await table()).sessionsMarkdown(list),
+    markdown: async () => (await table()).sessionsMarkdown(list),
     json: () => sessionsDocument(list),
     sheet: () => sessionsSheet(list),
   });

@@ -1,6 +1,5 @@
 import { type Command, Option } from "commander";
-import { type Action, examples } from "../command.ts";
-import { addOptions, flags, wholeNumber } from "../options.ts";
+import { type Action, addOptions, examples, flags, wholeNumber } from "../options.ts";
 
 export function defineShow(program: Command, action: Action): void {
   addOptions(

@@ -1,6 +1,5 @@
 import { type Command, Option } from "commander";
-import { type Action, examples, SESSION } from "../command.ts";
-import { addOptions, flags, sessionOptions } from "../options.ts";
+import { type Action, addOptions, examples, flags, SESSION, sessionOptions } from "../options.ts";
 
 export function defineTrace(program: Command, action: Action): void {
   addOptions(

@@ -1,7 +1,6 @@
 import { type Command, Option } from "commander";
-import { type Action, examples } from "../command.ts";
 import { deliveryOptions } from "../delivery.ts";
-import { addOptions, flags } from "../options.ts";
+import { type Action, addOptions, examples, flags } from "../options.ts";
 
 export function defineWatch(program: Command, action: Action): void {
   addOptions(

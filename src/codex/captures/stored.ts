@@ -9,7 +9,7 @@ import { readJsonLines } from "../json-lines.ts";
 
 /** The files that `inspect watch` keeps. Every later release must open them: see docs/tracing.md before a change. */
 export const FORMAT = "rollout-inspector-capture";
-export const VERSION = 1;
+export const FORMAT_VERSION = 1;
 
 export type StoredRecord =
   | { type: "attached"; from: number; to: number }
@@ -59,7 +59,7 @@ export class StoredCapture {
 
   accept(record: JsonObject, source: Source): void {
     if (record.format === FORMAT) {
-      if (Number(record.version) > VERSION)
+      if (Number(record.version) > FORMAT_VERSION)
         throw new InspectError(`${source.file} was written by a newer rollout-inspector; upgrade to read it`);
       this.threadId = asString(record.threadId) ?? this.threadId;
     } else if (record.type === "attached") {

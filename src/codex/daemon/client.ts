@@ -18,7 +18,7 @@ export const isActive = (status: unknown): boolean => asObject(status).type === 
 
 const STATUS_METHODS: unknown[] = ["thread/started", "thread/status/changed", "thread/closed"];
 
-export function decodeStatus({ method, params }: JsonObject): ThreadStatus | null {
+function decodeStatus({ method, params }: JsonObject): ThreadStatus | null {
   const { threadId, status, thread } = asObject(params);
   const started = asObject(thread);
   const id = asString(threadId ?? started.id);

@@ -1,4 +1,4 @@
-import { timeInId } from "../../model/ids.ts";
+import { timeInId } from "../../model/source.ts";
 import { entryOf } from "../../support/collections.ts";
 import { asArray, asObject, asString, isObject, type JsonObject, parseObject } from "../json.ts";
 import {

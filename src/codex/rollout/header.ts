@@ -35,7 +35,7 @@ function relationOf({ subagent, internal }: JsonObject, forkedFromId: string | n
 }
 
 /** The key is `id`: a child's `session_id` is its root's. */
-export function decodeHeader(meta: JsonObject, { bare }: { bare: boolean }): Header | null {
+function decodeHeader(meta: JsonObject, { bare }: { bare: boolean }): Header | null {
   const id = asString(meta.id);
   if (!id) return null;
   const source = asObject(meta.source);

@@ -1,6 +1,5 @@
 import type { Finding } from "../../model/findings.ts";
-import { timeInId } from "../../model/ids.ts";
-import type { Source } from "../../model/source.ts";
+import { type Source, timeInId } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
 import type { AgentAddress } from "../../model/tool-call.ts";
 import type { Turn } from "../../model/turn.ts";

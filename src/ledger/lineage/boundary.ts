@@ -1,6 +1,6 @@
 import type { Header } from "../../model/events.ts";
-import { timeInId } from "../../model/ids.ts";
 import type { Request } from "../../model/request.ts";
+import { timeInId } from "../../model/source.ts";
 import type { Inheritance } from "../../model/thread.ts";
 import { durationMs } from "../../model/totals.ts";
 import type { Turn } from "../../model/turn.ts";

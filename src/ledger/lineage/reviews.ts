@@ -1,4 +1,4 @@
-import { timeInId } from "../../model/ids.ts";
+import { timeInId } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
 import type { Turn } from "../../model/turn.ts";
 import { maxBy } from "../../support/collections.ts";

@@ -57,7 +57,7 @@ async function findPrompt(
 const withoutFile = (error: unknown) => (error instanceof InspectError ? null : Promise.reject(error));
 
 /** The start of a thread's first prompt. */
-export const firstPromptOf = (thread: PromptPlaces): Promise<string | null> =>
+const firstPromptOf = (thread: PromptPlaces): Promise<string | null> =>
   findPrompt(thread, USAGE_ONLY, (text) => text !== "").catch(withoutFile);
 
 /** Whether one of the threads' own prompts or steering messages holds a text, in any case. */

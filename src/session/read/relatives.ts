@@ -1,5 +1,5 @@
 import type { Catalog, Listed } from "../../codex/catalog.ts";
-import { timeInId } from "../../model/ids.ts";
+import { timeInId } from "../../model/source.ts";
 
 /** All that reading a family may ask about the files around it. */
 const QUESTIONS = {

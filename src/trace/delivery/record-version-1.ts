@@ -1,8 +1,8 @@
 // Release 0.2.0 recorded whole turns, in one file for each address, set of headers and choice of options. Its spans had
 // other ids, so sending one of those turns again would count its tokens twice. The files are read and never changed.
 import { hash } from "node:crypto";
-import { timeInId } from "../../model/ids.ts";
 import { inPeriod } from "../../model/period.ts";
+import { timeInId } from "../../model/source.ts";
 import { entryOf } from "../../support/collections.ts";
 import { LONGEST_REST_MS } from "../finality.ts";
 import type { TraceView } from "../identity.ts";

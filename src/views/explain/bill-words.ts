@@ -23,7 +23,7 @@ export interface BillAnswer {
   isSelection: boolean;
 }
 
-export const BILL_NAMES: Record<BillKind, string> = {
+const BILL_NAMES: Record<BillKind, string> = {
   litellm: "LiteLLM's spend log",
   "codex-log": "Codex's OpenTelemetry log",
   "openai-usage": "OpenAI's usage export",
@@ -31,7 +31,7 @@ export const BILL_NAMES: Record<BillKind, string> = {
 };
 
 /** "between 14:00 and 15:00 on 2026-03-02" */
-export function spanWords(calendar: Calendar, { from, to }: Period): string {
+function spanWords(calendar: Calendar, { from, to }: Period): string {
   const [first, last] = [calendar.minute(from), calendar.minute(to)];
   const [day, clock] = first.split(" ");
   if (first === last) return `at ${clock} on ${day}`;

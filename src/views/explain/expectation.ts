@@ -9,14 +9,14 @@ import { amountIn, aroundWords, ccusageSentence, OUTSIDE_ANY_FILE, scopeWords, W
 
 const MATCHES_SHOWN = 3;
 
-export const describe = (way: Way): string => `${wayWords(way)} (${way.figure.name})`;
+export const namedWay = (way: Way): string => `${wayWords(way)} (${way.figure.name})`;
 
 /** Several ways of counting often give the same number for the same threads. The first gets the account. */
 function matchBlock(layout: Layout, [way, ...twins]: [Way, ...Way[]]): string[] {
   const others = twins.map(({ figure }) => `${WAYS[figure.name]} (${figure.name})`);
   const [ccusage] = [way, ...twins].flatMap(({ figure }) => ccusageSentence(figure) ?? []);
   return paragraphs(
-    wayBlock(layout, way, describe(way)),
+    wayBlock(layout, way, namedWay(way)),
     others.length > 0 ? wrap(layout, `It is also ${listed(others)}.`) : [],
     ccusage ? wrap(layout, ccusage) : [],
   );
@@ -58,7 +58,7 @@ function noMatch(layout: Layout, expectation: Expectation): string[] {
   return paragraphs(
     [...titled(layout, ...lead), ...unrecordedList(layout, shortfall?.unrecorded ?? [], true)],
     near.length > 0 ? [near.length > 1 ? "The nearest are:" : "The nearest is:"] : [],
-    ...near.map((way) => wayBlock(layout, way, describe(way), off(way))),
+    ...near.map((way) => wayBlock(layout, way, namedWay(way), off(way))),
     wrap(layout, closing),
   );
 }

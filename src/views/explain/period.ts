@@ -6,7 +6,7 @@ import { diagnostics } from "../kit/diagnostics.ts";
 import { isUnknown, requestsInWords } from "../kit/requests.ts";
 import { paint, paragraphs, safe, wrap } from "../kit/text.ts";
 import { type Layout, nextSteps, showCommand, titled, unrecordedBlock, warningsIn, wayBlock } from "./blocks.ts";
-import { describe, expectationBlock } from "./expectation.ts";
+import { expectationBlock, namedWay } from "./expectation.ts";
 import { periodWords } from "./words.ts";
 
 function recordedLines(layout: Layout, { totals, count }: PeriodExplanation): string[] {
@@ -21,11 +21,11 @@ const isCommon = ({ name, scope }: Candidate): boolean =>
 
 function usualFigures(layout: Layout, { ways: all, unrecorded }: PeriodExplanation): string[] {
   const ways = all.filter((way) => layout.verbose || isCommon(way)).map(drawUp);
-  const same = ways.filter(({ figure }) => agrees(figure)).map(describe);
+  const same = ways.filter(({ figure }) => agrees(figure)).map(namedWay);
   const others = ways.filter(({ figure }) => !agrees(figure));
   return paragraphs(
     same.length > 0 ? wrap(layout, `That is also ${listed(same)}.`) : [],
-    ...others.map((way) => wayBlock(layout, way, describe(way))),
+    ...others.map((way) => wayBlock(layout, way, namedWay(way))),
     unrecordedBlock(layout, unrecorded, true),
     nextSteps(layout),
     showCommand(others.map(({ figure }) => figure)),

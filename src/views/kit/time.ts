@@ -12,7 +12,7 @@ export function timed(interval: Interval): string {
   return interval.timing === "recorded" ? text : `~${text}`;
 }
 
-export const TIME_PARTS: Record<keyof TurnTime, string> = {
+const TIME_PARTS: Record<keyof TurnTime, string> = {
   modelMs: "model",
   toolsMs: "tools",
   waitingMs: "waiting for you",

@@ -1,12 +1,13 @@
 // The items of the context: where each comes from, which tool's output it is, and which requests carried it.
 import type { ContextItem } from "../../analysis/context/attribution.ts";
-import { callFinder } from "../../analysis/context/calls.ts";
 import type { ContextAnalysis } from "../../analysis/context/context.ts";
 import { Shares } from "../../analysis/context/shares.ts";
 import { CATEGORIES, type Category } from "../../model/history.ts";
 import type { Request } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
 import type { Thread } from "../../model/thread.ts";
+import type { ToolCall } from "../../model/tool-call.ts";
+import { requestsOf } from "../../model/totals.ts";
 import { entryOf, groupBy } from "../../support/collections.ts";
 import type { ItemRow, RequestRow, ToolRow } from "./data.ts";
 import type { PageNames } from "./names.ts";
@@ -157,4 +158,13 @@ export function carriedItems(analyses: readonly ContextAnalysis[], sources: Item
   }
   numberNamesakes(carried.items);
   return carried;
+}
+
+/** Gives a function that finds the whole tool call which an item makes or answers. */
+export function callFinder(threads: readonly Thread<"calls">[]): (item: ContextItem) => ToolCall | null {
+  const calls = new Map<string, ToolCall>();
+  for (const thread of threads)
+    for (const call of requestsOf(thread.turns).flatMap((request) => thread.calls.of(request)))
+      calls.set(`${call.source.line} ${call.source.file}`, call);
+  return ({ callLine, source }) => calls.get(`${callLine} ${source?.file}`) ?? null;
 }

@@ -1,7 +1,7 @@
 import fs from "node:fs/promises";
 import path from "node:path";
 import { lock } from "proper-lockfile";
-import { FORMAT, identityOf, type StoredRecord, VERSION } from "../../codex/captures/stored.ts";
+import { FORMAT, FORMAT_VERSION, identityOf, type StoredRecord } from "../../codex/captures/stored.ts";
 import { storedPath } from "../../codex/captures/stored-path.ts";
 import { parseObject } from "../../codex/json.ts";
 import { makeFolder } from "../../files/disk.ts";
@@ -58,7 +58,7 @@ async function appendOnce(file: string, threadId: string, record: StoredRecord):
     const lines = end.toString().split("\n");
     const identity = identityOf(record);
     if (lines.some((line) => identityOf(parseObject(line) ?? {}) === identity)) return;
-    const header = size === 0 ? `${JSON.stringify({ format: FORMAT, version: VERSION, threadId })}\n` : "";
+    const header = size === 0 ? `${JSON.stringify({ format: FORMAT, version: FORMAT_VERSION, threadId })}\n` : "";
     // A watcher that was killed in mid-write has left a line open.
     const lead = lines.at(-1) === "" ? header : "\n";
     await handle.appendFile(`${lead}${JSON.stringify(record)}\n`);

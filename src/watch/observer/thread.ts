@@ -2,7 +2,12 @@ import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
 import type { DaemonAddress } from "../../codex/daemon/address.ts";
 import type { ObserverEvent } from "../../model/capture.ts";
-import { WORKER_LIMITS } from "../../support/workers.ts";
+
+/**
+ * V8 would set aside 512 MB of address space for the thread's compiled code, and ends the whole process if `ulimit -v`
+ * forbids that. The observer compiles a few megabytes.
+ */
+const WORKER_LIMITS = { codeRangeSizeMb: 32 };
 
 export interface ObserverSetup {
   daemon: DaemonAddress;

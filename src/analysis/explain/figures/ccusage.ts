@@ -3,7 +3,7 @@ import { hasParts, sameUsage } from "../../../model/usage.ts";
 import { entryOf, groupBy } from "../../../support/collections.ts";
 import type { StepCode, WayName } from "../codes.ts";
 import type { CountedLine, CountedThread } from "../counted.ts";
-import { type LineSum, type Measure, repeatsOf } from "./lines.ts";
+import { type LineSum, repeatsOf, type UsageMeasure } from "./lines.ts";
 
 // Which `token_count` lines ccusage 20.0.24 skips. The rules come from its documentation and from running it, and the
 // benchmark's section `explain-ccusage` asks the real program again.
@@ -90,7 +90,7 @@ function duplicates(lines: readonly CountedLine[]): CountedLine[] {
 }
 
 /** Its columns beside the total. Its input leaves out both cached input and cache writes. */
-const COLUMNS: [WayName, Measure][] = [
+const COLUMNS: [WayName, UsageMeasure][] = [
   ["ccusage-input", ({ input, cachedInput, cacheWriteInput }) => Math.max(0, input - cachedInput - cacheWriteInput)],
   ["ccusage-cache-read", ({ cachedInput }) => cachedInput],
   ["ccusage-cache-create", ({ cacheWriteInput }) => cacheWriteInput],

@@ -7,7 +7,7 @@ import type { StepCode, WayName } from "../codes.ts";
 import type { CountedLine, CountedRequest, CountedThread } from "../counted.ts";
 
 /** What is added up of a request or a line: its tokens, one kind of them, or its price. */
-export type Measure = (usage: Usage, settings: Settings, at: Time) => number;
+export type UsageMeasure = (usage: Usage, settings: Settings, at: Time) => number;
 
 /**
  * Most tools add up the `last_token_usage` of some of the `token_count` lines, each on the day of its timestamp. They
@@ -19,20 +19,20 @@ export interface LineSum {
   /** Each skipped line, with the step that says why, for the case that it was a real request. */
   skipped: ReadonlyMap<CountedLine, StepCode>;
   /** Left out, the total is added up. */
-  measure?: Measure;
+  measure?: UsageMeasure;
 }
 
 /** Some providers leave the total at zero. */
-const totalTokens: Measure = (usage) => usage.total || usage.input + usage.output;
+const totalTokens: UsageMeasure = (usage) => usage.total || usage.input + usage.output;
 
 export const isAdded = ({ skipped }: LineSum, period: Period, line: CountedLine, thread: CountedThread): boolean =>
   inPeriod(period, line.at ?? thread.createdAt) && !skipped.has(line);
 
-export const measured = (measure: Measure, { usage, settings, at }: CountedRequest): number =>
+export const measured = (measure: UsageMeasure, { usage, settings, at }: CountedRequest): number =>
   usage ? measure(usage, settings, at) : 0;
 
 /** A line is measured at its request's time, so that the two have one price. */
-export const measuredLine = (measure: Measure, { last, settings, requests, at }: CountedLine): number =>
+export const measuredLine = (measure: UsageMeasure, { last, settings, requests, at }: CountedLine): number =>
   measure(last, settings, requests[0]?.at ?? at);
 
 export function lineValue(way: LineSum, period: Period): number {

@@ -11,9 +11,9 @@ import {
   type LineSum,
   lineEntries,
   lineValue,
-  type Measure,
   measured,
   measuredLine,
+  type UsageMeasure,
 } from "../figures/lines.ts";
 import { type Candidate, candidate, type Scope } from "./way.ts";
 
@@ -34,10 +34,10 @@ function asCcusagePrices(settings: Settings, at: Time): Settings {
 
 /** The recorded requests at the prices of their day, and ccusage's lines as it prices them. */
 export function dollarCandidates(scope: Scope, ccusage: LineSum, period: Period, price: Pricer): Candidate[] {
-  const dated: Measure = (usage, settings, endedAt) =>
+  const dated: UsageMeasure = (usage, settings, endedAt) =>
     Math.round(MICRO_USD * (usdOf({ usage, settings, endedAt }, price) ?? 0));
   const recorded = sum(requestsOfPeriod(period, ccusage.threads), (request) => measured(dated, request));
-  const today: Measure = (usage, settings, at) => dated(usage, asCcusagePrices(settings, at), null);
+  const today: UsageMeasure = (usage, settings, at) => dated(usage, asCcusagePrices(settings, at), null);
 
   const entries = lineEntries({ ...ccusage, measure: dated }, period);
   for (const thread of ccusage.threads) {

@@ -1,7 +1,7 @@
 // AssemblyScript. A position within one line, and the steps that read the start of a record without decoding it.
 
-import { sixteen } from "./lanes";
 import { BACKSLASH, QUOTE } from "./text";
+import { sixteen } from "./vectors";
 
 const ZERO: u32 = 0x30;
 const LONGEST_SAFE_INTEGER: usize = 15;

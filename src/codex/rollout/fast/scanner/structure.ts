@@ -2,8 +2,8 @@
 // A block of 64 bytes becomes masks of 64 bits, one bit a byte, so that nearly all of the work needs no branch.
 
 import { noteLongText } from "./images";
-import { sixteen } from "./lanes";
 import { BACKSLASH, BLOCK, isEscaped, QUOTE, skipPlainBlocks } from "./text";
+import { sixteen } from "./vectors";
 
 const LF: u8 = 0x0a;
 const CR: u8 = 0x0d;

@@ -1,6 +1,6 @@
 // AssemblyScript. Steps through a JSON string without decoding it.
 
-import { sixteen } from "./lanes";
+import { sixteen } from "./vectors";
 
 export const QUOTE: u8 = 0x22;
 export const BACKSLASH: u8 = 0x5c;

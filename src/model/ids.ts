@@ -1,9 +1,0 @@
-import type { Time } from "./source.ts";
-
-const VERSION_7 = /^([0-9a-f]{8})-([0-9a-f]{4})-7[0-9a-f]{3}-[0-9a-f]{4}-[0-9a-f]{12}$/;
-
-/** A version 7 UUID begins with the time at which it was made. Copying a record does not change that. */
-export function timeInId(id: string | null): Time {
-  const [, high, low] = VERSION_7.exec(id ?? "") ?? [];
-  return high ? Number.parseInt(high + low, 16) : null;
-}
