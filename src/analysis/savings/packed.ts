@@ -83,7 +83,8 @@ class Reader {
 
   /** All are whole. Saying so keeps V8 from giving every count of every usage a box of its own. */
   private number(): number {
-    return Math.trunc(this.packed.numbers[this.at++] as number);
+    const number = this.packed.numbers[this.at++] as number;
+    return number === (number | 0) ? number | 0 : number;
   }
 
   private numberOrNull(): number | null {

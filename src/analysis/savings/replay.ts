@@ -1,5 +1,5 @@
 // Goes through a thread's recorded work again under other rules. docs/methods.md has the method and its errors.
-import { type Usage, uncachedInput } from "../../model/usage.ts";
+import { sum, type Usage, uncachedInput } from "../../model/usage.ts";
 import { SIGN_IN_PAUSE_MS } from "../context/cache/cause.ts";
 import { BYTES_IN_TOKEN, type CompactionStep, isOutput, type Part, type SampleStep, type ThreadWork } from "./work.ts";
 
@@ -263,4 +263,26 @@ const keepsAll = ({ tokens }: Part): number => tokens;
 export function replay(work: ThreadWork, rules: ReplayRules, assumed: Assumptions): ReplayedRequest[] {
   const { keeps = keepsAll, compactsAt = NEVER, newThreadAfterMs = NEVER } = rules;
   return new Replay(work, { keeps, compactsAt, newThreadAfterMs }, assumed).run();
+}
+
+/** Most threads are too short for most rules. Gives a quick test of whether some rules could change this one. */
+export function sensitivityOf({ steps }: ThreadWork): (rules: ReplayRules) => boolean {
+  const parts: Part[] = [];
+  let [fullest, longestPauseMs, lastTotal] = [0, -1, 0];
+  for (const step of steps) {
+    if (step.kind === "apart") continue;
+    for (const part of step.added) parts.push(part);
+    longestPauseMs = Math.max(longestPauseMs, step.pauseMs ?? -1);
+    // Another limit can move a recorded compaction either way.
+    if (step.kind === "compaction") fullest = NEVER;
+    else {
+      for (const { part } of step.dropped) parts.push(part);
+      fullest = Math.max(fullest, lastTotal + sum(step.added, ({ bytes }) => bytes) / BYTES_IN_TOKEN);
+      lastTotal = step.context + step.usage.output;
+    }
+  }
+  return ({ keeps, compactsAt, newThreadAfterMs = NEVER }) =>
+    (compactsAt !== undefined && fullest >= compactsAt) ||
+    longestPauseMs >= newThreadAfterMs ||
+    (keeps !== undefined && parts.some((part) => keeps(part) !== part.tokens));
 }

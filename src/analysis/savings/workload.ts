@@ -6,7 +6,7 @@ import { entryOf } from "../../support/collections.ts";
 import type { Pricer } from "../cost/cost.ts";
 import { type Change, rulesOf } from "./changes/changes.ts";
 import type { DrainKind } from "./drains.ts";
-import { type Assumptions, type ReplayRules, replay } from "./replay.ts";
+import { type Assumptions, type ReplayRules, replay, sensitivityOf } from "./replay.ts";
 import { Scale, WeighedThread } from "./scale.ts";
 import type { FamilyWork, WorkStep } from "./work.ts";
 
@@ -55,6 +55,22 @@ function ownMedian(values: number[]): number | null {
 
 type Replayed = Measured & Pick<ChangeOutcome, "usage" | "compactions">;
 
+interface ThreadOutcome extends Pick<ChangeOutcome, "usage" | "compactions"> {
+  weight: number;
+}
+
+/** A thread is replayed from its start, and only its requests in the period count. */
+function replayInPeriod(thread: WeighedThread, rules: ReplayRules, assumed: Assumptions): ThreadOutcome {
+  const all = replay(thread.work, rules, assumed);
+  const requests = thread.isAllInPeriod ? all : all.filter(({ place }) => thread.covers(place));
+  let [weight, compactions] = [0, 0];
+  for (const { place, usage, isCompaction } of requests) {
+    if (usage) weight += thread.weigh(place, usage);
+    if (isCompaction) compactions++;
+  }
+  return { weight, compactions, usage: totalsOf(requests).usage };
+}
+
 export class Workload {
   /** The families with a request in the period. */
   readonly families: readonly { id: string; threads: WeighedThread[]; weight: number }[];
@@ -65,6 +81,10 @@ export class Workload {
   private readonly scale: Scale;
   /** A value that is recommended has been replayed already. */
   private readonly replays = new Map<string, Replayed>();
+  private readonly unchanged = new Map<
+    WeighedThread,
+    { isChangedBy(rules: ReplayRules): boolean; asRecorded: ThreadOutcome }
+  >();
 
   constructor(all: readonly FamilyWork[], period: Period, pricer: Pricer) {
     const covers = ({ at }: WorkStep) => inPeriod(period, at);
@@ -114,22 +134,20 @@ export class Workload {
     return entryOf(this.replays, key, () => this.replayed(rulesOf(changes), refetchTokens));
   }
 
-  /** A thread is replayed from its start, and only its requests in the period count. */
   private replayed(rules: ReplayRules, refetchTokens: number): Replayed {
     const assumed = { ...this.assumed, refetchTokens };
     let total = NO_USAGE;
     let compactions = 0;
-    function savedIn(thread: WeighedThread): number {
-      const all = replay(thread.work, rules, assumed);
-      const requests = thread.isAllInPeriod ? all : all.filter(({ place }) => thread.covers(place));
-      let weight = 0;
-      for (const { place, usage, isCompaction } of requests) {
-        if (usage) weight += thread.weigh(place, usage);
-        if (isCompaction) compactions++;
-      }
-      total = plus(total, totalsOf(requests).usage);
-      return thread.weight - weight;
-    }
+    const savedIn = (thread: WeighedThread): number => {
+      const { isChangedBy, asRecorded } = entryOf(this.unchanged, thread, () => ({
+        isChangedBy: sensitivityOf(thread.work),
+        asRecorded: replayInPeriod(thread, {}, assumed),
+      }));
+      const outcome = isChangedBy(rules) ? replayInPeriod(thread, rules, assumed) : asRecorded;
+      total = plus(total, outcome.usage);
+      compactions += outcome.compactions;
+      return thread.weight - outcome.weight;
+    };
     return { ...this.measured(this.families.map(({ threads }) => sum(threads, savedIn))), usage: total, compactions };
   }
 

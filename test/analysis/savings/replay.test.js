@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parseChange, rulesOf } from "../../../src/analysis/savings/changes/changes.ts";
 import { packSteps, unpackSteps } from "../../../src/analysis/savings/packed.ts";
-import { replay } from "../../../src/analysis/savings/replay.ts";
+import { replay, sensitivityOf } from "../../../src/analysis/savings/replay.ts";
 import { UNKNOWN_SETTINGS } from "../../../src/model/request.ts";
 
 const usage = (input, cachedInput, output = 100) => ({
@@ -195,6 +195,21 @@ describe("for any thread", () => {
       fc.property(threads, (steps) => {
         const recorded = steps.slice(1).map(({ usage }) => [usage.input, usage.cachedInput]);
         expect(replayed(steps, []).map((request) => request.slice(-2))).toEqual(recorded);
+      }),
+      { numRuns: 300 },
+    );
+  });
+
+  test("a thread that is passed over as untouched would have come out of the replay unchanged", () => {
+    const tries = fc.oneof(
+      fc.integer({ min: 1, max: 200_000 }).map((size) => `model_auto_compact_token_limit=${size}`),
+      tokens.map((size) => `tool_output_token_limit=${size}`),
+      fc.constantFrom("new-thread-after=0s", "new-thread-after=1h", "new-thread-after=2h"),
+    );
+    fc.assert(
+      fc.property(threads, tries, (steps, one) => {
+        fc.pre(!sensitivityOf({ steps })(parseChange(one).rules));
+        expect(replayed(steps, [one])).toEqual(replayed(steps, []));
       }),
       { numRuns: 300 },
     );
