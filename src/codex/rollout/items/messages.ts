@@ -85,8 +85,8 @@ export const senderOf = (input: JsonObject): Sender | undefined =>
   input.type === "agent_message" ? "agent" : senderIn(textOf(input.content));
 
 /** Gives undefined for a message that is not about permissions. */
-export function namesGuardian({ role, content }: JsonObject): boolean | undefined {
-  const text = role === "developer" ? textOf(content) : "";
+export function namesGuardian({ type, role, content }: JsonObject): boolean | undefined {
+  const text = type === "message" && role === "developer" ? textOf(content) : "";
   if (!text.includes("<permissions instructions>")) return undefined;
   return /`approvals_reviewer` is `(?:auto_review|guardian_subagent)`/.test(text);
 }
