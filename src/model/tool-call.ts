@@ -72,7 +72,7 @@ export interface AgentAddress {
   spawned: boolean;
 }
 
-/** The tool with its MCP server, if it has one: `github/search`. Fit to leave the machine. */
+/** The tool with its MCP server, if it has one: `github/search`. A page or Markdown without `--content` numbers these. */
 export const toolName = ({ server, name }: Pick<ToolCall, "server" | "name">): string =>
   server === null || name.includes(`__${server}__`) ? name : `${server}/${name}`;
 

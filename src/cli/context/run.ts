@@ -7,6 +7,7 @@ import {
   threadNameOf,
 } from "../../analysis/context/summary.ts";
 import type { Pricer } from "../../analysis/cost/cost.ts";
+import { TOOLS } from "../../codex/redact/words.ts";
 import type { Finding } from "../../model/findings.ts";
 import { isBounded } from "../../model/period.ts";
 import { findingsOf } from "../../model/totals.ts";
@@ -100,7 +101,7 @@ async function printReport(io: Io, families: Families, price: Pricer | null, fla
   await print(
     io.stdout,
     formatOf(flags) === "markdown"
-      ? contextMarkdown(view, scope, content)
+      ? contextMarkdown(view, scope, { content, codexTools: TOOLS })
       : contextReport(view, { root: heading ?? [], scope }),
   );
 }

@@ -74,8 +74,11 @@ export function categoryList(view: ContextView): string[] {
 }
 
 /** Skills and MCP servers are listed however small they are, since the question is whether to keep them. */
-export function setupList(view: ContextView): string[] {
-  const all = view.overview.setup.ranked();
+export function setupList(view: ContextView, namesServers = true): string[] {
+  let servers = 0;
+  const all = view.overview.setup
+    .ranked()
+    .map((share) => (namesServers || share.server === null ? share : { ...share, server: String(++servers) }));
   const { rows } = ranked(all, view.limit, carriedOf);
   const optional = all.filter((share) => !rows.includes(share) && (share.server !== null || share.part === "skills"));
   const shown = [...rows, ...optional.slice(0, view.limit)];
@@ -87,9 +90,12 @@ export function setupList(view: ContextView): string[] {
   );
 }
 
-/** The tool outputs without the programs that made them, which are taken from the conversation. */
-export function toolList(view: ContextView): string[] {
-  const rows = view.overview.tools.ranked();
+/** For posting. Programs, and tools that are not Codex's own, say what the user works with, so none is named. */
+export function toolList(view: ContextView, codexTools: ReadonlySet<string>): string[] {
+  let others = 0;
+  const rows = view.overview.tools
+    .ranked()
+    .map((share) => (codexTools.has(share.tool) ? share : { ...share, tool: `other tool ${++others}` }));
   return list<(typeof rows)[number]>(
     view,
     [{ title: "Tool outputs", cell: ({ tool }) => tool }, ...shareColumns(view)],

@@ -94,12 +94,17 @@ export function contextReport(unformatted: Unformatted, { root, scope }: Context
 }
 
 /** What one pastes into a pull request. Without `content` it holds nothing of the conversation. */
-export function contextMarkdown(unformatted: Unformatted, scope: string | null, content: boolean): string[] {
+export function contextMarkdown(
+  unformatted: Unformatted,
+  scope: string | null,
+  { content, codexTools }: { content: boolean; codexTools: ReadonlySet<string> },
+): string[] {
   const { overview } = unformatted;
   const view: ContextView = { ...unformatted, verbose: false, draw: markdownRows };
   const opening = [markdownText(summary(overview, scope))];
   if (overview.totals.recordedRequests === 0) return opening;
-  const lists = [categoryList, setupList, ...(content ? [commandList, itemList] : [toolList]), accountTable];
+  const outputs = content ? [commandList(view), itemList(view)] : [toolList(view, codexTools)];
+  const lists = [categoryList(view), setupList(view, content), ...outputs, accountTable(view)];
   const notes = [CARRIED, cacheNote(overview), overview.cost && costNote(overview.cost)];
-  return paragraphs(opening, ...lists.map((section) => section(view)), [markdownText(notes.filter(Boolean).join(" "))]);
+  return paragraphs(opening, ...lists, [markdownText(notes.filter(Boolean).join(" "))]);
 }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { Billed, words } from "../../analysis/context/support.js";
 import { json, output, unwrapped } from "../../support/cli.js";
-import { add, EXAMPLE, fileWith, folderWith } from "../../support/files.js";
+import { add, EXAMPLE, fileWith, folderWith, recording } from "../../support/files.js";
 
 const DAY = 86_400;
 
@@ -93,4 +93,13 @@ test("Markdown does not name a file without a header by its name", async () => {
   const file = fileWith(session("/srv/shop", 0).lines.slice(1).join("\n"), "acme-merger.jsonl");
   const text = await output("context", file, "--format", "markdown");
   expect([text.includes("acme"), text.includes("**Total**")]).toEqual([false, true]);
+});
+
+test("Markdown names an MCP server and its tools only with --content", async () => {
+  const markdown = (...flags) =>
+    output("context", recording("0.177.3-mcp-and-search"), "--format", "markdown", ...flags);
+  const posted = await markdown();
+  expect(posted).not.toMatch(/shop|price/);
+  for (const name of ["MCP server 1", "other tool 1", "exec\\_command"]) expect(posted).toContain(name);
+  expect(await markdown("--content")).toContain("MCP server shop");
 });
