@@ -1,4 +1,5 @@
 // Each command beside the same command of the commit that `--baseline` names.
+import path from "node:path";
 import { example } from "../../support/files.js";
 import { homeOfManySessions, manyTurns } from "../homes.js";
 import { alternate, COMPARISON_TITLES, comparison, once, readingAlone } from "../measure.js";
@@ -12,7 +13,9 @@ export default async function baseline(bench) {
     rows.push(comparison(name, ...(await alternate([inspect(...args, ...ownFlags), bench.baseline(...args)], times))));
   }
   await compare("The report on a small session", [example("restart")], 5 * runs);
-  await compare("A table of 4,000 turns", [built("turns", (home) => manyTurns(home, 4000)).home], runs);
+  const { home: turns } = built("turns", (home) => manyTurns(home, 4000));
+  await compare("A table of 4,000 turns", [turns], runs);
+  await compare("Their page", [turns, "--html", path.join(bench.scratch, "page.html")], fewerRuns);
 
   const many = homeOfManySessions(bench);
   for (const flags of [[], ["--by", "day"]]) {
