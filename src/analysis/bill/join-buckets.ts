@@ -71,10 +71,10 @@ export function joinBuckets({ rows, span }: Bill, requests: readonly RolloutRequ
     const { at, settings } = request;
     if (at === null || settings.local) continue;
     // An export that is not grouped by model has one row for them all.
-    const [own, any] = [settings.model && modelKey(settings.model), null].map((model) =>
+    const [own, ofAll] = [settings.model && modelKey(settings.model), null].map((model) =>
       touched(bucketsOf.get(model) ?? [], request, at),
     );
-    const { options = [], isInside = false } = (own?.options.length ? own : any) ?? {};
+    const { options = [], isInside = false } = (own?.options.length ? own : ofAll) ?? {};
     if (isInside) options[0]?.sure.push(request);
     else undecided.set(request, options);
     if (!isInside && request.usage) for (const bucket of options) bucket.possible.push(request);

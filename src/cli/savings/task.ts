@@ -1,4 +1,5 @@
-import { type PackedSteps, packSteps, unpackSteps } from "../../analysis/savings/packed.ts";
+import type { Packed } from "../../analysis/packing.ts";
+import { packSteps, unpackSteps } from "../../analysis/savings/packed.ts";
 import { SAVINGS_NEEDS, type SavingsNeeds, workOf } from "../../analysis/savings/steps.ts";
 import type { FamilyWork, ThreadWork } from "../../analysis/savings/work.ts";
 import { familiesOf } from "../../model/family.ts";
@@ -8,7 +9,7 @@ import type { Selection } from "../../session/session.ts";
 import type { Task } from "../../session/task.ts";
 
 interface PackedWork {
-  families: { id: string; threads: (Omit<ThreadWork, "steps"> & { steps: PackedSteps })[] }[];
+  families: { id: string; threads: (Omit<ThreadWork, "steps"> & { steps: Packed })[] }[];
   warnings: Finding[];
 }
 
