@@ -19,10 +19,13 @@ function hasTooManyValues(json: string): boolean {
   return values > MOST_VALUES;
 }
 
-const isDeeperThan = (levels: number, value: unknown): boolean =>
-  typeof value === "object" &&
-  value !== null &&
-  (levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner)));
+function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  if (levels === 0) return true;
+  for (const inner of Array.isArray(value) ? value : Object.values(value))
+    if (typeof inner === "object" && isDeeperThan(levels - 1, inner)) return true;
+  return false;
+}
 
 /** The value, if the text is JSON within the limits. `pastLimit` says which limit it is past, if any. */
 export function parseJson(json: string): { value?: unknown; pastLimit?: string } {

@@ -31,19 +31,25 @@ export const USAGE_DEPTH = 3 + MOST_STEPS;
 /** A finding may be posted, so it repeats only what looks like one of Codex's names. */
 const shown = (name: string): string => (/^[\w/]{1,80}$/.test(name) ? name : "…");
 
+/** Every usage record is searched, so this builds a path only for an object that has a count. */
 function searchIn(value: object, type: string, path: string[], places: string[][]): void {
   const fields = value as JsonObject;
   const keys = Object.keys(fields);
-  const isKnown = path.length > 0 && KNOWN_PLACES.has(`${type} ${path.join(".")}`);
-  const isNew = (key: string) =>
-    isKnown ? !ROLLOUT_USAGE_KEYS.includes(key) && key.endsWith("_tokens") : USAGE_KEY.test(key);
-  const found = keys.find((key) => (asNumber(fields[key]) ?? 0) > 0 && isNew(key));
-  if (found) places.push([...path, found]);
+  let isKnown: boolean | undefined;
+  for (const key of keys) {
+    if (!key.endsWith("okens") || (asNumber(fields[key]) ?? 0) <= 0) continue;
+    isKnown ??= KNOWN_PLACES.has(`${type} ${path.join(".")}`);
+    if (isKnown ? ROLLOUT_USAGE_KEYS.includes(key) || !key.endsWith("_tokens") : !USAGE_KEY.test(key)) continue;
+    places.push([...path, key]);
+    break;
+  }
   if (path.length === MOST_STEPS) return;
   for (const key of keys) {
     const inner = fields[key];
-    if (typeof inner === "object" && inner !== null && !TOOL_DATA.has(key))
-      searchIn(inner, type, [...path, isObject(value) ? key : "*"], places);
+    if (typeof inner !== "object" || inner === null || TOOL_DATA.has(key)) continue;
+    path.push(isObject(value) ? key : "*");
+    searchIn(inner, type, path, places);
+    path.pop();
   }
 }
 

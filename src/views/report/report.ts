@@ -97,7 +97,7 @@ export function report(setting: Setting, session: Session<"history">, timed: Ses
     cost ? costNote(cost) : "",
     timed ? "" : NO_WAITS,
     `${capturedNotices(turns)} ${straySummary(session)}`.trim(),
-    `Add --turn N for a turn's requests. \`inspect explain ${argument}\` gives the evidence.`,
+    `${turns.length > 0 ? "Add --turn N for a turn's requests. " : ""}\`inspect explain ${argument}\` gives the evidence.`,
   );
   const timedThreads = new Map(timed?.threads.map((thread) => [thread.id, thread]));
   const reports = families.map((family) => familyReport(setting, family, timedThreads.get(family[0].id) ?? null));
