@@ -14,8 +14,8 @@ import { guessedSize } from "./sizes.ts";
 
 const plain = (role: ItemRole): Item => ({ kind: "item", role, detail: null });
 
-/** Enough for a response's id, and for the tag that a part of the history begins with. */
-const withoutHistory = abridged({ textBytes: 256 });
+/** Enough for a response's id, and for the tag that a part of the history begins with. Tools' schemas lie deeper. */
+const withoutHistory = abridged({ textBytes: 256, depth: 6 });
 
 export const compactedShortcut: Shortcut = (options, decode) =>
   options.needs.includes("items") ? "parse" : withoutHistory(options, decode);
