@@ -4,7 +4,7 @@ import type { Source } from "../model/source.ts";
 import type { Usage } from "../model/usage.ts";
 import { entryOf } from "../support/collections.ts";
 
-export interface Packed {
+export interface PackedNumbers {
   numbers: Float64Array;
   /** The files, codes and settings that the numbers point at. */
   values: unknown[];
@@ -25,7 +25,7 @@ export class Packer {
     for (const entry of entries) put(entry);
   }
 
-  packed(): Packed {
+  packed(): PackedNumbers {
     return { numbers: new Float64Array(this.numbers), values: [...this.values.keys()] };
   }
 }
@@ -34,7 +34,7 @@ export class Packer {
 export class Unpacker {
   private position = 0;
 
-  constructor(private readonly packed: Packed) {}
+  constructor(private readonly packed: PackedNumbers) {}
 
   numberOrNull(): number | null {
     const value = this.number();

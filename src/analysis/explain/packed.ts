@@ -1,10 +1,10 @@
 // A thread's figures as numbers. Both functions name the fields in the same order.
-import { type Packed, Packer, Unpacker } from "../packing.ts";
+import { type PackedNumbers, Packer, Unpacker } from "../packing.ts";
 import type { Figure } from "./account.ts";
 import type { CountedLine, CountedRequest, CountedThread } from "./counted.ts";
 import type { ThreadFigures } from "./explain.ts";
 
-export interface PackedThread extends Packed, Omit<ThreadFigures, "counted" | "figures"> {
+export interface PackedThread extends PackedNumbers, Omit<ThreadFigures, "counted" | "figures"> {
   thread: Omit<CountedThread, "requests" | "lines">;
 }
 

@@ -1,9 +1,9 @@
 // A thread's steps as numbers. Both functions name the fields in the same order.
 import type { Usage } from "../../model/usage.ts";
-import { type Packed, Packer, Unpacker } from "../packing.ts";
+import { type PackedNumbers, Packer, Unpacker } from "../packing.ts";
 import type { DroppedPart, Part, WorkStep } from "./work.ts";
 
-export function packSteps(steps: readonly WorkStep[]): Packed {
+export function packSteps(steps: readonly WorkStep[]): PackedNumbers {
   const put = new Packer();
   const putPart = ({ kind, repeated, tokens, bytes }: Part) =>
     put.value(kind) && put.value(repeated) && put.number(tokens) && put.number(bytes);
@@ -23,7 +23,7 @@ export function packSteps(steps: readonly WorkStep[]): Packed {
   return put.packed();
 }
 
-export function unpackSteps(packed: Packed): WorkStep[] {
+export function unpackSteps(packed: PackedNumbers): WorkStep[] {
   const take = new Unpacker(packed);
   const takePart = (): Part => ({
     kind: take.value(),

@@ -1,4 +1,4 @@
-import type { Packed } from "../../analysis/packing.ts";
+import type { PackedNumbers } from "../../analysis/packing.ts";
 import { packSteps, unpackSteps } from "../../analysis/savings/packed.ts";
 import { SAVINGS_NEEDS, type SavingsNeeds, workOf } from "../../analysis/savings/steps.ts";
 import type { FamilyWork, ThreadWork } from "../../analysis/savings/work.ts";
@@ -9,7 +9,7 @@ import type { Selection } from "../../session/session.ts";
 import type { Task } from "../../session/task.ts";
 
 interface PackedWork {
-  families: { id: string; threads: (Omit<ThreadWork, "steps"> & { steps: Packed })[] }[];
+  families: { id: string; threads: (Omit<ThreadWork, "steps"> & { steps: PackedNumbers })[] }[];
   warnings: Finding[];
 }
 
