@@ -1,4 +1,4 @@
-import { type Finding, severityOf } from "../model/findings.ts";
+import { type Finding, isWarning } from "../model/findings.ts";
 import { diagnostics, shortfall } from "../views/kit/diagnostics.ts";
 import { jsonLines } from "../views/kit/json.ts";
 import type { Sheet } from "../views/kit/sheet.ts";
@@ -30,9 +30,6 @@ export async function warnOf(io: Io, findings: readonly Finding[], totalsIn?: Fo
   const short = shortfall(findings);
   if (short && totalsIn === "table") await print(io.stdout, wrap(screenOf(io, io.stdout), short));
   if (short && totalsIn === "markdown") await print(io.stdout, ["", short]);
-  const lines = diagnostics(
-    screenOf(io, io.stderr),
-    findings.filter((finding) => severityOf(finding) !== "note"),
-  );
+  const lines = diagnostics(screenOf(io, io.stderr), findings.filter(isWarning));
   if (lines.length > 0) await print(io.stderr, ["", ...lines]);
 }

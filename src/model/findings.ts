@@ -162,4 +162,6 @@ export interface Finding {
 
 export const severityOf = (finding: Finding): Severity => FINDING_KINDS[finding.code].severity;
 
+export const isWarning = (finding: Finding): boolean => severityOf(finding) === "warning";
+
 export const isDamage = (finding: Finding): boolean => FINDING_KINDS[finding.code].damage;

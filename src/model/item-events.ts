@@ -40,9 +40,9 @@ export interface Item {
   hasGuardian?: boolean;
   /** A command that the user ran, as it was typed: `!pwd`. */
   shellCommand?: string;
-  /** Who wrote an input that neither the user nor Codex itself did. It is there at every detail. */
+  /** Who wrote an input that neither the user nor Codex itself did. It is there whatever the needs. */
   sender?: Sender;
-  /** Set if the input is a prompt that no other record holds. It is there at every detail. */
+  /** Set if the input is a prompt that no other record holds. It is there whatever the needs. */
   prompt?: Prompt;
 }
 

@@ -1,3 +1,4 @@
+import { lastPartOf } from "../support/words.ts";
 import type { CounterReading } from "./counter.ts";
 import type { Finding } from "./findings.ts";
 import type { LimitReading } from "./limits.ts";
@@ -51,3 +52,6 @@ export interface Inheritance {
   /** The turns copied into the file. None where the file only refers to its parent's. */
   turns: Turn[];
 }
+
+/** A file with no header and no id in its name has that name as its thread's id, and a name can be private. */
+export const isNamedByFile = ({ id, source }: Pick<Thread, "id" | "source">): boolean => lastPartOf(source.file) === id;

@@ -38,3 +38,18 @@ export function smallest<T>(values: Iterable<T>, amountOf: (value: T) => number)
   for (const value of values) least = Math.min(least, amountOf(value));
   return least;
 }
+
+/** The first index from 0 to `length` that passes a test, which all later ones must pass too. */
+export function firstIndex(length: number, passes: (index: number) => boolean): number {
+  let [low, high] = [0, length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (passes(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+/** In values that are sorted by `keyOf`, the index of the last whose key is at most `limit`, or -1. */
+export const lastIndexAtMost = <T>(sorted: readonly T[], keyOf: (value: T) => number, limit: number): number =>
+  firstIndex(sorted.length, (index) => !(keyOf(sorted[index] as T) <= limit)) - 1;

@@ -15,3 +15,6 @@ export function listed(words: readonly string[]): string {
 
 /** The end of an id. The start of a version 7 id is a time, which neighbours share. */
 export const shortId = (id: string): string => (id.length > 20 ? id.slice(-8) : id);
+
+/** A rollout can come from another system, so either slash divides a path. */
+export const lastPartOf = (path: string): string => path.split(/[\\/]/).at(-1) ?? path;

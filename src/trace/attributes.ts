@@ -11,7 +11,7 @@ import type { RateLimits } from "../model/limits.ts";
 import type { TimelineNeeds } from "../model/needs.ts";
 import type { Notice } from "../model/notice.ts";
 import type { Compaction, Install, Request } from "../model/request.ts";
-import type { Thread } from "../model/thread.ts";
+import { isNamedByFile, type Thread } from "../model/thread.ts";
 import { personWaitMs, type ToolCall } from "../model/tool-call.ts";
 import { type Totals, totalsOf } from "../model/totals.ts";
 import type { CompactionPlace, Turn } from "../model/turn.ts";
@@ -43,10 +43,8 @@ export interface ThreadFacts {
   firstInstall: number;
 }
 
-/** A file with no header and no id in its name has that name as its id, and a name can be private. */
-function publicId({ id, source }: Thread): string {
-  return id === source.file.split(/[\\/]/).at(-1) ? `unnamed-${hash("sha256", id).slice(0, 12)}` : id;
-}
+const publicId = (thread: Thread): string =>
+  isNamedByFile(thread) ? `unnamed-${hash("sha256", thread.id).slice(0, 12)}` : thread.id;
 
 /** A repository has one name in all its clones and worktrees, which its folder has not. */
 function projectValues({ origin, cwd }: Thread): Values {

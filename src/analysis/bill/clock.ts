@@ -1,7 +1,9 @@
 // How far a bill's clock is from the rollouts', as the pairs of a row and a request that belong together show it.
+
 import type { BillRow } from "../../model/bill.ts";
+import { firstIndex } from "../../support/collections.ts";
 import { HOUR_MS, MINUTE_MS } from "../../support/durations.ts";
-import { firstIndex, type RolloutRequest } from "./requests.ts";
+import type { RolloutRequest } from "./requests.ts";
 
 /** A gateway may write its local time as if it were UTC. */
 export const MOST_OFFSET_MS = 15 * HOUR_MS;

@@ -4,8 +4,8 @@ import { type Bill, type BillRow, modelKey } from "../../model/bill.ts";
 import { inPeriod } from "../../model/period.ts";
 import { totalsOf } from "../../model/totals.ts";
 import { NO_USAGE, plus, type Usage } from "../../model/usage.ts";
-import { entryOf } from "../../support/collections.ts";
-import { firstIndex, isBilledAs, type Join, type RolloutRequest } from "./requests.ts";
+import { entryOf, firstIndex } from "../../support/collections.ts";
+import { isBilledAs, type Join, type RolloutRequest } from "./requests.ts";
 
 /** Sums cannot show how far two clocks differ. A request this near to an edge may be on either side. */
 const CLOCK_DOUBT_MS = 2000;

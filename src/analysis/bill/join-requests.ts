@@ -1,9 +1,9 @@
 // Joins a bill whose rows are requests. It goes from the surest evidence to the weakest: the response's id, then equal
 // counts at the right time, then time alone for a request that has no counts or other ones.
 import { type Bill, type BillRow, type BillRows, modelKey } from "../../model/bill.ts";
-import { entryOf, groupBy } from "../../support/collections.ts";
+import { entryOf, firstIndex, groupBy } from "../../support/collections.ts";
 import { centreOf, clockOf, JITTER_MS, MOST_OFFSET_MS, type Offsets, type Reading, readingOf } from "./clock.ts";
-import { firstIndex, isBilledAs, type Join, type Pairing, type RolloutRequest } from "./requests.ts";
+import { isBilledAs, type Join, type Pairing, type RolloutRequest } from "./requests.ts";
 
 /** How far outside of a request a row may lie if it has the request's counts, or names its thread for certain. */
 const SURE_SLACK_MS = 2000;

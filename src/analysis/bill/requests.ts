@@ -86,14 +86,3 @@ export interface Join {
   /** How far the bill's clock is ahead of the rollouts' around a time. */
   offsetAt(time: number): number;
 }
-
-/** The first index from 0 to `length` that passes a test, which all later ones must pass too. */
-export function firstIndex(length: number, passes: (index: number) => boolean): number {
-  let [low, high] = [0, length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (passes(middle)) high = middle;
-    else low = middle + 1;
-  }
-  return low;
-}

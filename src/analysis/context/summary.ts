@@ -132,6 +132,9 @@ export function threadNameOf(thread: Thread, texts: boolean): ThreadName {
 const isListed = (item: ContextItem, { setupApart }: SummaryOptions): boolean =>
   !setupApart || item.call !== null || !setupOf(item);
 
+export const isToolOutput = ({ category, call }: ContextItem): boolean =>
+  category === "tool-output" || (category === "image" && call !== null);
+
 /** Adds up items as they come, so that they need not all be kept. */
 class ItemSums {
   readonly commands = new Shares<{ tool: string; command: string | null }>();
@@ -145,11 +148,11 @@ class ItemSums {
   }
 
   add(item: ContextItem): void {
-    const { category, call } = item;
+    const { call } = item;
     const setup = setupOf(item);
     if (setup) this.setup.add(setupName(setup), () => setup, item);
     if (isListed(item, this.options)) this.largest.add(item.carriedTokens, () => item);
-    if (category !== "tool-output" && !(category === "image" && call)) return;
+    if (!isToolOutput(item)) return;
     const tool = call ? toolName(call) : (item.name ?? "unknown");
     const { command = null, file = null } = call ?? {};
     this.commands.add(commandKey({ tool, command }), () => ({ tool, command }), item);

@@ -4,7 +4,7 @@ import { inPeriod, type Period } from "../../model/period.ts";
 import type { Request } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
 import type { Usage } from "../../model/usage.ts";
-import { groupBy } from "../../support/collections.ts";
+import { firstIndex, groupBy } from "../../support/collections.ts";
 import type { FamilyDigest, ThreadDigest, TurnStop } from "../sessions/digest.ts";
 import { readingsIn, requestsIn } from "../sessions/packed.ts";
 
@@ -15,15 +15,8 @@ interface Timed {
 export const byTime = (a: Timed, b: Timed): number => a.at - b.at;
 
 /** The place of the first value that is not before a time, in a list that is in the order of time. */
-export function firstFrom(sorted: readonly Timed[], time: number): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((sorted[middle] as Timed).at < time) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
+export const firstFrom = (sorted: readonly Timed[], time: number): number =>
+  firstIndex(sorted.length, (index) => (sorted[index] as Timed).at >= time);
 
 /** The values of such a list from one time to another, both included. Times are whole milliseconds. */
 export const between = <T extends Timed>(sorted: readonly T[], from: number, to: number): T[] =>

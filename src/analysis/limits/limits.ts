@@ -115,12 +115,15 @@ export function limitsOf(families: readonly FamilyDigest[], period: Period): Lim
   const misnamed = mayBeMisnamed(activity.requests, windowsOf);
   const isNarrowed = families.some(({ matches }) => !matches);
 
-  function requestsOf(window: ObservedWindow) {
+  function findRequests(window: ObservedWindow) {
     const named = byWindow.get(window) ?? [];
     const withoutReading = between(unnamed, ...spanOf(window));
     const underOtherLimit = window.limitId === GENERAL_LIMIT ? between(misnamed, ...spanOf(window)) : [];
     return { named, withoutReading, underOtherLimit, suspects: [...named, ...underOtherLimit].sort(byTime) };
   }
+
+  const found = new Map<ObservedWindow, ReturnType<typeof findRequests>>();
+  const requestsOf = (window: ObservedWindow) => entryOf(found, window, () => findRequests(window));
 
   const risesByWindow = new Map<ObservedWindow, Rise[]>();
   for (const window of windows) {

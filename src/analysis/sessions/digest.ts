@@ -1,6 +1,6 @@
 // What a list of sessions or limits needs of a thread. A digest is free of time zone, prices and conversation text, and is
 // plain data, so that it can pass between worker threads and lie in the cache.
-import { type Finding, severityOf } from "../../model/findings.ts";
+import { type Finding, isWarning } from "../../model/findings.ts";
 import { timeOfRequest } from "../../model/period.ts";
 import type { Request } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
@@ -89,6 +89,6 @@ export function digestOf(thread: Thread): ThreadDigest {
     requests: packRequests(turns, requests.length),
     readings: packReadings(thread.limits),
     stops: turns.filter(stoppedByLimit).flatMap(stopOf),
-    warnings: thread.findings.filter((finding) => severityOf(finding) !== "note"),
+    warnings: thread.findings.filter(isWarning),
   };
 }

@@ -12,12 +12,11 @@ import { billReport } from "../../views/explain/bill.ts";
 import { billSheet } from "../../views/explain/bill-document.ts";
 import type { BillAnswer } from "../../views/explain/bill-words.ts";
 import { explainBillDocument } from "../../views/explain/document.ts";
-import { jsonLines } from "../../views/kit/json.ts";
-import { Exit, type Io, print, say } from "../io.ts";
+import { Exit, type Io, say } from "../io.ts";
 import { formatOf } from "../options.ts";
 import { pricerOf } from "../prices.ts";
 import { withProgress } from "../progress.ts";
-import { warnOf } from "../render.ts";
+import { render, warnOf } from "../render.ts";
 import { selectorOf } from "../selector.ts";
 import { openSelection } from "../session.ts";
 import { type ExplainFlags, forReading, layoutOf, limitOf } from "./flags.ts";
@@ -62,20 +61,17 @@ export async function explainBill(io: Io, names: string[], files: string[], flag
   };
   const sound = account.sound && !findings.some(isDamage);
 
-  if (format === "table") await print(io.stdout, billReport(layoutOf(io, flags), answer, findings));
-  if (format === "markdown") {
-    const { billMarkdown } = await import("../../views/explain/markdown.ts");
-    await print(io.stdout, billMarkdown(answer, findings, flags.verbose ?? false));
-  }
-  if (format === "json") {
-    const threads = compared.flatMap((family) => family.threads);
-    await print(io.stdout, jsonLines(explainBillDocument(answer, { sound, threads, findings }, limitOf(flags))));
-  }
-  if (format === "csv") {
-    const { csvLines } = await import("../../views/kit/csv.ts");
-    await print(io.stdout, csvLines(billSheet(answer)));
-    await warnOf(io, findings);
-  }
+  await render(io, format, {
+    table: () => billReport(layoutOf(io, flags), answer, findings),
+    json() {
+      const threads = compared.flatMap((family) => family.threads);
+      return explainBillDocument(answer, { sound, threads, findings }, limitOf(flags));
+    },
+    sheet: () => billSheet(answer),
+    markdown: async () =>
+      (await import("../../views/explain/markdown.ts")).billMarkdown(answer, findings, flags.verbose ?? false),
+  });
+  if (format === "csv") await warnOf(io, findings);
   if (!flags.check || sound) return Exit.done;
   say(io, "check failed: something is unexplained, the bill is incomplete, or a file is damaged");
   return Exit.checkFailed;

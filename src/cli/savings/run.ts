@@ -37,7 +37,7 @@ function triesOf(texts: readonly string[]): Change[] {
 
 function periodInWords({ period, calendar }: Selector): string | null {
   const [from, to] = [period.from, period.to].map(
-    (time) => Number.isFinite(time) && calendar.minute(time).replace("T", " ").replace(" 00:00", ""),
+    (time) => Number.isFinite(time) && calendar.minute(time).replace(" 00:00", ""),
   );
   if (from && to) return `from ${from} to ${to}`;
   return from ? `since ${from}` : to ? `before ${to}` : null;

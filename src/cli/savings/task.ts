@@ -3,7 +3,7 @@ import { packSteps, unpackSteps } from "../../analysis/savings/packed.ts";
 import { SAVINGS_NEEDS, type SavingsNeeds, workOf } from "../../analysis/savings/steps.ts";
 import type { FamilyWork, ThreadWork } from "../../analysis/savings/work.ts";
 import { familiesOf } from "../../model/family.ts";
-import { type Finding, severityOf } from "../../model/findings.ts";
+import { type Finding, isWarning } from "../../model/findings.ts";
 import { findingsOf } from "../../model/totals.ts";
 import type { Selection } from "../../session/session.ts";
 import type { Task } from "../../session/task.ts";
@@ -23,7 +23,7 @@ export const SAVINGS_TASK: Task<SavingsNeeds, null, PackedWork> = {
     families: familiesOf(session.threads)
       .map(workOf)
       .map(({ id, threads }) => ({ id, threads: threads.map((one) => ({ ...one, steps: packSteps(one.steps) })) })),
-    warnings: findingsOf(session).filter((finding) => severityOf(finding) !== "note"),
+    warnings: findingsOf(session).filter(isWarning),
   }),
 };
 

@@ -1,6 +1,7 @@
 import { timeInId } from "../../model/source.ts";
 import { entryOf } from "../../support/collections.ts";
 import { asArray, asObject, asString, isObject, type JsonObject, parseObject } from "../json.ts";
+import { USAGE_KEY, USAGE_KEY_PATTERN } from "../rollout/unknown-usage.ts";
 import {
   BARE_RECORD,
   FOREIGN_TOOL,
@@ -35,9 +36,7 @@ const DECIMAL = /^-?\d{1,9}(?:\.\d{1,20})?$/;
 const COUNT_SUFFIX = "_tokens";
 const COUNT: Place = { kind: "number" };
 
-const USAGE_KEY = "(?:input|output|total|prompt|completion)(?:_t|T)okens";
-const IS_USAGE_KEY = new RegExp(`^${USAGE_KEY}$`);
-const HOLDS_USAGE = new RegExp(`"${USAGE_KEY}"`);
+const HOLDS_USAGE = new RegExp(`"${USAGE_KEY_PATTERN}"`);
 
 /** Below an unknown field these hold a tool's data, as they do in the known ones. */
 const TOOL_DATA = new Set(["arguments", "invocation", "result", "output", "content", "tools"]);
@@ -156,7 +155,7 @@ export class Rules {
   /** Usage in a place that is not known is worth a warning, and the copy should give it too. Nothing else stays. */
   private unknownField(key: string, depth: number): ReturnType<ValueRule["field"]> {
     const { filler } = this;
-    if (IS_USAGE_KEY.test(key)) return { key, rule: this.rule(COUNT) };
+    if (USAGE_KEY.test(key)) return { key, rule: this.rule(COUNT) };
     if (depth === 0 && key.endsWith(COUNT_SUFFIX))
       return { key: filler.name(key.slice(0, -COUNT_SUFFIX.length)) + COUNT_SUFFIX, rule: this.rule(COUNT) };
     const closed = this.rule(PRIVATE);

@@ -17,7 +17,8 @@ const KNOWN_PLACES = new Set([
 ]);
 
 /** Elsewhere only these are taken for usage, since settings such as `max_output_tokens` end in "tokens" too. */
-const USAGE_KEY = /^(?:input|output|total|prompt|completion)(?:_t|T)okens$/;
+export const USAGE_KEY_PATTERN = "(?:input|output|total|prompt|completion)(?:_t|T)okens";
+export const USAGE_KEY = new RegExp(`^${USAGE_KEY_PATTERN}$`);
 
 /** These hold what a tool took or gave, which can be any JSON, and can well be the usage of some other model. */
 const TOOL_DATA = new Set(["arguments", "invocation", "result", "output", "content", "tools", "replacement_history"]);

@@ -7,10 +7,9 @@ import type { Session } from "../../model/session.ts";
 import type { Thread } from "../../model/thread.ts";
 import type { Turn } from "../../model/turn.ts";
 import { sameUsage } from "../../model/usage.ts";
-import { groupBy, maxBy } from "../../support/collections.ts";
+import { groupBy, lastIndexAtMost, maxBy } from "../../support/collections.ts";
 import { shortId } from "../../support/words.ts";
 import { addUnrecorded } from "../requests/added-request.ts";
-import { lastIndexAtMost } from "../search.ts";
 
 /** A notice on the event that completes a response can be stamped a little after the response's last item. */
 const LATE_NOTICE_MS = 1000;

@@ -1,9 +1,8 @@
 import type { Source } from "../../model/source.ts";
 import { NO_USAGE, sameUsage, type Usage } from "../../model/usage.ts";
-import { entryOf } from "../../support/collections.ts";
+import { entryOf, lastIndexAtMost } from "../../support/collections.ts";
 import type { Moment } from "../moment.ts";
 import type { Response } from "../requests/response.ts";
-import { lastIndexAtMost } from "../search.ts";
 
 /** A value that Codex's running total has had. */
 export class Total {

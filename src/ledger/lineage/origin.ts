@@ -1,7 +1,7 @@
 import type { Thread } from "../../model/thread.ts";
 import type { CallLists, ToolCall } from "../../model/tool-call.ts";
 import type { Turn, TurnOrigin } from "../../model/turn.ts";
-import { lastIndexAtMost } from "../search.ts";
+import { lastIndexAtMost } from "../../support/collections.ts";
 
 export interface PlacedCall {
   turn: Turn;

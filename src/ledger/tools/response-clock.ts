@@ -5,7 +5,7 @@ import { type CallEvidence, timesOf } from "./timing.ts";
 
 type OwnEvidence = Omit<CallEvidence, "calledAt" | "othersEndedAt" | "writableAt">;
 
-/** CallTimes the calls of one response. They share a queue, and their results are written one after another. */
+/** Times the calls of one response. They share a queue, and their results are written one after another. */
 export class ResponseClock {
   /** When the model wrote its latest item. */
   private itemAt: Time = null;

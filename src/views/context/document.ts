@@ -11,7 +11,7 @@ import type {
   ThreadContext,
 } from "../../analysis/context/summary.ts";
 import type { Cost } from "../../analysis/cost/cost.ts";
-import { type Finding, severityOf } from "../../model/findings.ts";
+import { type Finding, isWarning } from "../../model/findings.ts";
 import type { CachedPart, Category, MissCause } from "../../model/history.ts";
 import type { CompactionMethod } from "../../model/request.ts";
 import type { ToolOutcome } from "../../model/tool-call.ts";
@@ -320,7 +320,7 @@ export class ContextWriter {
       yield* this.threadLines(thread);
       for (const [name, count] of Object.entries(thread.omitted ?? {})) shortener.leaveOut(name, count);
     }
-    const shown = shortener.keep("findings", findings, (finding) => Number(severityOf(finding) === "warning"));
+    const shown = shortener.keep("findings", findings, (finding) => Number(isWarning(finding)));
     yield* this.isOpen ? ["    }", "  ],"] : this.opening("[],");
     yield* jsonLines(overviewDocument(overview, this.content, this.limit), 1, '"overview": ', ",");
     if (this.limit > 0) yield* jsonLines(shortener.omitted, 1, '"omitted": ', ",");

@@ -7,7 +7,7 @@ import { agentLabel, isChild } from "../../model/family.ts";
 import { toolLabel } from "../../model/tool-call.ts";
 import { sum } from "../../model/usage.ts";
 import { largest, maxBy } from "../../support/collections.ts";
-import { shortId } from "../../support/words.ts";
+import { lastPartOf, shortId } from "../../support/words.ts";
 import { barColumn, costCell, requestsColumn, tokensCell } from "../kit/columns.ts";
 import { shortFolder, turnLabel } from "../kit/heading.ts";
 import type { Column } from "../kit/table.ts";
@@ -35,7 +35,7 @@ export function memberList(view: ContextView): string[] {
     {
       title: "Project",
       rank: 1,
-      cell: ({ identity: { cwd } }) => (bySession && cwd?.split(/[\\/]/).at(-1)?.slice(0, 20)) || "",
+      cell: ({ identity: { cwd } }) => (bySession && cwd && lastPartOf(cwd).slice(0, 20)) || "",
     },
     { title: bySession ? "First prompt" : "", least: 14, cell: title },
     requestsColumn,

@@ -2,20 +2,16 @@
 import type { BillStep, JoinedRow } from "../../analysis/bill/account.ts";
 import { BILL_CAUSES } from "../../analysis/explain/codes.ts";
 import type { Finding } from "../../model/findings.ts";
-import type { Source } from "../../model/source.ts";
 import { largest } from "../../support/collections.ts";
 import { shellWord } from "../../support/shell.ts";
-import { grouped, plural, shortId, signed } from "../../support/words.ts";
+import { grouped, lastPartOf, plural, signed } from "../../support/words.ts";
 import { diagnostics } from "../kit/diagnostics.ts";
 import { table } from "../kit/table.ts";
-import { paint, paragraphs, place, safe, wrap } from "../kit/text.ts";
+import { paint, paragraphs, place, shortPlace, wrap } from "../kit/text.ts";
 import { type BillAnswer, billedWords, billHeadline, billRemarks, recordedWords, stepWords } from "./bill-words.ts";
 import { type Layout, titled, warningsIn } from "./blocks.ts";
 
 const ROWS_LISTED = 3;
-
-/** As `inspect show` takes it. */
-const shortPlace = (threadId: string, { line }: Source): string => `${safe(shortId(threadId))}:${line}`;
 
 /** "rows 3, 7, 9 and 12 more". Without `withFile` no name is given, as in a report that is posted. */
 export function rowsWords({ account }: BillAnswer, { rows }: BillStep, withFile: boolean): string {
@@ -76,7 +72,7 @@ function details(layout: Layout, { account, calendar }: BillAnswer, limit: numbe
       {
         title: "File",
         least: 8,
-        cell: ({ source }) => (files.size > 1 ? (source.file.split(/[\\/]/).at(-1) ?? "") : ""),
+        cell: ({ source }) => (files.size > 1 ? lastPartOf(source.file) : ""),
       },
       { title: "Row", align: "right", cell: ({ source }) => String(source.row) },
       { title: "Time", rank: 1, cell: ({ localAt }) => calendar.minute(localAt) },

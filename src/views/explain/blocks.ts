@@ -1,7 +1,7 @@
 import { agrees, type Figure, isExplained } from "../../analysis/explain/account.ts";
 import type { UnrecordedRequest } from "../../analysis/explain/explain.ts";
 import type { Way } from "../../analysis/explain/ways/way.ts";
-import { type Finding, severityOf } from "../../model/findings.ts";
+import { type Finding, isWarning } from "../../model/findings.ts";
 import type { Source } from "../../model/source.ts";
 import { groupBy, largest } from "../../support/collections.ts";
 import { shellWord } from "../../support/shell.ts";
@@ -80,7 +80,7 @@ export function unrecordedBlock(layout: Layout, unrecorded: readonly UnrecordedR
 
 /** Over many sessions there are notes of every kind, and the steps have named those that matter. */
 export const warningsIn = (findings: readonly Finding[], verbose: boolean): Finding[] =>
-  findings.filter((finding) => verbose || severityOf(finding) !== "note");
+  findings.filter((finding) => verbose || isWarning(finding));
 
 export const nextSteps = (layout: Layout): string[] =>
   wrap(

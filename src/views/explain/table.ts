@@ -2,7 +2,7 @@ import { agrees, type Figure, isExplained } from "../../analysis/explain/account
 import type { WayName } from "../../analysis/explain/codes.ts";
 import type { Expectation } from "../../analysis/explain/expect.ts";
 import type { Explanation, ThreadExplanation } from "../../analysis/explain/explain.ts";
-import { type Finding, type FindingCode, severityOf } from "../../model/findings.ts";
+import { type Finding, type FindingCode, isWarning } from "../../model/findings.ts";
 import { addTotals, NO_TOTALS } from "../../model/totals.ts";
 import { groupBy } from "../../support/collections.ts";
 import { grouped, listed, plural, shortId } from "../../support/words.ts";
@@ -114,7 +114,7 @@ function findingsToShow(layout: Layout, all: readonly Finding[], inFull: readonl
   );
   const said = new Set<string>([...SAID_AS_UNRECORDED, ...steps]);
   const own = new Set(inFull.flatMap(({ thread }) => thread.findings));
-  return all.filter((one) => layout.verbose || severityOf(one) !== "note" || (own.has(one) && !said.has(one.code)));
+  return all.filter((one) => layout.verbose || isWarning(one) || (own.has(one) && !said.has(one.code)));
 }
 
 function totalLines(layout: Layout, threads: readonly ThreadExplanation[]): string[] {

@@ -3,8 +3,8 @@ import {
   type Finding,
   type FindingCode,
   isDamage,
+  isWarning,
   type Severity,
-  severityOf,
 } from "../../model/findings.ts";
 import { groupBy } from "../../support/collections.ts";
 import { grouped, plural } from "../../support/words.ts";
@@ -22,7 +22,7 @@ export interface Folded {
 /** The worst first, and all of one kind together. */
 export function fold(findings: readonly Finding[], verbose: boolean): Folded[] {
   const kinds = [...groupBy(findings, (finding) => finding.code).values()];
-  const gravity = (finding: Finding) => Number(isDamage(finding)) + Number(severityOf(finding) === "warning");
+  const gravity = (finding: Finding) => Number(isDamage(finding)) + Number(isWarning(finding));
   kinds.sort(([a], [b]) => gravity(b) - gravity(a));
   return verbose
     ? kinds.flat().map((first) => ({ first, others: [] }))

@@ -4,7 +4,7 @@ import type { Identity, Thread } from "../../model/thread.ts";
 import { modelsOf, requestsOf } from "../../model/totals.ts";
 import type { Turn } from "../../model/turn.ts";
 import { withTilde } from "../../support/shell.ts";
-import { shortId } from "../../support/words.ts";
+import { lastPartOf, shortId } from "../../support/words.ts";
 import { oneLine, paint, type Screen, safe, truncate, widthOf } from "./text.ts";
 
 const home = homedir();
@@ -29,7 +29,7 @@ export function identityHeading(screen: Screen, thread: Identity, models: readon
   const facts = [
     relationLabel(thread),
     models.join(", "),
-    folder.length > 24 ? `…/${folder.split(/[\\/]/).at(-1)}` : folder,
+    folder.length > 24 ? `…/${lastPartOf(folder)}` : folder,
     thread.codexVersion ? `Codex ${thread.codexVersion}` : "",
     thread.createdAt === null ? "" : screen.calendar.minute(thread.createdAt),
   ];

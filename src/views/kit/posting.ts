@@ -1,10 +1,6 @@
 import type { Need } from "../../model/needs.ts";
 import type { Session } from "../../model/session.ts";
-import type { Identity, Thread } from "../../model/thread.ts";
-
-/** A file without a header has no thread id, so its name stands in for one. */
-const isNamedByFile = ({ id, source }: Pick<Thread, "id" | "source">): boolean =>
-  source.file.split(/[\\/]/).at(-1) === id;
+import { type Identity, isNamedByFile, type Thread } from "../../model/thread.ts";
 
 /**
  * The same threads with nothing private in their names, for output that is meant for posting. The model takes a

@@ -3,15 +3,15 @@ import type { Totals } from "../../model/totals.ts";
 import type { Usage } from "../../model/usage.ts";
 import { isUnknown, requestCount } from "./requests.ts";
 
-/** A number that the files do not hold. It is an empty cell in CSV, and `?` in Markdown. */
+/** A number that the files do not hold. It is an empty cell in CSV. */
 export const UNKNOWN = Symbol("unknown");
 
 export type Cell = string | number | boolean | null | typeof UNKNOWN;
 
-/** Flat rows for CSV and Markdown: plain values, and no total or nested row. */
+/** Flat rows for CSV: plain values, and no total or nested row. */
 export interface Sheet {
   columns: string[];
-  rows: Cell[][];
+  rows: Iterable<Cell[]>;
 }
 
 /** The columns of a sheet by their titles, each with how to find its cell. */

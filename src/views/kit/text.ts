@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import { stripVTControlCharacters, styleText } from "node:util";
 import type { Calendar } from "../../analysis/sessions/calendar.ts";
 import type { Source } from "../../model/source.ts";
-import { grouped } from "../../support/words.ts";
+import { grouped, shortId } from "../../support/words.ts";
 
 export { bytes, dollars, duration, percent } from "./formats.ts";
 
@@ -89,6 +89,9 @@ export function bar(share: number, width: number): string {
 }
 
 export const place = ({ file, line }: Source): string => `${safe(file)}:${line}`;
+
+/** As `inspect show` takes it. */
+export const shortPlace = (threadId: string, { line }: Source): string => `${safe(shortId(threadId))}:${line}`;
 
 /** "lines 12, 16, 20 and 35 more" */
 export function lineList(sources: readonly Source[], most: number): string {

@@ -3,14 +3,13 @@ import type { SteepClimb, TurnShare, WindowUse } from "../../analysis/limits/lim
 import { durationOfStep, gainOf, type LimitStep, type Rise, sourceOf } from "../../analysis/limits/rises.ts";
 import type { Calendar } from "../../analysis/sessions/calendar.ts";
 import type { ThreadDigest } from "../../analysis/sessions/digest.ts";
-import type { Source } from "../../model/source.ts";
 import type { Totals } from "../../model/totals.ts";
 import { sum } from "../../model/usage.ts";
 import { grouped, plural, shortId } from "../../support/words.ts";
 import { tokensCell } from "../kit/columns.ts";
 import { isUnknown, requestCount, requestsInWords } from "../kit/requests.ts";
 import { table } from "../kit/table.ts";
-import { duration, oneLine, paint, paragraphs, percent, type Screen, wrap } from "../kit/text.ts";
+import { duration, oneLine, paint, paragraphs, percent, type Screen, shortPlace, wrap } from "../kit/text.ts";
 import { limitChart } from "./chart.ts";
 import { limitName, moveWords, percentWords } from "./words.ts";
 
@@ -116,9 +115,6 @@ function climbBlock(layout: WindowLayout, climb: SteepClimb, index: number): str
   ];
 }
 
-/** As `inspect show` takes it. */
-const lineOf = (threadId: string, { line }: Source): string => `${shortId(threadId)}:${line}`;
-
 function unexplainedBlock(layout: WindowLayout, { rises }: WindowUse): string[] {
   const unexplained = rises.filter((rise) => rise.unexplained).sort((a, b) => gainOf(b) - gainOf(a));
   if (unexplained.length === 0) return [];
@@ -129,7 +125,7 @@ function unexplainedBlock(layout: WindowLayout, { rises }: WindowUse): string[] 
   const cells = (rise: Rise): [string, string, string] => [
     riseWords(rise),
     `in ${duration(durationOfStep(rise))} from ${layout.calendar.minute(rise.before.at)}`,
-    `read at ${lineOf(rise.after.reading.threadId, sourceOf(rise))}`,
+    `read at ${shortPlace(rise.after.reading.threadId, sourceOf(rise))}`,
   ];
   return [
     ...prose(

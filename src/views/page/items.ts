@@ -1,7 +1,9 @@
 // The items of the context: where each comes from, which tool's output it is, and which requests carried it.
+
 import type { ContextItem } from "../../analysis/context/attribution.ts";
 import type { ContextAnalysis } from "../../analysis/context/context.ts";
 import { Shares } from "../../analysis/context/shares.ts";
+import { isToolOutput } from "../../analysis/context/summary.ts";
 import { CATEGORIES, type Category } from "../../model/history.ts";
 import type { Request } from "../../model/request.ts";
 import type { Source } from "../../model/source.ts";
@@ -46,8 +48,9 @@ interface ItemSources {
 }
 
 /** The tool whose output an item is. Null for any other item. */
-function toolOf({ category, call, name }: ContextItem, names: PageNames): string | null {
-  if (category !== "tool-output" && !(category === "image" && call)) return null;
+function toolOf(item: ContextItem, names: PageNames): string | null {
+  if (!isToolOutput(item)) return null;
+  const { call, name } = item;
   return call ? names.call({ ...call, otherCommands: [] }) : (name ?? "unknown");
 }
 
@@ -161,7 +164,7 @@ export function carriedItems(analyses: readonly ContextAnalysis[], sources: Item
 }
 
 /** Gives a function that finds the whole tool call which an item makes or answers. */
-export function callFinder(threads: readonly Thread<"calls">[]): (item: ContextItem) => ToolCall | null {
+function callFinder(threads: readonly Thread<"calls">[]): (item: ContextItem) => ToolCall | null {
   const calls = new Map<string, ToolCall>();
   for (const thread of threads)
     for (const call of requestsOf(thread.turns).flatMap((request) => thread.calls.of(request)))

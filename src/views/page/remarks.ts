@@ -5,7 +5,7 @@ import { limitMoves } from "../../analysis/limits/moves.ts";
 import { type SavingsOptions, savingsOf } from "../../analysis/savings/savings.ts";
 import { type SavingsNeeds, workOf } from "../../analysis/savings/steps.ts";
 import { familiesOf } from "../../model/family.ts";
-import { FINDING_KINDS, severityOf } from "../../model/findings.ts";
+import { FINDING_KINDS, isWarning } from "../../model/findings.ts";
 import { ALL_TIME } from "../../model/period.ts";
 import type { Session } from "../../model/session.ts";
 import type { Source } from "../../model/source.ts";
@@ -133,7 +133,7 @@ export function findingRows(session: Session, places: Places): FindingRow[] {
     const { code, message, source } = folded.first;
     return {
       code,
-      isWarning: severityOf(folded.first) === "warning",
+      isWarning: isWarning(folded.first),
       text: `${message}${folded.others.length > 0 ? ` (${othersNote(folded)})` : ""}.`,
       help: sentence(`${FINDING_KINDS[code].help}.`),
       ...places.line(source),

@@ -4,7 +4,7 @@ import { type Highlight, type HighlightKind, highlights, type Measure } from "..
 import { turnTime } from "../../analysis/time.ts";
 import { contextLeft } from "../../model/context-window.ts";
 import { familiesOf, type PlacedTurn } from "../../model/family.ts";
-import { severityOf } from "../../model/findings.ts";
+import { isWarning } from "../../model/findings.ts";
 import type { MissCause } from "../../model/history.ts";
 import type { TimelineNeeds } from "../../model/needs.ts";
 import type { Coverage, Notice } from "../../model/notice.ts";
@@ -221,7 +221,7 @@ export function reportDocument(
       highlights(family, family[0]).map((highlight) => highlightDocument(highlight, family[0].id)),
     ),
     findings: shortener
-      .keep("findings", findingsOf(session), (finding) => Number(severityOf(finding) === "warning"))
+      .keep("findings", findingsOf(session), (finding) => Number(isWarning(finding)))
       .map(findingDocument),
     ...(limit !== null && { omitted: shortener.omitted }),
   };

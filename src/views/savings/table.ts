@@ -1,4 +1,4 @@
-import type { Usage } from "../../model/usage.ts";
+import { type Usage, uncachedInput } from "../../model/usage.ts";
 import { grouped, plural } from "../../support/words.ts";
 import { costCell } from "../kit/columns.ts";
 import { markdownRows, markdownText } from "../kit/markdown.ts";
@@ -53,7 +53,7 @@ function comparisons({ recorded, recordedCompactions, tried }: SavingsDocument):
   });
   return [
     row("Input", ({ input }) => input),
-    row("Uncached input", ({ input, cachedInput }) => input - cachedInput),
+    row("Uncached input", uncachedInput),
     row("Output", ({ output }) => output),
     { measure: "Compactions", recorded: recordedCompactions, replayed: tried.compactions },
   ];

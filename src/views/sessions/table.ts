@@ -4,7 +4,7 @@ import { shortNames } from "../../analysis/sessions/projects.ts";
 import { addAmounts, NO_TIER, type RequestPlace, type SessionRow } from "../../analysis/sessions/sessions.ts";
 import { isBounded } from "../../model/period.ts";
 import { groupBy, largest } from "../../support/collections.ts";
-import { grouped, plural, shortId } from "../../support/words.ts";
+import { grouped, lastPartOf, plural, shortId } from "../../support/words.ts";
 import { barColumn, costCell, costNote, requestsColumn, usageColumns } from "../kit/columns.ts";
 import { shortFolder } from "../kit/heading.ts";
 import { markdownRows, markdownText } from "../kit/markdown.ts";
@@ -100,7 +100,7 @@ function placeColumns(list: SessionList): Column<SessionRow>[] {
 function givenName({ names }: SessionList, { root }: SessionRow): string {
   const name = root && names.get(root.id);
   if (!root || !name || root.id.includes(name)) return "";
-  const short = shortened([...names.values()], (path) => path.split(/[\\/]/).at(-1) ?? path)(name);
+  const short = shortened([...names.values()], lastPartOf)(name);
   return short.includes(root.id) ? "" : short;
 }
 
