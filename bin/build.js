@@ -1,16 +1,13 @@
 // Builds dist/: the scanner, the zstd decoder, the command, the library and the page's script.
 import { hash } from "node:crypto";
 import fs from "node:fs";
+import path from "node:path";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { bundle } from "lightningcss";
+import { build } from "rolldown";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
-const common = { absWorkingDir: root, outdir: "dist", bundle: true, logLevel: "warning" };
-const forNode = { ...common, platform: "node", target: "node20.19" };
-
-// The command is CommonJS, and these are published only as ES modules, so they are built into it.
-const BUILT_IN = ["env-paths", "markdown-table", "sparkly"];
-const { dependencies } = JSON.parse(fs.readFileSync(`${root}package.json`, "utf8"));
+const dependencies = Object.keys(JSON.parse(fs.readFileSync(`${root}package.json`, "utf8")).dependencies);
 
 /** Compiling takes most of the build's time, so its output is kept for as long as its inputs stay the same. */
 async function compiled(name, inputs, compile) {
@@ -50,38 +47,46 @@ function zstd() {
   });
 }
 
-// As one CommonJS file the command starts in half the time that ES modules take, and still runs each part lazily.
+const forNode = (packages) => ({
+  cwd: root,
+  platform: "node",
+  transform: { target: "node20.19" },
+  external: (name) => packages.some((one) => name === one || name.startsWith(`${one}/`)),
+});
+
+// The command is CommonJS, and these are published only as ES modules, so they are built into it.
+const BUILT_IN = ["env-paths", "markdown-table", "sparkly"];
+
+// As CommonJS the command starts in half the time that ES modules take. It is split, so that each run loads only its own parts.
 const command = () =>
   build({
-    ...forNode,
-    entryPoints: {
-      cli: "src/cli/main.ts",
-      worker: "src/cli/tasks.ts",
-      observer: "src/watch/observer/worker.ts",
+    ...forNode(dependencies.filter((name) => !BUILT_IN.includes(name))),
+    input: { main: "src/cli/main.ts", worker: "src/cli/tasks.ts", observer: "src/watch/observer/worker.ts" },
+    output: {
+      dir: "dist/cli",
+      format: "cjs",
+      strict: true,
+      // `require` loads a package sooner than `import()` does.
+      dynamicImportInCjs: false,
+      comments: false,
+      entryFileNames: "[name].cjs",
+      chunkFileNames: "[name]-[hash].cjs",
     },
-    format: "cjs",
-    // `require` loads a package sooner than `import()` does.
-    supported: { "dynamic-import": false },
-    // Node scans the whole file at every start. The names stay, so that a stack trace can be read.
-    minifyWhitespace: true,
-    lineLimit: 200,
-    external: Object.keys(dependencies).filter((name) => !BUILT_IN.includes(name)),
-    outExtension: { ".js": ".cjs" },
-    define: { "import.meta.url": "moduleUrl" },
-    banner: { js: '"use strict";\nconst moduleUrl = require("node:url").pathToFileURL(__filename).href;' },
   });
 
-const library = () =>
-  build({ ...forNode, entryPoints: ["src/index.ts"], packages: "external", format: "esm", splitting: true });
+const library = () => build({ ...forNode(dependencies), input: "src/index.ts", output: { dir: "dist" } });
 
-const page = () =>
-  build({
-    ...common,
-    entryPoints: ["src/page/main.ts", "src/page/page.css"].map((file) => ({ in: file, out: "browser" })),
-    target: "es2023",
-    minify: true,
-    banner: { js: `/*! Includes uPlot.\n${fs.readFileSync(`${root}node_modules/uplot/LICENSE`, "utf8")}*/` },
+function page() {
+  const { code } = bundle({ filename: path.join(root, "src/page/page.css"), minify: true });
+  fs.writeFileSync(`${root}dist/browser.css`, code);
+  const postBanner = `/*! Includes uPlot.\n${fs.readFileSync(`${root}node_modules/uplot/LICENSE`, "utf8")}*/`;
+  return build({
+    cwd: root,
+    input: "src/page/main.ts",
+    transform: { target: "es2023" },
+    output: { file: "dist/browser.js", format: "iife", strict: true, minify: true, postBanner },
   });
+}
 
 fs.rmSync(`${root}dist`, { recursive: true, force: true });
 fs.mkdirSync(`${root}dist`);
