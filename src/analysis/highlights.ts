@@ -12,6 +12,7 @@ import { groupBy, maxBy } from "../support/collections.ts";
 import { cacheMisses, isAvoidable } from "./context/cache/misses.ts";
 import { carriedContexts } from "./context/carried.ts";
 import { pollingRuns } from "./context/polling.ts";
+import { hasFastTier } from "./cost/cost.ts";
 import { awakeMs, turnTime } from "./time.ts";
 
 export type HighlightKind =
@@ -77,9 +78,6 @@ const LEAST_AMOUNT: Record<Measure, number> = { "uncached-input": 20_000, tokens
 
 /** Every turn but the first carries some history. From this size on it is a large context. */
 const LARGE_CONTEXT_TOKENS = 80_000;
-
-/** Codex calls the tier `fast`, and the API `priority`. */
-const isFast = ({ settings }: Request): boolean => /fast|priority/.test(settings.serviceTier ?? "");
 
 const topmost = (turn: Turn): Turn => (turn.origin ? topmost(turn.origin.turn) : turn);
 
@@ -231,7 +229,11 @@ export function highlights(
         ({ hookPrompts }) => hookPrompts.length,
       ),
     ),
-    ...of("fast-tier", "tokens", tokenCases(family, isFast)),
+    ...of(
+      "fast-tier",
+      "tokens",
+      tokenCases(family, ({ settings }) => hasFastTier(settings)),
+    ),
     ...of("carried-context", "tokens", carried),
     ...of("subagents", "tokens", children.flatMap(childCases)),
     ...of("compactions", "uncached-input", [...rebuilds, ...compactions.map((one) => ({ ...one, amount: 0 }))]),

@@ -52,6 +52,12 @@ const STANDARD_TIERS = [null, "default", "auto", "standard"];
 export const tierOf = ({ serviceTier }: Settings): string | null =>
   STANDARD_TIERS.includes(serviceTier) ? null : serviceTier;
 
+/** Two names for one tier: the API's, and Codex's. */
+export const PRIORITY_NAMES = ["priority", "fast"];
+
+export const hasFastTier = ({ serviceTier }: Settings): boolean =>
+  serviceTier !== null && (PRIORITY_NAMES.includes(serviceTier) || serviceTier === "ultrafast");
+
 /** The cost in dollars, or null if some tokens have no price. For a place that cannot mark a sum as a lower bound. */
 export const wholeCost = ({ usd, unpricedTokens }: Cost): number | null => (unpricedTokens > 0 ? null : usd);
 

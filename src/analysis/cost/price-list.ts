@@ -1,8 +1,7 @@
+// The file that `--prices` names. docs/methods.md has its format.
 import { errorMessage, InspectError } from "../../support/errors.ts";
 import { listed } from "../../support/words.ts";
-import type { Price, Rates } from "./cost.ts";
-
-/** The file that `--prices` names. docs/methods.md has its format. */
+import { PRIORITY_NAMES, type Price, type Rates } from "./cost.ts";
 
 interface TierRates extends Rates {
   /** A request with more input than `above` is priced at these rates as a whole. */
@@ -66,9 +65,6 @@ export function parsePriceList(text: string, file: string): PriceList {
 
 const forInput = (rates: TierRates, inputTokens: number): Rates =>
   rates.longContext && inputTokens > rates.longContext.above ? rates.longContext : rates;
-
-/** OpenAI sells one tier under both of these names. */
-const PRIORITY_NAMES = ["priority", "fast"];
 
 export function listedPrice(rates: ModelRates, tier: string | null, inputTokens: number): Price {
   if (tier === null) return { rates: forInput(rates, inputTokens), kind: "standard" };

@@ -89,22 +89,29 @@ function bundledPricer(model: string, provider: string | null, tier: string | nu
   };
 }
 
+function settingsPricer(list: PriceList, settings: Settings): SettingsPricer {
+  const { model: named, provider, local } = settings;
+  const model = named && (SOLD_AS.get(named) ?? named);
+  const tier = tierOf(settings);
+  const rates = list.get(named ?? UNNAMED_MODEL) ?? list.get(model ?? UNNAMED_MODEL);
+  if (rates) return (inputTokens) => listedPrice(rates, tier, inputTokens);
+  if (local || model === null) return () => (local ? FREE : null);
+  return bundledPricer(model, provider, tier);
+}
+
+const arePricedAlike = (a: Settings, b: Settings): boolean =>
+  a.provider === b.provider && a.serviceTier === b.serviceTier && a.local === b.local;
+
 /** Prices by the user's list, else by the data bundled in @pydantic/genai-prices, which is never updated. */
 export function createPricer(list: PriceList): Pricer {
-  const bundled = new Map<string, SettingsPricer>();
-  function pricerFor(settings: Settings): SettingsPricer {
-    const { model: named, provider, local } = settings;
-    const model = named && (SOLD_AS.get(named) ?? named);
-    const tier = tierOf(settings);
-    const rates = list.get(named ?? UNNAMED_MODEL) ?? list.get(model ?? UNNAMED_MODEL);
-    if (rates) return (inputTokens) => listedPrice(rates, tier, inputTokens);
-    if (local || model === null) return () => (local ? FREE : null);
-    return entryOf(bundled, `${provider} ${model} ${tier}`, () => bundledPricer(model, provider, tier));
-  }
-  // Requests share their settings until something changes.
-  let last: { settings: Settings; price: SettingsPricer } | undefined;
+  const byModel = new Map<string | null, { settings: Settings; price: SettingsPricer }[]>();
   return (settings, inputTokens, at) => {
-    if (last?.settings !== settings) last = { settings, price: pricerFor(settings) };
-    return last.price(inputTokens, at);
+    const known = entryOf(byModel, settings.model, () => []);
+    let pricer = known.find((one) => arePricedAlike(one.settings, settings));
+    if (!pricer) {
+      pricer = { settings, price: settingsPricer(list, settings) };
+      known.push(pricer);
+    }
+    return pricer.price(inputTokens, at);
   };
 }

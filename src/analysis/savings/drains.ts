@@ -3,7 +3,7 @@ import type { Request } from "../../model/request.ts";
 import type { Thread } from "../../model/thread.ts";
 import type { Turn } from "../../model/turn.ts";
 import { pollingRuns } from "../context/polling.ts";
-import { tierOf, usdAt } from "../cost/cost.ts";
+import { hasFastTier, usdAt } from "../cost/cost.ts";
 import type { ReplayRules } from "./replay.ts";
 import type { Scale } from "./scale.ts";
 import type { Cause, ThreadWork, WorkStep } from "./work.ts";
@@ -57,14 +57,12 @@ export interface DrainKind {
 
 const causedBy = (cause: Cause) => (step: WorkStep) => Number(step.cause === cause);
 
-const FAST_TIERS = ["priority", "fast", "ultrafast"];
-
 /** Where a fast tier's rates are not known, it is taken to cost twice the standard one, as it does on most models. */
 const USUAL_SURCHARGE = 0.5;
 
 function surcharge(step: WorkStep, _: ThreadWork, scale: Scale): number {
   const { settings, usage, at } = step;
-  if (!usage || !FAST_TIERS.includes(tierOf(settings) ?? "")) return 0;
+  if (!usage || !hasFastTier(settings)) return 0;
   const standard = usdAt(scale.ratesOf({ ...settings, serviceTier: null }, usage.input, at), usage);
   const paid = usdAt(scale.ratesOf(settings, usage.input, at), usage);
   return paid > standard ? 1 - standard / paid : USUAL_SURCHARGE;

@@ -59,7 +59,8 @@ function withInput(usage: Usage, input: number, cachedInput: number): Usage {
   const { output, reasoningOutput, cacheWriteInput: written } = usage;
   const wasUncached = uncachedInput(usage);
   const cacheWriteInput = wasUncached > 0 ? Math.round((written * (input - cachedInput)) / wasUncached) : written;
-  return { input, cachedInput, cacheWriteInput, output, reasoningOutput, total: input + output };
+  // Some of these are floats to V8. In the order of keys that recorded usage has, they would box all of that too.
+  return { cachedInput, input, cacheWriteInput, output, reasoningOutput, total: input + output };
 }
 
 /**

@@ -1,7 +1,7 @@
 import { timeInId } from "../../model/source.ts";
 import { entryOf } from "../../support/collections.ts";
 import { asArray, asObject, asString, isObject, type JsonObject, parseObject } from "../json.ts";
-import { USAGE_KEY, USAGE_KEY_PATTERN } from "../rollout/unknown-usage.ts";
+import { TOOL_DATA, USAGE_KEY, USAGE_KEY_PATTERN } from "../rollout/unknown-usage.ts";
 import {
   BARE_RECORD,
   FOREIGN_TOOL,
@@ -37,9 +37,6 @@ const COUNT_SUFFIX = "_tokens";
 const COUNT: Place = { kind: "number" };
 
 const HOLDS_USAGE = new RegExp(`"${USAGE_KEY_PATTERN}"`);
-
-/** Below an unknown field these hold a tool's data, as they do in the known ones. */
-const TOOL_DATA = new Set(["arguments", "invocation", "result", "output", "content", "tools"]);
 
 /** Usage that stands deeper than this in an unknown field gives no warning. */
 const DEEPEST_UNKNOWN = 5;

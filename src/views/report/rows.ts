@@ -144,15 +144,16 @@ const linesOf = (rows: readonly ReportRow[]): number =>
 /** The rows of the costliest turns and of the last, in order, and one row for the other turns. */
 export function reportRows(family: Family, limit: number | null): { rows: ReportRow[]; otherTurns: number } {
   const byOrigin = turnsByOrigin(family);
+  const topmost = byOrigin.get(undefined) ?? [];
   const groupsWith = (most: number) =>
-    (byOrigin.get(undefined) ?? []).map((placed) => {
+    topmost.map((placed) => {
       const all = withDescendants(placed, byOrigin);
       return placed.thread === family[0]
         ? [...ownRows(placed.turn, most), ...childRows(all.slice(1), most)]
         : childRows(all, most);
     });
-  let groups = groupsWith(limit ?? MOST_ROWS_UNDER);
-  if (limit === null && linesOf(groups.flat()) > MOST_LINES) groups = groupsWith(1);
+  const roomy = limit !== null || topmost.length <= MOST_LINES ? groupsWith(limit ?? MOST_ROWS_UNDER) : null;
+  const groups = roomy && (limit !== null || linesOf(roomy.flat()) <= MOST_LINES) ? roomy : groupsWith(1);
   const weigh = (rows: ReportRow[]) =>
     rows === groups.at(-1) ? Number.MAX_VALUE : sum(rows, ({ requests }) => tokensOf(requests));
   const [shown, others] = fitting(groups, limit, weigh, linesOf);

@@ -5,12 +5,12 @@ import { asArray, asObject, asString, type JsonObject } from "../../json.ts";
 import { sizesOf } from "./items.ts";
 import { textSize } from "./sizes.ts";
 
-/** With the feature `token_budget`, Codex tells the model the number of its context window in a part that begins so. */
-const NEW_WINDOW_START = "<context_window>";
+/** With the feature `token_budget`, Codex tells the model the number of its context window in a part with this tag. */
+export const NEW_WINDOW_TAG = "context_window";
 
 /** Whether Codex began a new context window without asking the model for a summary. */
 function isNewWindow(history: readonly JsonObject[]): boolean {
-  const opensWindow = (part: unknown) => asString(asObject(part).text)?.startsWith(NEW_WINDOW_START);
+  const opensWindow = (part: unknown) => asString(asObject(part).text)?.startsWith(`<${NEW_WINDOW_TAG}>`);
   return (
     !history.some(({ type }) => type === "compaction" || type === "compaction_summary") &&
     history.some(({ role, content }) => role === "developer" && asArray(content).some(opensWindow))

@@ -7,6 +7,7 @@ import { afterType, bodyAt, bodyMayBegin, callsOneOf, isAnswer, type ScannedLine
 import { abridged, upTo } from "../fast/shortcuts.ts";
 import { AGENT_TOOLS, WAITING_TOOLS } from "../tools/call.ts";
 import { END_OF_PREAMBLE, SPAWN_CHARACTERS } from "../tools/result.ts";
+import { NEW_WINDOW_TAG } from "./compacted.ts";
 import { fingerprintOfBytes } from "./fingerprint.ts";
 import { bytesOfJsonText, guessTokensInJson } from "./json-tokens.ts";
 import { SENDER_STARTS, SHELL_COMMAND_START } from "./messages.ts";
@@ -14,11 +15,16 @@ import { guessedSize } from "./sizes.ts";
 
 const plain = (role: ItemRole): Item => ({ kind: "item", role, detail: null });
 
-/** Enough for a response's id, and for the tag that a part of the history begins with. Tools' schemas lie deeper. */
-const withoutHistory = abridged({ textBytes: 256, depth: 6 });
+/** The texts are long enough for a response's id, and for the tag that a part of the history begins with. */
+const withoutHistory = abridged({ textBytes: 256, depth: 2 });
+const withHistory = abridged({ textBytes: 256, depth: 6 });
 
-export const compactedShortcut: Shortcut = (options, decode) =>
-  options.needs.includes("items") ? "parse" : withoutHistory(options, decode);
+/** Unless it is sized, the history that a compaction installs is read only to tell whether it opens a new window. */
+export const compactedShortcut: Shortcut = (options, decode) => {
+  if (options.needs.includes("items")) return "parse";
+  const [shallow, deep] = [withoutHistory(options, decode), withHistory(options, decode)];
+  return (line) => applied(line.bytes.subarray(line.start, line.end).includes(NEW_WINDOW_TAG) ? deep : shallow, line);
+};
 
 const promptTests = [SHELL_COMMAND_START, ...SENDER_STARTS.map(([start]) => start)].map(bodyMayBegin);
 
