@@ -11,7 +11,8 @@ import { type ReportDocument, reportDocument } from "./views/report/document.ts"
 
 export type { Source } from "./model/source.ts";
 export type { Usage } from "./model/usage.ts";
-export type { RequestDocument, ThreadDocument, TurnDocument } from "./views/report/document.ts";
+export type { ThreadDocument, TurnDocument } from "./views/report/document.ts";
+export type { RequestDocument } from "./views/report/request-document.ts";
 export type { ExplainDocument, PlannedSpan, ReportDocument };
 export { InspectError };
 

@@ -10,8 +10,6 @@ import { dips, rewinds } from "./items/unwritten-changes.ts";
 import { type ItemListener, share, tokensByCategory, Window } from "./items/window.ts";
 import { isRemoved, turnsByRequest } from "./steps.ts";
 
-export type { ContextItem };
-
 /** What one request's input was made of. */
 export interface ContextSample {
   request: Request;

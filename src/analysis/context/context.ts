@@ -5,9 +5,10 @@ import type { Thread } from "../../model/thread.ts";
 import { requestsOf, type Totals, totalsOf } from "../../model/totals.ts";
 import type { Turn } from "../../model/turn.ts";
 import { sum } from "../../model/usage.ts";
-import { attribute, type Charging, type ContextItem, type ContextSample } from "./attribution.ts";
+import { attribute, type Charging, type ContextSample } from "./attribution.ts";
 import { cacheUse, type UncachedAccount } from "./cache/uncached.ts";
 import { type PlacedCompaction, type Replacement, replacementsOf } from "./compactions.ts";
+import type { ContextItem } from "./items/held.ts";
 import { type PollingRun, pollingRuns } from "./polling.ts";
 import { type Share, Shares } from "./shares.ts";
 

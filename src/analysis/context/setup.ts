@@ -1,5 +1,5 @@
 import { SKILL_PARTS } from "../../model/history.ts";
-import type { ContextItem } from "./attribution.ts";
+import type { ContextItem } from "./items/held.ts";
 
 /** A part of what Codex is set up with, which the user can switch off or shorten as a whole. */
 export interface SetupShare {

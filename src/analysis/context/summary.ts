@@ -11,7 +11,6 @@ import { type CompactionPlace, compactionPlace, type Turn } from "../../model/tu
 import { sum } from "../../model/usage.ts";
 import { groupBy } from "../../support/collections.ts";
 import { type PackedRequests, packRequests } from "../sessions/packed.ts";
-import type { ContextItem } from "./attribution.ts";
 import type { UncachedAccount } from "./cache/uncached.ts";
 import type { Replacement } from "./compactions.ts";
 import {
@@ -21,6 +20,7 @@ import {
   type ContextScope,
   type KeptCompaction,
 } from "./context.ts";
+import type { ContextItem } from "./items/held.ts";
 import type { PollingRun } from "./polling.ts";
 import { type SetupShare, setupName, setupOf } from "./setup.ts";
 import { type Ranked, Ranking, ranked, type Share, Shares } from "./shares.ts";

@@ -2,7 +2,8 @@
 import { type ItemSize, SKILL_PARTS } from "../../model/history.ts";
 import type { Request } from "../../model/request.ts";
 import type { Thread } from "../../model/thread.ts";
-import { attribute, type ContextItem } from "../context/attribution.ts";
+import { attribute } from "../context/attribution.ts";
+import type { ContextItem } from "../context/items/held.ts";
 import { BYTES_IN_TOKEN, isOutput, type Part, type PartKind } from "./work.ts";
 
 /** The tools that cut their own output before Codex stores it. */

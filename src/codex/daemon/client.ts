@@ -14,7 +14,7 @@ export interface ThreadStatus {
   ephemeral: boolean;
 }
 
-export const isActive = (status: unknown): boolean => asObject(status).type === "active";
+const isActive = (status: unknown): boolean => asObject(status).type === "active";
 
 const STATUS_METHODS: unknown[] = ["thread/started", "thread/status/changed", "thread/closed"];
 

@@ -3,8 +3,6 @@ import { type Need, type ReadOptions, readsCalls } from "../../model/needs.ts";
 import type { JsonObject } from "../json.ts";
 import type { ScannedLine } from "./fast/scanned.ts";
 
-export type { ScannedLine };
-
 /** `value` is the object that holds the type's name, and `outer` the one around it. Null means nothing to report. */
 export type Decode = (value: JsonObject, options: ReadOptions, outer: JsonObject) => EventBody | null;
 

@@ -5,7 +5,7 @@ import type { CauseShare, ListedMiss } from "../../analysis/context/summary.ts";
 import type { MissCause } from "../../model/history.ts";
 import { sum } from "../../model/usage.ts";
 import { grouped } from "../../support/words.ts";
-import { duration, percent } from "../kit/text.ts";
+import { duration, percent } from "../kit/formats.ts";
 import { type ContextView, list, numberColumn, sourceColumn, threadColumn } from "./columns.ts";
 import { CAUSE_NAMES, cachedPartText } from "./misses.ts";
 

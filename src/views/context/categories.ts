@@ -1,4 +1,4 @@
-import type { ContextItem } from "../../analysis/context/attribution.ts";
+import type { ContextItem } from "../../analysis/context/items/held.ts";
 import { BASE_INSTRUCTIONS } from "../../analysis/context/setup.ts";
 import type { Category } from "../../model/history.ts";
 import { type ToolOutcome, toolLabel, toolName } from "../../model/tool-call.ts";

@@ -3,8 +3,9 @@ import type { ContextOverview } from "../../analysis/context/overview.ts";
 import type { Ranked } from "../../analysis/context/shares.ts";
 import type { Pricer } from "../../analysis/cost/cost.ts";
 import { grouped, shortId } from "../../support/words.ts";
+import { percent } from "../kit/formats.ts";
 import type { Column } from "../kit/table.ts";
-import { paint, percent, type Screen } from "../kit/text.ts";
+import { paint, type Screen } from "../kit/text.ts";
 
 export interface ContextView {
   screen: Screen;

@@ -1,7 +1,7 @@
 import type { OfThread } from "../../analysis/context/overview.ts";
 import type { ListedCompaction } from "../../analysis/context/summary.ts";
 import { grouped } from "../../support/words.ts";
-import { percent } from "../kit/text.ts";
+import { percent } from "../kit/formats.ts";
 import { errorInWords, kindOfCompaction } from "../kit/turn-notes.ts";
 import { CATEGORY_NAMES } from "./categories.ts";
 import { type ContextView, list, numberColumn, sourceColumn, threadColumn } from "./columns.ts";

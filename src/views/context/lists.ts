@@ -9,9 +9,10 @@ import { sum } from "../../model/usage.ts";
 import { largest, maxBy } from "../../support/collections.ts";
 import { lastPartOf, shortId } from "../../support/words.ts";
 import { barColumn, costCell, requestsColumn, tokensCell } from "../kit/columns.ts";
+import { percent } from "../kit/formats.ts";
 import { shortFolder, turnLabel } from "../kit/heading.ts";
 import type { Column } from "../kit/table.ts";
-import { oneLine, percent, widthOf } from "../kit/text.ts";
+import { oneLine, widthOf } from "../kit/text.ts";
 import { CATEGORY_NAMES, itemLabel } from "./categories.ts";
 import { type ContextView, carriedColumns, list, numberColumn, sourceColumn, threadColumn } from "./columns.ts";
 

@@ -1,6 +1,6 @@
 import type { ListedMiss } from "../../analysis/context/summary.ts";
 import type { CacheMiss, MissCause } from "../../model/history.ts";
-import { duration } from "../kit/text.ts";
+import { duration } from "../kit/formats.ts";
 
 export const CAUSE_NAMES: Record<MissCause, string> = {
   compaction: "compaction",

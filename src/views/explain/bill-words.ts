@@ -10,8 +10,8 @@ import { sum } from "../../model/usage.ts";
 import { entryOf, maxBy } from "../../support/collections.ts";
 import { HOUR_MS } from "../../support/durations.ts";
 import { grouped, listed, plural, shortId, signed } from "../../support/words.ts";
+import { dollars, duration, percent } from "../kit/formats.ts";
 import { requestsInWords } from "../kit/requests.ts";
-import { dollars, duration, percent } from "../kit/text.ts";
 
 /** All that the views of a bill show. */
 export interface BillAnswer {

@@ -31,7 +31,7 @@ export function titled(layout: Layout, title: string, text: string): string[] {
 }
 
 /** Where the lines may be of any file, each step also points at the first of them, or with `--verbose` at all. */
-export function accountBlock(layout: Layout, { figure, recorded, scope }: Way): string[] {
+function accountBlock(layout: Layout, { figure, recorded, scope }: Way): string[] {
   const lines = accountLines(figure, recorded, scope);
   const value = `= ${amountIn(figure, figure.value)}`;
   const width = largest([value, ...lines.map(({ amount }) => amount)], (text) => text.length);

@@ -1,11 +1,14 @@
 // The answer to `--expect`.
+
+import { WAYS } from "../../analysis/explain/codes.ts";
 import { type Expectation, isNearTo, type Shortfall } from "../../analysis/explain/expect.ts";
 import type { Way } from "../../analysis/explain/ways/way.ts";
 import { groupBy } from "../../support/collections.ts";
 import { grouped, listed, plural } from "../../support/words.ts";
-import { paragraphs, percent, safe, wrap } from "../kit/text.ts";
+import { percent } from "../kit/formats.ts";
+import { paragraphs, safe, wrap } from "../kit/text.ts";
 import { type Layout, showCommand, titled, unrecordedList, wayBlock } from "./blocks.ts";
-import { amountIn, aroundWords, ccusageSentence, OUTSIDE_ANY_FILE, scopeWords, WAYS, wayWords } from "./words.ts";
+import { amountIn, aroundWords, ccusageSentence, OUTSIDE_ANY_FILE, scopeWords, wayWords } from "./words.ts";
 
 const MATCHES_SHOWN = 3;
 

@@ -1,5 +1,5 @@
 import { agrees } from "../../analysis/explain/account.ts";
-import { BILL_CAUSES, type WayName } from "../../analysis/explain/codes.ts";
+import { BILL_CAUSES, WAYS, type WayName } from "../../analysis/explain/codes.ts";
 import type { Expectation } from "../../analysis/explain/expect.ts";
 import type {
   Explanation,
@@ -30,7 +30,6 @@ import {
   linesWords,
   periodWords,
   unrecordedSentences,
-  WAYS,
   wayWords,
 } from "./words.ts";
 

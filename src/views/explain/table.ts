@@ -1,5 +1,6 @@
 import { agrees, type Figure, isExplained } from "../../analysis/explain/account.ts";
 import type { WayName } from "../../analysis/explain/codes.ts";
+import { WAYS } from "../../analysis/explain/codes.ts";
 import type { Expectation } from "../../analysis/explain/expect.ts";
 import type { Explanation, ThreadExplanation } from "../../analysis/explain/explain.ts";
 import { type Finding, type FindingCode, isWarning } from "../../model/findings.ts";
@@ -16,7 +17,6 @@ import { paint, paragraphs, wrap } from "../kit/text.ts";
 import { type Layout, nextSteps, showCommand, titled, unrecordedBlock, warningsIn, wayBlock } from "./blocks.ts";
 import { contextLeftSentences, replaySentences } from "./client.ts";
 import { expectationBlock } from "./expectation.ts";
-import { WAYS } from "./words.ts";
 
 /** The figures that stand on a screen that users see. The others wait for `--verbose`, or for `--expect` to find them. */
 const SEEN: WayName[] = ["final-total", "tokens-used", "ccusage", "goal-tokens", "goal-own", "app-server-sum"];

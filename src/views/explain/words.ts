@@ -9,12 +9,10 @@ import type { Source } from "../../model/source.ts";
 import { sum } from "../../model/usage.ts";
 import { groupBy } from "../../support/collections.ts";
 import { grouped, listed, plural, shortId, signed } from "../../support/words.ts";
-import { dollars, lineList } from "../kit/text.ts";
+import { dollars } from "../kit/formats.ts";
+import { lineList } from "../kit/text.ts";
 
 /** The wording of an explanation, as plain text, which the terminal, Markdown and the page share. */
-
-export { agrees } from "../../analysis/explain/account.ts";
-export { STEPS, WAYS };
 
 export const OUTSIDE_ANY_FILE =
   "Billed but in no file: requests that failed or were retried without a trace, connection prewarm, title and memory jobs, ephemeral forks, the realtime voice model, and sessions in other Codex homes.";

@@ -3,7 +3,8 @@ import type { SpanOptions } from "../../trace/attributes.ts";
 import type { Outbox } from "../../trace/delivery/outbox.ts";
 import type { SpanTally } from "../../trace/delivery/tally.ts";
 import { DEFAULT_SERVICE } from "../../trace/span.ts";
-import { bytes, duration, type Screen, wrap } from "../kit/text.ts";
+import { bytes, duration } from "../kit/formats.ts";
+import { type Screen, wrap } from "../kit/text.ts";
 import { traceName } from "./links.ts";
 
 /** Tempo drops what a trace holds beyond 5,000,000 bytes, and does not always tell the sender. */

@@ -2,9 +2,10 @@ import type { Cost } from "../../analysis/cost/cost.ts";
 import type { Totals } from "../../model/totals.ts";
 import type { Usage } from "../../model/usage.ts";
 import { grouped, listed, plural } from "../../support/words.ts";
+import { dollars, percent } from "./formats.ts";
 import { isUnknown, requestCount } from "./requests.ts";
 import type { Column } from "./table.ts";
-import { bar, dollars, percent } from "./text.ts";
+import { bar } from "./text.ts";
 
 export interface Counted {
   totals: Totals;

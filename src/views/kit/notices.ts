@@ -4,7 +4,7 @@ import type { Turn } from "../../model/turn.ts";
 import { sum } from "../../model/usage.ts";
 import { groupBy, largest } from "../../support/collections.ts";
 import { plural } from "../../support/words.ts";
-import { duration } from "./text.ts";
+import { duration } from "./formats.ts";
 
 export function describeNotice({ useCases, reasons, fasterModel, fasterModelFrom }: NoticeContent): string {
   const offer = fasterModel ? `; offers ${fasterModel}${fasterModelFrom ? ` (from the ${fasterModelFrom})` : ""}` : "";

@@ -4,8 +4,6 @@ import type { Calendar } from "../../analysis/sessions/calendar.ts";
 import type { Source } from "../../model/source.ts";
 import { grouped, shortId } from "../../support/words.ts";
 
-export { bytes, dollars, duration, percent } from "./formats.ts";
-
 export interface Screen {
   width: number;
   colour: boolean;

@@ -3,7 +3,7 @@ import type { TurnTime } from "../../analysis/time.ts";
 import type { Interval } from "../../model/source.ts";
 import { pausedMs, type ToolCall } from "../../model/tool-call.ts";
 import { durationMs } from "../../model/totals.ts";
-import { duration } from "./text.ts";
+import { duration } from "./formats.ts";
 
 /** A time that was worked out from the lines around it is marked with a tilde, and one that is unknown is `?`. */
 export function timed(interval: Interval): string {

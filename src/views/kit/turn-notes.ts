@@ -8,7 +8,8 @@ import {
   type Turn,
   USAGE_LIMIT_ERROR,
 } from "../../model/turn.ts";
-import { duration, oneLine, paint, type Screen, truncate, wrap } from "./text.ts";
+import { duration } from "./formats.ts";
+import { oneLine, paint, type Screen, truncate, wrap } from "./text.ts";
 import { timeInWords } from "./time.ts";
 
 /** What the user typed while the turn ran, a line for each message. */

@@ -7,9 +7,10 @@ import type { Totals } from "../../model/totals.ts";
 import { sum } from "../../model/usage.ts";
 import { grouped, plural, shortId } from "../../support/words.ts";
 import { tokensCell } from "../kit/columns.ts";
+import { duration, percent } from "../kit/formats.ts";
 import { isUnknown, requestCount, requestsInWords } from "../kit/requests.ts";
 import { table } from "../kit/table.ts";
-import { duration, oneLine, paint, paragraphs, percent, type Screen, shortPlace, wrap } from "../kit/text.ts";
+import { oneLine, paint, paragraphs, type Screen, shortPlace, wrap } from "../kit/text.ts";
 import { limitChart } from "./chart.ts";
 import { limitName, moveWords, percentWords } from "./words.ts";
 

@@ -1,7 +1,7 @@
 // The items of the context: where each comes from, which tool's output it is, and which requests carried it.
 
-import type { ContextItem } from "../../analysis/context/attribution.ts";
 import type { ContextAnalysis } from "../../analysis/context/context.ts";
+import type { ContextItem } from "../../analysis/context/items/held.ts";
 import { Shares } from "../../analysis/context/shares.ts";
 import { isToolOutput } from "../../analysis/context/summary.ts";
 import { CATEGORIES, type Category } from "../../model/history.ts";

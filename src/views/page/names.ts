@@ -1,5 +1,5 @@
 // What the page calls threads, files, tools and items. Without `--content`, no name may come from the conversation.
-import type { ContextItem } from "../../analysis/context/attribution.ts";
+import type { ContextItem } from "../../analysis/context/items/held.ts";
 import { agentLabel, isChild } from "../../model/family.ts";
 import type { CallKind } from "../../model/history.ts";
 import type { Session } from "../../model/session.ts";

@@ -1,4 +1,7 @@
 // What the page says in sentences: highlights, savings, limits, notices, findings, and why other figures differ.
+
+import { agrees } from "../../analysis/explain/account.ts";
+import { WAYS } from "../../analysis/explain/codes.ts";
 import { explain, type ThreadExplanation } from "../../analysis/explain/explain.ts";
 import { type HighlightKind, highlights } from "../../analysis/highlights.ts";
 import { limitMoves } from "../../analysis/limits/moves.ts";
@@ -13,7 +16,7 @@ import type { Thread } from "../../model/thread.ts";
 import { findingsOf, treeTotals } from "../../model/totals.ts";
 import { groupBy } from "../../support/collections.ts";
 import { plural, shortId } from "../../support/words.ts";
-import { accountLines, agrees, unrecordedSentences, WAYS } from "../explain/words.ts";
+import { accountLines, unrecordedSentences } from "../explain/words.ts";
 import { fold, othersNote } from "../kit/diagnostics.ts";
 import { describeWait, noticeSummary, straySummary } from "../kit/notices.ts";
 import { lineList } from "../kit/text.ts";

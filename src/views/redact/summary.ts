@@ -3,8 +3,9 @@ import { treeTotals } from "../../model/totals.ts";
 import { sum } from "../../model/usage.ts";
 import { shellWord } from "../../support/shell.ts";
 import { listed, plural } from "../../support/words.ts";
+import { bytes } from "../kit/formats.ts";
 import { requestsInWords } from "../kit/requests.ts";
-import { bytes, paint, paragraphs, type Screen, safe, wrap } from "../kit/text.ts";
+import { paint, paragraphs, type Screen, safe, wrap } from "../kit/text.ts";
 
 export interface Redaction {
   folder: string;

@@ -35,8 +35,6 @@ import {
 } from "./request-document.ts";
 import { tokensOf } from "./rows.ts";
 
-export type { RequestDocument };
-
 /** The four parts add up to the turn's duration. */
 export interface TimeDocument {
   modelMs: number;

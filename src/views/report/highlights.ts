@@ -1,7 +1,8 @@
 import type { Highlight, HighlightKind, Measure } from "../../analysis/highlights.ts";
 import type { MissCause } from "../../model/history.ts";
 import { listed, plural } from "../../support/words.ts";
-import { duration, percent, type Screen, wrap } from "../kit/text.ts";
+import { duration, percent } from "../kit/formats.ts";
+import { type Screen, wrap } from "../kit/text.ts";
 
 const WHOLES: Record<Measure, string> = { "uncached-input": "uncached input", tokens: "all tokens", time: "the time" };
 

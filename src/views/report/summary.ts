@@ -4,8 +4,8 @@ import type { Turn } from "../../model/turn.ts";
 import { groupBy } from "../../support/collections.ts";
 import { grouped, listed, plural } from "../../support/words.ts";
 import { type Counted, costCell } from "../kit/columns.ts";
+import { percent } from "../kit/formats.ts";
 import { requestsInWords } from "../kit/requests.ts";
-import { percent } from "../kit/text.ts";
 import { failureInWords } from "../kit/turn-notes.ts";
 
 /** "12 turns used 4,111,140 tokens ($3.20) in 142 requests. 96% of the input was cached." */

@@ -5,9 +5,10 @@ import type { Request } from "../../model/request.ts";
 import { totalsOf } from "../../model/totals.ts";
 import { largest } from "../../support/collections.ts";
 import { barColumn, type Counted, requestsColumn, usageColumns } from "../kit/columns.ts";
+import { duration } from "../kit/formats.ts";
 import { turnLabel } from "../kit/heading.ts";
 import { type Column, table } from "../kit/table.ts";
-import { duration, paint, type Screen, safe, truncate, wrap } from "../kit/text.ts";
+import { paint, type Screen, safe, truncate, wrap } from "../kit/text.ts";
 import { MARKS, type ReportRow } from "./rows.ts";
 
 export type CountedRow = ReportRow & Counted;

@@ -1,10 +1,11 @@
 import { type Usage, uncachedInput } from "../../model/usage.ts";
 import { grouped, plural } from "../../support/words.ts";
 import { costCell } from "../kit/columns.ts";
+import { percent } from "../kit/formats.ts";
 import { markdownRows, markdownText } from "../kit/markdown.ts";
 import { type Sheet, sheet } from "../kit/sheet.ts";
 import { type Column, table } from "../kit/table.ts";
-import { paint, paragraphs, percent, type Screen, wrap } from "../kit/text.ts";
+import { paint, paragraphs, type Screen, wrap } from "../kit/text.ts";
 import { type Advice, adviceOf, caveatsOf, effectOf, NOTHING_TO_RECOMMEND } from "./advice.ts";
 import type { SavingsDocument } from "./document.ts";
 

@@ -5,9 +5,10 @@ import type { NoticeContent } from "../../model/notice.ts";
 import { totalsOf } from "../../model/totals.ts";
 import { grouped, plural, shortId } from "../../support/words.ts";
 import { tokensCell } from "../kit/columns.ts";
+import { percent } from "../kit/formats.ts";
 import { turnLabel } from "../kit/heading.ts";
 import { describeNotice } from "../kit/notices.ts";
-import { paint, percent, type Screen, safe, truncate, wrap } from "../kit/text.ts";
+import { paint, type Screen, safe, truncate, wrap } from "../kit/text.ts";
 import { marksOf } from "../report/rows.ts";
 
 /** Rows come one at a time, so the widths are fixed beforehand. A negative width aligns left. */

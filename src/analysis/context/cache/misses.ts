@@ -8,8 +8,6 @@ import { type Between, causeOf } from "./cause.ts";
 import { Droppable } from "./droppable.ts";
 import { Prefixes } from "./prefixes.ts";
 
-export type { CacheMiss };
-
 /** A cache always lags a little behind, and a miss of fewer tokens than this costs next to nothing. */
 export const SMALLEST_MISS = 4096;
 

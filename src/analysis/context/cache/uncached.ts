@@ -1,9 +1,10 @@
+import type { CacheMiss } from "../../../model/history.ts";
 import type { Request } from "../../../model/request.ts";
 import type { Thread } from "../../../model/thread.ts";
 import { requestsOf, totalsOf } from "../../../model/totals.ts";
 import { sum, uncachedInput } from "../../../model/usage.ts";
 import { isRemoved } from "../steps.ts";
-import { CacheFollower, type CacheMiss, followCache, isRebuild } from "./misses.ts";
+import { CacheFollower, followCache, isRebuild } from "./misses.ts";
 
 /** Where the uncached input went. The other fields add up to `uncachedTokens`. */
 export interface UncachedAccount {

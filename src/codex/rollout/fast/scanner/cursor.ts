@@ -24,7 +24,7 @@ function matches(address: usize, characters: usize): u32 {
 }
 
 /** `literal` has at most 32 characters. */
-export function standsAt(address: usize, literal: string): bool {
+export function literalAt(address: usize, literal: string): bool {
   const characters = changetype<usize>(literal);
   const equal = matches(address, characters) | (matches(address + 16, characters + 32) << 16);
   return (ctz(~equal) as i32) >= literal.length;
@@ -32,7 +32,7 @@ export function standsAt(address: usize, literal: string): bool {
 
 /** Steps over `literal` if it comes next. */
 export function skip(literal: string): bool {
-  if (at + literal.length > end || !standsAt(at, literal)) return false;
+  if (at + literal.length > end || !literalAt(at, literal)) return false;
   at += literal.length;
   return true;
 }
@@ -47,7 +47,7 @@ export function seek(literal: string): bool {
     const likely = v128.and(i8x16.eq(v128.load(block), first), i8x16.eq(v128.load(block + (length >> 1)), middle));
     for (let bits = i8x16.bitmask(likely); bits !== 0; bits &= bits - 1) {
       const next = block + (ctz(bits) as usize);
-      if (next > last || !standsAt(next, literal)) continue;
+      if (next > last || !literalAt(next, literal)) continue;
       at = next + length;
       return true;
     }
@@ -69,7 +69,7 @@ export function sameBytes(a: usize, b: usize, length: usize): bool {
 }
 
 export function endsWith(literal: string): bool {
-  return end >= at + literal.length && standsAt(end - literal.length, literal);
+  return end >= at + literal.length && literalAt(end - literal.length, literal);
 }
 
 /** FNV-1a, as in `nameCode` on the other side. */

@@ -1,6 +1,6 @@
 // AssemblyScript. Drops the bulk of inline images from a line that is still being read, so that they are never held.
 
-import { standsAt } from "./cursor";
+import { literalAt } from "./cursor";
 import { betweenCharacters } from "./text";
 
 /** Every image keeps this much, which is enough to tell what it is. */
@@ -16,9 +16,9 @@ let gapCount = 0;
 
 /** A data URL in `image_url` or in a list of images. The same text as a tool's output is text, and stays. */
 function isImage(text: usize): bool {
-  if (!standsAt(text, "data:image/")) return false;
+  if (!literalAt(text, "data:image/")) return false;
   const before = load<u8>(text - 2);
-  return before === 0x5b || before === 0x2c || standsAt(text - 12, 'image_url":"');
+  return before === 0x5b || before === 0x2c || literalAt(text - 12, 'image_url":"');
 }
 
 /** Notes that the text which begins at `text` goes on at least as far as `reached`. */

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { cacheLifetimeMs } from "../../../src/analysis/context/cache/cause.ts";
-import { json, output, unwrapped } from "../../support/cli.js";
-import { fileWith, folderWith } from "../../support/files.js";
-import { Billed, contextOf, words } from "./support.js";
+import { cacheLifetimeMs } from "../../../../src/analysis/context/cache/cause.ts";
+import { json, output, unwrapped } from "../../../support/cli.js";
+import { fileWith, folderWith } from "../../../support/files.js";
+import { Billed, contextOf, words } from "../support.js";
 
 const missesOf = async (rollout) =>
   (await contextOf(rollout)).cacheMisses.map(({ cause, missedTokens, cachedUpTo: { part, turnIndex } }) => [

@@ -2,9 +2,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { inspect, json } from "../support/cli.js";
-import { folderWith, linesOf, RECORDINGS, recording, rolloutsIn } from "../support/files.js";
-import { Chat, codesOf, homeOf, placeOf } from "./homes.js";
+import { inspect, json } from "../../support/cli.js";
+import { folderWith, linesOf, RECORDINGS, recording, rolloutsIn } from "../../support/files.js";
+import { Chat, codesOf, homeOf, placeOf } from "../homes.js";
 
 const start = new Chat().say(100).say(200);
 const atWork = start.clone().wait(60).say(4000).say(8000);

@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { GrowingMisses } from "../../../src/analysis/context/cache/growing.ts";
-import { cacheMisses } from "../../../src/analysis/context/cache/misses.ts";
-import { requestsOf } from "../../../src/model/totals.ts";
-import { linesOf, RECORDINGS, rolloutsIn } from "../../support/files.js";
-import { statesOf } from "../../support/growing.js";
-import { Rollout } from "../../support/rollout.js";
-import { runs } from "../../support/runs.js";
+import { GrowingMisses } from "../../../../src/analysis/context/cache/growing.ts";
+import { cacheMisses } from "../../../../src/analysis/context/cache/misses.ts";
+import { requestsOf } from "../../../../src/model/totals.ts";
+import { linesOf, RECORDINGS, rolloutsIn } from "../../../support/files.js";
+import { statesOf } from "../../../support/growing.js";
+import { Rollout } from "../../../support/rollout.js";
+import { runs } from "../../../support/runs.js";
 
 const told = ({ request, missedTokens, cause, pauseMs }) => [request.source.line, missedTokens, cause, pauseMs];
 const byLine = (misses) => misses.map(told).sort(([a], [b]) => a - b);

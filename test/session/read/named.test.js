@@ -1,8 +1,8 @@
 import path from "node:path";
 import { expect, test } from "vitest";
-import { inspect, json, unwrapped } from "../support/cli.js";
-import { fileWith, folderWith, textOf } from "../support/files.js";
-import { Chat, homeOf } from "./homes.js";
+import { inspect, json, unwrapped } from "../../support/cli.js";
+import { fileWith, folderWith, textOf } from "../../support/files.js";
+import { Chat, homeOf } from "../homes.js";
 
 const root = new Chat().say(100);
 const home = homeOf(root, root.subagent(2).say(10), new Chat({}, 60).say(7));

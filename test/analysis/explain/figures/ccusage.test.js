@@ -1,8 +1,8 @@
 import path from "node:path";
 import { expect, test } from "vitest";
-import { json } from "../../support/cli.js";
-import { folderWith, readText, recording, rolloutsIn } from "../../support/files.js";
-import { CCUSAGE_HOMES } from "./ccusage-homes.js";
+import { json } from "../../../support/cli.js";
+import { folderWith, readText, recording, rolloutsIn } from "../../../support/files.js";
+import { CCUSAGE_HOMES } from "../ccusage-homes.js";
 
 async function ccusageIn(home) {
   const { period } = await json("explain", home, "--since", "2020-01-01");

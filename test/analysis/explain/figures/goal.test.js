@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { inspect, json } from "../../support/cli.js";
-import { fileWith, folderWith } from "../../support/files.js";
-import { Rollout, spawnedBy } from "../../support/rollout.js";
+import { inspect, json } from "../../../support/cli.js";
+import { fileWith, folderWith } from "../../../support/files.js";
+import { Rollout, spawnedBy } from "../../../support/rollout.js";
 
 const goal = (status, tokensUsed = 0, createdAt = 1_772_445_600) => ({ threadId: "t", status, tokensUsed, createdAt });
 
