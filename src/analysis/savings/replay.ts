@@ -1,6 +1,7 @@
 // Goes through a thread's recorded work again under other rules. docs/methods.md has the method and its errors.
 import { sum, type Usage, uncachedInput } from "../../model/usage.ts";
 import { SIGN_IN_PAUSE_MS } from "../context/cache/cause.ts";
+import { CachePlaces } from "./places.ts";
 import { BYTES_IN_TOKEN, type CompactionStep, isOutput, type Part, type SampleStep, type ThreadWork } from "./work.ts";
 
 /** What a change makes Codex or its user do. With none of these, a replay gives back what was recorded. */
@@ -63,43 +64,6 @@ function withInput(usage: Usage, input: number, cachedInput: number): Usage {
   return { cachedInput, input, cacheWriteInput, output, reasoningOutput, total: input + output };
 }
 
-/**
- * A cache holds a request from its start up to some place. This pairs places in the recorded context with the same
- * places in the replayed one, so that a hit or a miss ends at the same item in both.
- */
-class Places {
-  private recorded = [0];
-  private replayed = [0];
-
-  /** Only the base is the same in both contexts. */
-  restart(base: number): void {
-    this.recorded = [0, base];
-    this.replayed = [0, base];
-  }
-
-  add(recorded: number, replayed: number): void {
-    while (this.recorded.length > 1 && (this.recorded[this.recorded.length - 1] ?? 0) >= recorded) {
-      this.recorded.pop();
-      this.replayed.pop();
-    }
-    this.recorded.push(recorded);
-    this.replayed.push(replayed);
-  }
-
-  replayedAt(place: number): number {
-    const { recorded, replayed } = this;
-    let at = recorded.length - 1;
-    const end = recorded[at] ?? 0;
-    const replayedEnd = replayed[at] ?? 0;
-    if (place >= end) return replayedEnd + place - end;
-    while (at > 1 && (recorded[at - 1] ?? 0) >= place) at--;
-    const from = recorded[at - 1] ?? 0;
-    const replayedFrom = replayed[at - 1] ?? 0;
-    const stretch = ((replayed[at] ?? 0) - replayedFrom) / ((recorded[at] ?? 0) - from);
-    return Math.min(replayedEnd, Math.round(replayedFrom + (place - from) * stretch));
-  }
-}
-
 class Replay {
   /** The size of the context, as it was recorded and as it is in the replay. */
   private recorded = 0;
@@ -117,16 +81,20 @@ class Replay {
   /** The recorded context was just replaced, and the replayed one was not. */
   private sparedCompaction = false;
   /** Codex's own limit matters only once a recorded compaction has been put off. */
-  private limit: number;
+  private ownLimit = NEVER;
+  /** What a compaction leaves beside the prefix and the prompts. One that was put off shows that better than a guess. */
+  private leftTokens: number;
+  /** A compaction without usage is in no recorded figure, so putting it off must not add its cost. */
+  private putOffWithoutUsage = false;
   private readonly requests: ReplayedRequest[] = [];
-  private readonly places = new Places();
+  private readonly places = new CachePlaces();
 
   constructor(
     private readonly work: ThreadWork,
     private readonly rules: Required<ReplayRules>,
     private readonly assumed: Assumptions,
   ) {
-    this.limit = rules.compactsAt;
+    this.leftTokens = assumed.summaryTokens;
   }
 
   run(): ReplayedRequest[] {
@@ -154,7 +122,8 @@ class Replay {
     const dueAt = limit && (compactsAt === NEVER ? limit.inForce : Math.min(compactsAt, limit.highest));
     this.sparedCompaction = this.beginsThread(step) || (dueAt !== null && this.context < dueAt);
     if (this.sparedCompaction) {
-      this.limit = dueAt ?? this.limit;
+      this.ownLimit = dueAt ?? this.ownLimit;
+      this.putOffWithoutUsage = usage === null && compactsAt === NEVER;
       return;
     }
     if (!usage) {
@@ -176,8 +145,8 @@ class Replay {
 
     let cached: number | null = null;
     if (this.beginsThread(step)) cached = this.beginThread(step, prompt, place);
-    else if (this.isFull(added)) cached = this.addCompaction(step, prompt, place);
-    else if (wasSpared) cached = wentCold(step) ? Math.min(usage.cachedInput, this.base) : this.lastInput;
+    else if (this.isFull(step, added)) cached = this.addCompaction(step, prompt, place);
+    else if (wasSpared) cached = this.cachedInPlaceOfCompaction(step);
 
     this.places.add(step.context, this.context);
     cached = cached === null ? this.places.replayedAt(usage.cachedInput) : Math.min(cached, this.context);
@@ -187,6 +156,11 @@ class Replay {
     this.lastInput = this.context;
     this.lastOutput = usage.output;
     this.sparedCompaction = false;
+  }
+
+  /** After a pause the recorded compaction read the whole context uncached, and now this request does. */
+  private cachedInPlaceOfCompaction(step: SampleStep): number {
+    return wentCold(step) && !this.putOffWithoutUsage ? Math.min(step.usage.cachedInput, this.base) : this.lastInput;
   }
 
   private grow({ context, dropped }: SampleStep, { cutTokens }: Added): void {
@@ -202,7 +176,9 @@ class Replay {
     const { cutTokens, prompt, keptPrompts, instructions } = added;
     this.places.restart(base);
     if (this.sparedCompaction) {
+      this.leftTokens = Math.max(0, step.context - cutTokens - base - instructions - keptPrompts - prompt);
       this.context += prompt;
+      this.places.bridge(base, step.context, this.context);
       return;
     }
     const forgotten = Math.min(keptPrompts, this.forgottenPrompts);
@@ -216,8 +192,10 @@ class Replay {
   }
 
   /** Codex compares the last request's total, and its guess at the outputs since, with the limit. */
-  private isFull({ outputBytes }: Added): boolean {
-    return this.lastInput > 0 && this.lastInput + this.lastOutput + outputBytes / BYTES_IN_TOKEN >= this.limit;
+  private isFull(step: SampleStep, { outputBytes }: Added): boolean {
+    // Codex's own limit is known only roughly, but it did not strike at the size that this request was recorded with.
+    const limit = Math.min(this.rules.compactsAt, this.context > step.context ? this.ownLimit : NEVER);
+    return this.lastInput > 0 && this.lastInput + this.lastOutput + outputBytes / BYTES_IN_TOKEN >= limit;
   }
 
   private empty(context: number, place: number): void {
@@ -243,10 +221,10 @@ class Replay {
     const input = Math.max(0, this.context - prompt - (isUncached ? this.base : 0));
     const cached = isUncached ? 0 : wentCold(step) ? Math.min(usage.cachedInput, this.base) : this.lastInput;
     const summary = { ...usage, output: summaryTokens, reasoningOutput: 0 };
-    this.bill(place, withInput(summary, input, Math.min(input, cached)), true);
+    this.bill(place, this.putOffWithoutUsage ? null : withInput(summary, input, Math.min(input, cached)), true);
 
     this.prompts = Math.min(this.prompts, KEPT_PROMPTS[compactionStyle]);
-    this.empty(this.prefix + this.prompts + summaryTokens + refetchTokens + prompt, place);
+    this.empty(this.prefix + this.prompts + this.leftTokens + refetchTokens + prompt, place);
     // Earlier prompts now stand before AGENTS.md and the skills, so those are no longer cached.
     return Math.min(usage.cachedInput, step.isInFirstTurn ? this.prefix : this.base);
   }

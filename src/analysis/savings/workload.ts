@@ -111,9 +111,12 @@ export class Workload {
     return { ...this.under(changes, 0), changes, likelyShare: this.likelyShare(changes) };
   }
 
-  /** The likely saving where it is known, and else the most that it can be. */
+  /**
+   * The saving once the model has read again after each compaction that the replay made. Otherwise the smallest cut would
+   * seem to pay: it puts a compaction off, which then wipes out what the model read again after the recorded one.
+   */
   bestGuess(changes: readonly Change[]): number {
-    return this.likelyShare(changes) ?? this.under(changes, 0).share;
+    return this.under(changes, this.assumed.refetchTokens).share;
   }
 
   drain(kind: DrainKind): Drain {
@@ -126,7 +129,7 @@ export class Workload {
 
   private likelyShare(changes: readonly Change[]): number | null {
     const isMeasured = changes.length > 0 && changes.every(({ kind }) => kind.refetchIsMeasured);
-    return isMeasured ? this.under(changes, this.assumed.refetchTokens).share : null;
+    return isMeasured ? this.bestGuess(changes) : null;
   }
 
   private under(changes: readonly Change[], refetchTokens: number): Replayed {

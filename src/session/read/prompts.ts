@@ -78,8 +78,10 @@ export async function titlesOf(
   for (const home of homes.toReversed()) for (const [id, name] of await readTitles(home)) titles.set(id, name);
   for (const thread of threads) {
     const { id, relation } = thread;
-    if (!titles.has(id))
-      titles.set(id, (await firstPromptOf(thread)) ?? (relation === "root" ? null : `(${relation})`));
+    if (titles.has(id)) continue;
+    // Codex begins the prompt of every guardian with the same words.
+    const prompt = relation === "guardian" ? null : await firstPromptOf(thread);
+    titles.set(id, prompt ?? (relation === "root" ? null : `(${relation})`));
   }
   return titles;
 }

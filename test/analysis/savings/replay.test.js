@@ -4,44 +4,8 @@ import { parseChange, rulesOf } from "../../../src/analysis/savings/changes/chan
 import { packSteps, unpackSteps } from "../../../src/analysis/savings/packed.ts";
 import { replay, sensitivityOf } from "../../../src/analysis/savings/replay.ts";
 import { UNKNOWN_SETTINGS } from "../../../src/model/request.ts";
+import { AFTER_COMPACTION, compaction, FIRST, part, reading, sample, usage } from "./support.js";
 
-const usage = (input, cachedInput, output = 100) => ({
-  input,
-  cachedInput,
-  cacheWriteInput: 0,
-  output,
-  reasoningOutput: 0,
-  total: input + output,
-});
-const part = (kind, tokens) => ({ kind, tokens, bytes: 4 * tokens, repeated: false });
-const COMMON = { settings: UNKNOWN_SETTINGS, at: 0, cause: null, added: [], pauseMs: null };
-
-const sample = (input, cached, fields) => ({
-  ...COMMON,
-  kind: "sample",
-  usage: usage(input, cached),
-  context: input,
-  dropped: [],
-  base: null,
-  isInFirstTurn: false,
-  ...fields,
-});
-const compaction = (input, cached, limit, added) => ({
-  ...COMMON,
-  kind: "compaction",
-  usage: usage(input, cached, 2000),
-  context: input,
-  limit,
-  added,
-});
-
-/** 6,000 tokens of tools, 3,000 of AGENTS.md, and a prompt of 1,000. */
-const FIRST = sample(10_000, 0, { base: 6000, added: [part("agents-md", 3000), part("prompt", 1000)] });
-const AFTER_COMPACTION = sample(12_000, 6000, {
-  base: 6000,
-  added: [part("agents-md", 3000), part("kept-prompt", 1000)],
-});
-const reading = (tokens) => [part("command-output", tokens)];
 const HOUR = 3_600_000;
 
 /** The input and the cached input of each request, and "compaction" before those that are one. */
@@ -49,7 +13,7 @@ function replayed(steps, tries, { compactionStyle = "remote", refetchTokens = 0 
   const assumed = { summaryTokens: 2000, refetchTokens };
   return replay({ steps, compactionStyle }, rulesOf(tries.map(parseChange)), assumed)
     .slice(1)
-    .map(({ usage, isCompaction }) => [...(isCompaction ? ["compaction"] : []), usage.input, usage.cachedInput]);
+    .map(({ usage, isCompaction }) => [...(isCompaction ? ["compaction"] : []), usage?.input, usage?.cachedInput]);
 }
 
 describe("an added compaction", () => {
@@ -106,6 +70,15 @@ describe("a recorded compaction", () => {
     ]);
   });
 
+  test("that falls away does not turn the cache's usual lag into a miss, nor a miss into a lag", () => {
+    const raised = ["model_auto_compact_token_limit=90000"];
+    const next = (cached) => replayed([...thread(OWN_LIMIT).slice(0, 3), sample(12_100, cached)], raised)[1];
+    expect([next(11_500), next(6100)]).toEqual([
+      [50_200, 49_600],
+      [50_200, 6100],
+    ]);
+  });
+
   test("falls away if the limit is raised", () => {
     expect(replayed(thread(OWN_LIMIT), ["model_auto_compact_token_limit=90000"])[0]).toEqual([50_100, 10_000]);
   });
@@ -120,6 +93,41 @@ describe("a recorded compaction", () => {
     );
     const compactions = replayed([...thread(OWN_LIMIT), ...goesOn], CUT).filter(([first]) => first === "compaction");
     expect(compactions).toEqual([["compaction", 45_263, 40_263]]);
+  });
+
+  test("leaves as much when it is put off as it did, and not what a summary is assumed to have", () => {
+    // It left 9,000 tokens beside the tools, AGENTS.md and the prompt.
+    const after = { ...AFTER_COMPACTION, context: 19_000, usage: usage(19_000, 6000) };
+    const steps = [FIRST, compaction(50_100, 10_000, { inForce: 50_100, highest: 50_100 }, reading(40_000)), after];
+    const next = sample(21_100, 19_000, { added: reading(2000) });
+    expect(replayed([...steps, next], ["project_doc_max_bytes=7910"])).toEqual([
+      [49_100, 9000],
+      ["compaction", 51_200, 49_100],
+      [18_000, 6000],
+    ]);
+  });
+
+  test("that left no usage costs nothing more for being put off, but one that a lower limit adds is paid for", () => {
+    const unrecorded = { ...compaction(50_100, 0, { inForce: 50_100, highest: 50_100 }, reading(40_000)), usage: null };
+    const steps = [FIRST, unrecorded, AFTER_COMPACTION, sample(14_100, 12_000, { added: reading(2000) })];
+    const cut = "project_doc_max_bytes=7910";
+    expect(replayed(steps, [cut])[1]).toEqual(["compaction", undefined, undefined]);
+    const afterPause = { ...AFTER_COMPACTION, usage: usage(12_000, 0), pauseMs: HOUR };
+    expect(replayed([FIRST, unrecorded, afterPause], [cut])).toEqual([[49_100, 9000]]);
+    expect(replayed(steps, [cut, "model_auto_compact_token_limit=50000"])[1]).toEqual(["compaction", 51_200, 49_100]);
+  });
+
+  test("sets no limit below a size that the thread was later seen to reach", () => {
+    const first = compaction(50_100, 10_000, { inForce: 50_100, highest: 50_100 }, reading(40_000));
+    const later = [
+      sample(14_100, 12_000, { added: reading(2000) }),
+      sample(54_200, 14_100, { added: reading(40_000) }),
+    ];
+    expect(replayed([FIRST, first, AFTER_COMPACTION, ...later], ["project_doc_max_bytes=7910"]).slice(1)).toEqual([
+      ["compaction", 51_200, 49_100],
+      [11_000, 6000],
+      [51_100, 11_000],
+    ]);
   });
 });
 

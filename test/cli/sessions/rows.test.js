@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { Chat, homeOf, totalsByKey } from "../../session/homes.js";
 import { exec, inspect, json, output } from "../../support/cli.js";
-import { folderWith } from "../../support/files.js";
+import { fileWith, folderWith } from "../../support/files.js";
 import { idAt, Rollout, spawnedBy } from "../../support/rollout.js";
 
 // The root begins at 10:00 UTC on 2 March and goes on at 23:30. The fork is made a day after that.
@@ -81,6 +81,15 @@ test("a row has a title, an id that inspect accepts, and a mark where Codex's co
     expect.stringMatching(/^0000000a {2}.*Cart discount/),
   ]);
   expect((await json(first.slice(0, 8), { env })).usage.total).toBe(440);
+});
+
+test("a guardian without its parent is called a guardian, since all of them begin with the same words", async () => {
+  const guardian = new Rollout({ source: { subagent: { other: "guardian" } } })
+    .turn()
+    .answer()
+    .count([90, 10], [90, 10])
+    .end();
+  expect((await json("sessions", fileWith(guardian), "--content")).rows[0].title).toBe("(guardian)");
 });
 
 test("a shortened list says what it left out", async () => {
