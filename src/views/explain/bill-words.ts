@@ -164,7 +164,7 @@ function dollarSentences({ account, dollars: models }: BillAnswer): string[] {
   const sentences = [
     `The bill comes to ${amount(account.usd)}${account.rowsWithoutUsd > 0 ? `, with no dollars for ${plural(account.rowsWithoutUsd, "row")}` : ""}.`,
     ofSteps > 0 && `${amount(ofSteps)} of it is for the rows of the steps above, where tokens differ.`,
-    differing.length > 0 && `Prices differ: the matched requests cost ${prices.join(", and ")}.`,
+    differing.length > 0 && `Prices differ: the matched requests cost ${prices.join("; ")}.`,
     priced.length > 0 &&
       differing.length === 0 &&
       `Prices agree: the matched requests cost ${billed(priced)} here too.`,
