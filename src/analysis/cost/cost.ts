@@ -100,25 +100,24 @@ export function usdOf(request: PricedRequest, pricer: Pricer): number | null {
   return price && request.usage && usdAt(price.rates, request.usage);
 }
 
-function requestCost(request: PricedRequest, pricer: Pricer): Cost {
-  const { usage, settings } = request;
-  if (!usage) return NO_COST;
-  const price = priceOf(request, pricer);
-  const tieredRequests = Number(tierOf(settings) !== null);
-  if (!price) {
-    const unpricedModels = [settings.model ?? UNNAMED_MODEL];
-    return { ...NO_COST, unpricedTokens: usage.total, unpricedModels, tieredRequests };
-  }
-  return {
-    ...NO_COST,
-    usd: usdAt(price.rates, usage),
-    pricedTokens: usage.total,
-    tieredRequests,
-    tieredAtStandardRates: Number(price.kind === "standard-instead"),
-    localTokens: price.kind === "local" ? usage.total : 0,
-  };
-}
-
 /** Each request is priced by its own model, tier, date and size, since a long-context rate applies to a whole request. */
-export const costOf = (requests: readonly PricedRequest[], pricer: Pricer): Cost =>
-  requests.reduce((cost, request) => addCosts(cost, requestCost(request, pricer)), NO_COST);
+export function costOf(requests: readonly PricedRequest[], pricer: Pricer): Cost {
+  const cost: Cost = { ...NO_COST, unpricedModels: [] };
+  for (const request of requests) {
+    const { usage, settings } = request;
+    if (!usage) continue;
+    if (tierOf(settings) !== null) cost.tieredRequests++;
+    const price = priceOf(request, pricer);
+    if (price) {
+      cost.usd += usdAt(price.rates, usage);
+      cost.pricedTokens += usage.total;
+      if (price.kind === "standard-instead") cost.tieredAtStandardRates++;
+      if (price.kind === "local") cost.localTokens += usage.total;
+    } else {
+      const model = settings.model ?? UNNAMED_MODEL;
+      cost.unpricedTokens += usage.total;
+      if (!cost.unpricedModels.includes(model)) cost.unpricedModels.push(model);
+    }
+  }
+  return cost;
+}
