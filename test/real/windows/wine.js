@@ -51,7 +51,7 @@ export async function startWindows() {
   const node = windowsNode();
   const scratch = folderWith();
   const prefix = path.join(scratch, "wine");
-  const { enter, close } = await startNamespaces();
+  const namespaces = await startNamespaces();
   const env = {
     PATH: process.env.PATH,
     HOME: scratch,
@@ -65,15 +65,21 @@ export async function startWindows() {
   };
 
   let started = 0;
+  const endings = [];
   /** Node cannot write to a pipe that Wine passes on, so all output goes to files. */
   function start(...command) {
     const [stdout, stderr] = ["out", "err"].map((name) => path.join(scratch, `${++started}.${name}`));
     const files = [stdout, stderr].map((file) => fs.openSync(file, "w"));
-    const child = spawn("nsenter", [...enter, ...command], { env, stdio: ["ignore", ...files] });
+    const child = spawn("nsenter", [...namespaces.enter, ...command], { env, stdio: ["ignore", ...files] });
     for (const file of files) fs.closeSync(file);
     const output = () => ({ stdout: readText(stdout), stderr: readText(stderr) });
-    return { output, ended: once(child, "exit").then(([status]) => ({ status, ...output() })) };
+    const ended = once(child, "exit").then(([status]) => ({ status, ...output() }));
+    endings.push(ended);
+    return { output, ended };
   }
+
+  /** A program that still runs, such as `watch`, ends now. Its files are read then, so they must not be deleted sooner. */
+  const close = () => Promise.all([namespaces.close(), ...endings]);
 
   await start("wine", "wineboot", "--init").ended;
   // Node refuses to run on the version of Windows that Wine claims to be by default.
