@@ -1,7 +1,6 @@
 // Builds dist/: the scanner, the zstd decoder, the command, the library and the page's script.
 import { hash } from "node:crypto";
 import fs from "node:fs";
-import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { bundle } from "lightningcss";
 import { build } from "rolldown";
@@ -77,7 +76,7 @@ const command = () =>
 const library = () => build({ ...forNode(dependencies), input: "src/index.ts", output: { dir: "dist" } });
 
 function page() {
-  const { code } = bundle({ filename: path.join(root, "src/page/page.css"), minify: true });
+  const { code } = bundle({ filename: `${root}src/page/page.css`, minify: true });
   fs.writeFileSync(`${root}dist/browser.css`, code);
   const postBanner = `/*! Includes uPlot.\n${fs.readFileSync(`${root}node_modules/uplot/LICENSE`, "utf8")}*/`;
   return build({

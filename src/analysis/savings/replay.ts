@@ -139,14 +139,13 @@ class Replay {
     const { usage } = step;
     const added = addedUnder(this.rules, step.added);
     const { prompt } = added;
-    const wasSpared = this.sparedCompaction;
     if (step.base === null) this.grow(step, added);
     else this.beginRecordedContext(step, step.base, added, place);
 
     let cached: number | null = null;
     if (this.beginsThread(step)) cached = this.beginThread(step, prompt, place);
     else if (this.isFull(step, added)) cached = this.addCompaction(step, prompt, place);
-    else if (wasSpared) cached = this.cachedInPlaceOfCompaction(step);
+    else if (this.sparedCompaction) cached = this.cachedOfOldContext(step);
 
     this.places.add(step.context, this.context);
     cached = cached === null ? this.places.replayedAt(usage.cachedInput) : Math.min(cached, this.context);
@@ -158,8 +157,11 @@ class Replay {
     this.sparedCompaction = false;
   }
 
-  /** After a pause the recorded compaction read the whole context uncached, and now this request does. */
-  private cachedInPlaceOfCompaction(step: SampleStep): number {
+  /**
+   * For a request that sends the replay's old context where the recorded one did not. After a pause it is cold, unless
+   * a compaction without usage had paid for that.
+   */
+  private cachedOfOldContext(step: SampleStep): number {
     return wentCold(step) && !this.putOffWithoutUsage ? Math.min(step.usage.cachedInput, this.base) : this.lastInput;
   }
 
@@ -219,7 +221,7 @@ class Replay {
     const { usage } = step;
     const isUncached = compactionStyle === "local-uncached";
     const input = Math.max(0, this.context - prompt - (isUncached ? this.base : 0));
-    const cached = isUncached ? 0 : wentCold(step) ? Math.min(usage.cachedInput, this.base) : this.lastInput;
+    const cached = isUncached ? 0 : this.cachedOfOldContext(step);
     const summary = { ...usage, output: summaryTokens, reasoningOutput: 0 };
     this.bill(place, this.putOffWithoutUsage ? null : withInput(summary, input, Math.min(input, cached)), true);
 

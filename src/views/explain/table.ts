@@ -1,6 +1,5 @@
 import { agrees, type Figure, isExplained } from "../../analysis/explain/account.ts";
-import type { WayName } from "../../analysis/explain/codes.ts";
-import { WAYS } from "../../analysis/explain/codes.ts";
+import { WAYS, type WayName } from "../../analysis/explain/codes.ts";
 import type { Expectation } from "../../analysis/explain/expect.ts";
 import type { Explanation, ThreadExplanation } from "../../analysis/explain/explain.ts";
 import { type Finding, type FindingCode, isWarning } from "../../model/findings.ts";

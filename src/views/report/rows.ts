@@ -152,8 +152,13 @@ export function reportRows(family: Family, limit: number | null): { rows: Report
         ? [...ownRows(placed.turn, most), ...childRows(all.slice(1), most)]
         : childRows(all, most);
     });
-  const roomy = limit !== null || topmost.length <= MOST_LINES ? groupsWith(limit ?? MOST_ROWS_UNDER) : null;
-  const groups = roomy && (limit !== null || linesOf(roomy.flat()) <= MOST_LINES) ? roomy : groupsWith(1);
+  function groupsThatFit(): ReportRow[][] {
+    // Every group takes a line at least.
+    if (topmost.length > MOST_LINES) return groupsWith(1);
+    const roomy = groupsWith(MOST_ROWS_UNDER);
+    return linesOf(roomy.flat()) > MOST_LINES ? groupsWith(1) : roomy;
+  }
+  const groups = limit === null ? groupsThatFit() : groupsWith(limit);
   const weigh = (rows: ReportRow[]) =>
     rows === groups.at(-1) ? Number.MAX_VALUE : sum(rows, ({ requests }) => tokensOf(requests));
   const [shown, others] = fitting(groups, limit, weigh, linesOf);

@@ -10,7 +10,7 @@ export const usage = (input, cachedInput, output = 100) => ({
   total: input + output,
 });
 export const part = (kind, tokens) => ({ kind, tokens, bytes: 4 * tokens, repeated: false });
-export const COMMON = { settings: UNKNOWN_SETTINGS, at: 0, cause: null, added: [], pauseMs: null };
+const COMMON = { settings: UNKNOWN_SETTINGS, at: 0, cause: null, added: [], pauseMs: null };
 
 export const sample = (input, cached, fields) => ({
   ...COMMON,
